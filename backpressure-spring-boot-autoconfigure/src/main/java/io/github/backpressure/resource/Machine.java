@@ -1,0 +1,71 @@
+package io.github.backpressure.resource;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clock and the raw counters that admission works from. Tests and replays pass in a
+ * simulated one.
+ */
+public interface Machine {
+
+	/** Returns the time, as {@link System#nanoTime()} does. */
+	long nanoTime();
+
+	/** Returns the cores that the process may use; a quota can make it a fraction. */
+	double cores();
+
+	/** Returns the CPU time that the process has used, or -1. */
+	long processCpuNanos();
+
+	/** Returns the most heap that live data can take. */
+	long maxHeap();
+
+	/** Returns the heap in use now, garbage included. */
+	long usedHeap();
+
+	/**
+	 * Returns the last garbage collection that has ended, or null before the first. It is
+	 * cheap, and returns the same instance, while no new collection has ended.
+	 */
+	@Nullable GarbageCollection lastCollection();
+
+	/** Asks for a collection of the whole heap, and waits for it. */
+	void collectGarbage();
+
+	/** Returns the CPU time that a thread has used, or -1, as for a virtual thread. */
+	long cpuNanos(Thread thread);
+
+	/** Returns the bytes that a thread has allocated, or -1, as for a virtual thread. */
+	long allocatedBytes(Thread thread);
+
+	/** Returns the bytes that all threads together have allocated, or -1. */
+	long allocatedBytes();
+
+	/** Returns what a thread is doing. */
+	Activity activity(Thread thread);
+
+	/**
+	 * A garbage collection.
+	 *
+	 * @param count how many collections there have been, this one included
+	 * @param usedAfter the heap in use when it ended
+	 * @param full whether it covered the whole heap, so that only live data was left
+	 */
+	record GarbageCollection(long count, long usedAfter, boolean full) {
+	}
+
+	/** What a thread is doing. */
+	enum Activity {
+
+		/** Running Java code, or ready to. */
+		RUNNING,
+
+		/** In native code, which may be a socket read as well as a compression. */
+		NATIVE,
+
+		/** Parked, sleeping, or waiting for a monitor. */
+		WAITING
+
+	}
+
+}
