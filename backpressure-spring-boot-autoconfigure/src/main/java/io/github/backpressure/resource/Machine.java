@@ -8,6 +8,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Machine {
 
+	/** Returns the machine that this JVM runs on. It starts no thread. */
+	static Machine system() {
+		return SystemMachine.INSTANCE;
+	}
+
 	/** Returns the time, as {@link System#nanoTime()} does. */
 	long nanoTime();
 

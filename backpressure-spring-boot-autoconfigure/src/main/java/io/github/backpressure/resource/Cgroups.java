@@ -1,0 +1,77 @@
+package io.github.backpressure.resource;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Finds the control groups that limit this process, under cgroup v1, v2 or both. */
+final class Cgroups {
+
+	private final Path root;
+
+	private final List<String> memberships;
+
+	private final List<String> mounts;
+
+	/** Looks under the given root of the file system. */
+	Cgroups(Path root) {
+		this.root = root;
+		this.memberships = SystemFiles.lines(root.resolve("proc/self/cgroup"));
+		this.mounts = SystemFiles.lines(root.resolve("proc/self/mountinfo"));
+	}
+
+	/** Returns the directories of the process's v1 group and its visible parents. */
+	List<Path> v1(String controller) {
+		return directories("cgroup", controller);
+	}
+
+	/** Returns the directories of the process's v2 group and its visible parents. */
+	List<Path> v2() {
+		return directories("cgroup2", "");
+	}
+
+	private List<Path> directories(String type, String controller) {
+		for (String membership : this.memberships) {
+			// hierarchy:controllers:path
+			String[] fields = membership.split(":", 3);
+			if (fields.length == 3 && lists(fields[1], controller)) {
+				return directories(type, controller, fields[2]);
+			}
+		}
+		return List.of();
+	}
+
+	private List<Path> directories(String type, String controller, String group) {
+		List<Path> found = List.of();
+		for (String mount : this.mounts) {
+			// id parent device root mount-point options [tags] - type source options
+			List<String> fields = List.of(mount.split(" ", -1));
+			int dash = fields.indexOf("-");
+			if (dash < 5 || dash + 3 >= fields.size() || !fields.get(dash + 1).equals(type)
+					|| !(controller.isEmpty() || lists(fields.get(dash + 3), controller))) {
+				continue;
+			}
+			Path mountPoint = this.root.resolve(fields.get(4).translateEscapes().substring(1));
+			Path mounted = Path.of(fields.get(3).translateEscapes());
+			if (Path.of(group).startsWith(mounted)) {
+				return upTo(mountPoint, mountPoint.resolve(mounted.relativize(Path.of(group))).normalize());
+			}
+			// A container may be shown its own group under a name that does not match.
+			found = List.of(mountPoint);
+		}
+		return found;
+	}
+
+	private static List<Path> upTo(Path top, Path leaf) {
+		List<Path> directories = new ArrayList<>();
+		for (Path path = leaf; path != null && path.startsWith(top); path = path.getParent()) {
+			directories.add(path);
+		}
+		return directories;
+	}
+
+	private static boolean lists(String commaSeparated, String item) {
+		return List.of(commaSeparated.split(",", -1)).contains(item);
+	}
+
+}

@@ -1,0 +1,39 @@
+package io.github.backpressure.resource;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * An exponentially weighted moving average of each resource's load. A reading weighs by
+ * the time since the one before, so the result does not depend on how often they come.
+ * Not thread-safe.
+ */
+final class Ewma {
+
+	private final double timeConstantNanos;
+
+	private Map<String, Double> averages = Map.of();
+
+	private long updatedAt;
+
+	Ewma(Duration timeConstant) {
+		this.timeConstantNanos = (double) timeConstant.toNanos();
+	}
+
+	/** Returns the new averages. A resource starts afresh after it read {@code NaN}. */
+	Map<String, Double> update(Map<String, Double> loads, long now) {
+		double weight = -Math.expm1(-(now - this.updatedAt) / this.timeConstantNanos);
+		Map<String, Double> next = new LinkedHashMap<>();
+		for (Map.Entry<String, Double> entry : loads.entrySet()) {
+			double load = entry.getValue();
+			double average = this.averages.getOrDefault(entry.getKey(), Double.NaN);
+			next.put(entry.getKey(), Double.isNaN(average) ? load : average + weight * (load - average));
+		}
+		this.averages = Collections.unmodifiableMap(next);
+		this.updatedAt = now;
+		return this.averages;
+	}
+
+}

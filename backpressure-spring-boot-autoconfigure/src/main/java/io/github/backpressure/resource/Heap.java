@@ -1,0 +1,131 @@
+package io.github.backpressure.resource;
+
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.resource.Machine.GarbageCollection;
+
+/**
+ * The heap's size and its last collection, on any collector.
+ * <p>
+ * The counts are cheap and a collection's details are not, so details are fetched, under
+ * this object's lock, only for a collector whose count has moved.
+ */
+final class Heap {
+
+	private static final Set<String> WHOLE_HEAP_COLLECTORS = Set.of("G1 Old Generation", "MarkSweepCompact",
+			"PS MarkSweep", "ZGC Cycles", "ZGC Major Cycles", "global");
+
+	private final Counters counters;
+
+	private final Map<String, MemoryPoolMXBean> pools = ManagementFactory.getMemoryPoolMXBeans()
+		.stream()
+		.filter((pool) -> pool.getType() == MemoryType.HEAP)
+		.collect(Collectors.toMap(MemoryPoolMXBean::getName, (pool) -> pool));
+
+	// The beans left out count the pauses within a cycle, when garbage is still there.
+	private final GarbageCollectorMXBean[] collectors = ManagementFactory.getGarbageCollectorMXBeans()
+		.stream()
+		.filter((bean) -> !bean.getName().contains("Concurrent") && !bean.getName().contains("Pauses"))
+		.toArray(GarbageCollectorMXBean[]::new);
+
+	private final long[] counts = new long[this.collectors.length];
+
+	private final long max = liveCapacity();
+
+	private volatile @Nullable GarbageCollection last;
+
+	Heap(Counters counters) {
+		this.counters = counters;
+	}
+
+	long max() {
+		return this.max;
+	}
+
+	long used() {
+		Runtime runtime = Runtime.getRuntime();
+		return Math.max(0, runtime.totalMemory() - runtime.freeMemory());
+	}
+
+	@Nullable GarbageCollection lastCollection() {
+		long count = 0;
+		for (GarbageCollectorMXBean collector : this.collectors) {
+			count += Math.max(0, collector.getCollectionCount());
+		}
+		GarbageCollection known = this.last;
+		return (count == ((known != null) ? known.count() : 0)) ? known : refresh();
+	}
+
+	private synchronized @Nullable GarbageCollection refresh() {
+		long total = 0;
+		long latest = Long.MIN_VALUE;
+		long usedAfter = -1;
+		boolean full = false;
+		for (int i = 0; i < this.collectors.length; i++) {
+			GarbageCollectorMXBean collector = this.collectors[i];
+			long count = Math.max(0, collector.getCollectionCount());
+			total += count;
+			if (count == this.counts[i]) {
+				continue;
+			}
+			this.counts[i] = count;
+			Counters.CollectionEnd end = this.counters.lastCollection(collector);
+			long millis = (end != null) ? end.millis() : Long.MIN_VALUE;
+			boolean whole = end != null && coversWholeHeap(collector);
+			// A young collection that fails turns into a full one within the same
+			// millisecond.
+			if (millis > latest || (millis == latest && !full)) {
+				latest = millis;
+				usedAfter = (end != null) ? onHeap(end.pools()) : used();
+				full = whole;
+			}
+		}
+		if (usedAfter >= 0) {
+			this.last = new GarbageCollection(total, usedAfter, full);
+		}
+		return this.last;
+	}
+
+	private boolean coversWholeHeap(GarbageCollectorMXBean collector) {
+		// Generational Shenandoah, with two pools, counts young and old cycles as one.
+		return WHOLE_HEAP_COLLECTORS.contains(collector.getName()) || this.pools.size() == 1;
+	}
+
+	private long onHeap(Map<String, MemoryUsage> usage) {
+		return this.pools.keySet()
+			.stream()
+			.map(usage::get)
+			.filter(Objects::nonNull)
+			.mapToLong(MemoryUsage::getUsed)
+			.sum();
+	}
+
+	/** Leaves out survivor spaces, which cannot be allocated in. */
+	private long liveCapacity() {
+		if (this.pools.containsKey("Tenured Gen")) {
+			return poolMax("Tenured Gen") + poolMax("Eden Space");
+		}
+		if (this.pools.containsKey("PS Old Gen")) {
+			// As data survives, Parallel grows each survivor space to a third of the
+			// young generation.
+			return poolMax("PS Old Gen") + (poolMax("PS Eden Space") + 2 * poolMax("PS Survivor Space")) / 3;
+		}
+		return Runtime.getRuntime().maxMemory();
+	}
+
+	private long poolMax(String name) {
+		MemoryPoolMXBean pool = this.pools.get(name);
+		return (pool != null) ? Math.max(0, pool.getUsage().getMax()) : 0;
+	}
+
+}

@@ -1,0 +1,58 @@
+package io.github.backpressure.resource;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+import io.github.backpressure.resource.Machine.GarbageCollection;
+
+/**
+ * The live part of the heap. Every measure of use is an upper bound on it, so this takes
+ * the lowest one since the last collection. A partial collection leaves promoted garbage
+ * behind, so a rise that it shows counts only once it has lasted a second.
+ */
+final class HeapMonitor implements ResourceMonitor {
+
+	private static final long CONFIRM_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+	private final Machine machine;
+
+	/** The last second's bounds that no later one undercuts; the first is the lowest. */
+	private final Deque<Bound> recent = new ArrayDeque<>();
+
+	private long collections;
+
+	private long bytes = Long.MAX_VALUE;
+
+	HeapMonitor(Machine machine) {
+		this.machine = machine;
+	}
+
+	@Override
+	public Map<String, Double> loads() {
+		GarbageCollection collection = this.machine.lastCollection();
+		if (collection != null && collection.count() != this.collections) {
+			this.collections = collection.count();
+			this.bytes = collection.usedAfter();
+			if (collection.full()) {
+				this.recent.clear();
+			}
+		}
+		this.bytes = Math.min(this.bytes, this.machine.usedHeap());
+		long now = this.machine.nanoTime();
+		this.recent.removeIf((bound) -> bound.bytes() >= this.bytes || now - bound.nanoTime() > CONFIRM_NANOS);
+		this.recent.addLast(new Bound(now, this.bytes));
+		return Map.of(Readings.HEAP, Math.min(1, (double) this.recent.getFirst().bytes() / this.machine.maxHeap()));
+	}
+
+	@Override
+	public Set<String> resources() {
+		return Set.of(Readings.HEAP);
+	}
+
+	private record Bound(long nanoTime, long bytes) {
+	}
+
+}

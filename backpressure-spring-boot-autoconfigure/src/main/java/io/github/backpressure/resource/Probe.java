@@ -1,0 +1,168 @@
+package io.github.backpressure.resource;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sampler's guard around one monitor: it keeps at most one call in flight, turns
+ * every failure into unavailable resources, and logs each episode once.
+ * <p>
+ * All state is guarded by this object's lock, which is never held while the monitor runs.
+ */
+final class Probe {
+
+	/** How long a monitor may take, and so how long its last reading can outlive it. */
+	static final Duration TIMEOUT = Duration.ofSeconds(3);
+
+	private static final Logger logger = System.getLogger(ResourceSampler.class.getName());
+
+	private final String name;
+
+	private final ResourceMonitor monitor;
+
+	private final Machine machine;
+
+	private final Level level;
+
+	/** Every resource that the monitor has ever named. */
+	private final Map<String, Double> loads = new LinkedHashMap<>();
+
+	private final Set<String> loggedUnavailable = new HashSet<>();
+
+	private boolean loggedFailure;
+
+	private boolean loggedExcess;
+
+	private boolean calling;
+
+	private long calledAt;
+
+	Probe(String name, ResourceMonitor monitor, Machine machine, Level level) {
+		this.name = Loads.quote(name);
+		this.monitor = monitor;
+		this.machine = machine;
+		this.level = level;
+	}
+
+	/** Calls the monitor on the executor, unless the last call is still out. */
+	void poll(Executor executor) {
+		if (begin()) {
+			try {
+				executor.execute(this::call);
+			}
+			catch (RuntimeException | OutOfMemoryError ex) {
+				end(Map.of(), ex);
+			}
+		}
+	}
+
+	/** Waits for the call in flight, until a deadline on {@link System#nanoTime()}. */
+	synchronized void await(long deadline) throws InterruptedException {
+		while (this.calling && deadline - System.nanoTime() > 0) {
+			TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+		}
+	}
+
+	/** Returns the last load of each resource. */
+	synchronized Map<String, Double> loads() {
+		return new LinkedHashMap<>(this.loads);
+	}
+
+	/** Drops the last loads, and keeps their names. */
+	synchronized void forget() {
+		this.loads.replaceAll((resource, load) -> Double.NaN);
+	}
+
+	/** Learns names that the monitor has declared or reported. */
+	synchronized void declare(Set<String> resources) {
+		for (String resource : resources) {
+			if (this.loads.size() < Loads.MAX_RESOURCES) {
+				this.loads.putIfAbsent(Loads.name(resource), Double.NaN);
+			}
+			else if (!this.loggedExcess && !this.loads.containsKey(Loads.name(resource))) {
+				this.loggedExcess = true;
+				logger.log(Level.WARNING, "Monitor " + this.name + " has named more than " + Loads.MAX_RESOURCES
+						+ " resources: " + Loads.quote(resource) + " and any further ones are ignored");
+			}
+		}
+	}
+
+	private synchronized boolean begin() {
+		if (this.calling) {
+			failIfLate();
+			return false;
+		}
+		this.calling = true;
+		this.calledAt = this.machine.nanoTime();
+		return true;
+	}
+
+	private void call() {
+		try {
+			declare(Set.copyOf(this.monitor.resources()));
+			end(Loads.normalize(this.monitor.loads()), null);
+		}
+		catch (Throwable ex) {
+			end(Map.of(), ex);
+		}
+	}
+
+	private synchronized void end(Map<String, Double> reported, @Nullable Throwable failure) {
+		this.calling = false;
+		notifyAll();
+		declare(reported.keySet());
+		if (failure != null) {
+			fail("failed", failure);
+		}
+		else if (!failIfLate()) {
+			accept(reported);
+		}
+	}
+
+	private void accept(Map<String, Double> reported) {
+		if (this.loggedFailure) {
+			this.loggedFailure = false;
+			logger.log(Level.INFO, "Monitor " + this.name + " answers again");
+		}
+		for (Map.Entry<String, Double> entry : this.loads.entrySet()) {
+			String resource = entry.getKey();
+			entry.setValue(reported.getOrDefault(resource, Double.NaN));
+			if (entry.getValue().isNaN() && this.loggedUnavailable.add(resource)) {
+				logger.log(this.level,
+						"Resource " + Loads.quote(resource) + " is unavailable and holds no work back: monitor "
+								+ this.name + " reports no valid load for it");
+			}
+			else if (!entry.getValue().isNaN() && this.loggedUnavailable.remove(resource)) {
+				logger.log(Level.INFO, "Resource " + Loads.quote(resource) + " is available again");
+			}
+		}
+	}
+
+	private boolean failIfLate() {
+		boolean late = this.machine.nanoTime() - this.calledAt > TIMEOUT.toNanos();
+		if (late) {
+			fail("did not answer within " + TIMEOUT.toSeconds() + " s", null);
+		}
+		return late;
+	}
+
+	private void fail(String what, @Nullable Throwable cause) {
+		forget();
+		if (!this.loggedFailure) {
+			this.loggedFailure = true;
+			logger.log(this.level,
+					"Monitor " + this.name + " " + what + ": its resources are unavailable and hold no work back",
+					cause);
+		}
+	}
+
+}

@@ -1,0 +1,310 @@
+package io.github.backpressure.resource;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the built-in and the application's monitors four times a second, and publishes
+ * the result as {@link Readings}. While it is not running, every resource is unavailable.
+ * <p>
+ * The built-in monitors run on the sampler's one daemon thread. The application's run on
+ * other threads, one call at a time each, and a sample takes their last answer.
+ */
+public final class ResourceSampler implements AutoCloseable {
+
+	/*
+	 * The lock orders samples, start and stop, and guards the average and the built-in
+	 * monitors' state. Readers see only the volatile readings. Listeners run outside the
+	 * lock. A thread samples only while it is the current one, so none publishes after
+	 * stop.
+	 */
+
+	/** The time between samples. */
+	public static final Duration PERIOD = Duration.ofMillis(250);
+
+	/** Rides out bursts of a second, and follows a lasting change within three. */
+	private static final Duration SMOOTHING = Duration.ofSeconds(1);
+
+	private static final Duration FIRST_READING_WAIT = Duration.ofSeconds(1);
+
+	private static final Logger logger = System.getLogger(ResourceSampler.class.getName());
+
+	private final Object lock = new Object();
+
+	private final Machine machine;
+
+	private final List<Probe> builtIn = new ArrayList<>();
+
+	private final List<Probe> custom = new ArrayList<>();
+
+	private final @Nullable Executor monitorExecutor;
+
+	private final Ewma average = new Ewma(SMOOTHING);
+
+	private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+
+	private @Nullable ExecutorService monitorThreads;
+
+	private volatile @Nullable Thread thread;
+
+	private volatile Readings readings;
+
+	private ResourceSampler(Builder builder) {
+		this.machine = (builder.machine != null) ? builder.machine : Machine.system();
+		this.monitorExecutor = builder.monitorExecutor;
+		for (ResourceMonitor monitor : BuiltInMonitors.of(this.machine, SystemMachine.ROOT)) {
+			// A system that lacks a figure is nothing to warn of.
+			Probe probe = new Probe("built-in", monitor, this.machine, Level.DEBUG);
+			probe.declare(monitor.resources());
+			this.builtIn.add(probe);
+		}
+		builder.monitors.forEach(
+				(named) -> this.custom.add(new Probe(named.getKey(), named.getValue(), this.machine, Level.WARNING)));
+		this.readings = collect();
+	}
+
+	/** Returns a builder of a sampler with the built-in monitors. */
+	public static Builder builder() {
+		return new Builder();
+	}
+
+	/**
+	 * Starts sampling, unless it has started. Waits up to a second for each monitor's
+	 * first answer.
+	 */
+	public void start() {
+		synchronized (this.lock) {
+			if (this.thread != null) {
+				return;
+			}
+			pollCustom();
+			awaitCustom();
+			publish();
+			Thread sampling = daemon(this::run, "backpressure-sampler");
+			this.thread = sampling;
+			sampling.start();
+		}
+		notifyListeners();
+	}
+
+	/** Stops sampling and interrupts monitors that are running. It can start again. */
+	public void stop() {
+		synchronized (this.lock) {
+			Thread sampling = this.thread;
+			this.thread = null;
+			LockSupport.unpark(sampling);
+			if (this.monitorThreads != null) {
+				this.monitorThreads.shutdownNow();
+				this.monitorThreads = null;
+			}
+			// A reading that nothing refreshes would hold work back for ever.
+			this.builtIn.forEach(Probe::forget);
+			this.custom.forEach(Probe::forget);
+			this.readings = collect();
+		}
+		notifyListeners();
+	}
+
+	/** Does what {@link #stop()} does. */
+	@Override
+	public void close() {
+		stop();
+	}
+
+	/**
+	 * Takes one sample on the calling thread. A simulation calls this every
+	 * {@link #PERIOD} of its own clock, in place of {@link #start()}.
+	 */
+	public void sample() {
+		synchronized (this.lock) {
+			pollCustom();
+			publish();
+		}
+		notifyListeners();
+	}
+
+	/** Returns the last sample, without waiting. */
+	public Readings readings() {
+		return this.readings;
+	}
+
+	/** Returns the machine that is sampled. */
+	public Machine machine() {
+		return this.machine;
+	}
+
+	/** Returns every name that a monitor has reported or declared, available or not. */
+	public Set<String> resources() {
+		return Collections.unmodifiableSet(new TreeSet<>(this.readings.latest().keySet()));
+	}
+
+	/**
+	 * Returns whether a monitor has named no resource yet, as when its file is missing,
+	 * so that {@link #resources()} may be incomplete.
+	 */
+	public boolean hasSilentMonitors() {
+		return this.custom.stream().anyMatch((probe) -> probe.loads().isEmpty());
+	}
+
+	/**
+	 * Adds a listener to call after each sample. This is for the library's own use: it
+	 * runs on the sampler's thread, and must not block.
+	 */
+	public void addListener(Runnable listener) {
+		this.listeners.add(listener);
+	}
+
+	/** Removes a listener. */
+	public void removeListener(Runnable listener) {
+		this.listeners.remove(listener);
+	}
+
+	private void run() {
+		Thread self = Thread.currentThread();
+		while (self.equals(this.thread)) {
+			// An interrupt would turn the pause into a spin; only stop() ends the thread.
+			Thread.interrupted();
+			LockSupport.parkNanos(this, PERIOD.toNanos());
+			try {
+				synchronized (this.lock) {
+					if (!self.equals(this.thread)) {
+						return;
+					}
+					pollCustom();
+					publish();
+				}
+				notifyListeners();
+			}
+			catch (OutOfMemoryError ex) {
+				// Readings matter most when the heap is full, and logging would fail too.
+			}
+		}
+	}
+
+	private void pollCustom() {
+		for (Probe probe : this.custom) {
+			probe.poll((this.monitorExecutor != null) ? this.monitorExecutor : monitorThreads());
+		}
+	}
+
+	private Executor monitorThreads() {
+		if (this.monitorThreads == null) {
+			// One call in flight for each monitor bounds the pool.
+			this.monitorThreads = Executors.newCachedThreadPool((task) -> daemon(task, "backpressure-monitor"));
+		}
+		return this.monitorThreads;
+	}
+
+	private void awaitCustom() {
+		long deadline = System.nanoTime() + FIRST_READING_WAIT.toNanos();
+		try {
+			for (Probe probe : this.custom) {
+				probe.await(deadline);
+			}
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+	}
+
+	private void publish() {
+		for (Probe probe : this.builtIn) {
+			probe.poll(Runnable::run);
+		}
+		this.readings = collect();
+	}
+
+	private Readings collect() {
+		Map<String, Double> latest = new LinkedHashMap<>();
+		for (Probe probe : this.builtIn) {
+			latest.putAll(probe.loads());
+		}
+		Map<String, Double> reported = new LinkedHashMap<>();
+		for (Probe probe : this.custom) {
+			reported.putAll(probe.loads());
+		}
+		Set<String> overridden = new HashSet<>(reported.keySet());
+		overridden.retainAll(latest.keySet());
+		latest.putAll(reported);
+		long now = this.machine.nanoTime();
+		return new Readings(now, Collections.unmodifiableMap(latest), this.average.update(latest, now),
+				Collections.unmodifiableSet(overridden));
+	}
+
+	private void notifyListeners() {
+		for (Runnable listener : this.listeners) {
+			try {
+				listener.run();
+			}
+			catch (Throwable ex) {
+				logger.log(Level.ERROR, "A listener of the resource sampler failed", ex);
+			}
+		}
+	}
+
+	private static Thread daemon(Runnable task, String name) {
+		Thread thread = new Thread(null, task, name, 0, false);
+		thread.setDaemon(true);
+		return thread;
+	}
+
+	/** Builds a {@link ResourceSampler}. */
+	public static final class Builder {
+
+		private final List<Map.Entry<String, ResourceMonitor>> monitors = new ArrayList<>();
+
+		private @Nullable Machine machine;
+
+		private @Nullable Executor monitorExecutor;
+
+		private Builder() {
+		}
+
+		/** Sets the machine to sample, by default {@link Machine#system()}. */
+		public Builder machine(Machine machine) {
+			this.machine = machine;
+			return this;
+		}
+
+		/**
+		 * Adds a monitor, under a name for the log. For a resource that several report,
+		 * it wins over built-in and earlier monitors.
+		 */
+		public Builder monitor(String name, ResourceMonitor monitor) {
+			this.monitors.add(Map.entry(name, monitor));
+			return this;
+		}
+
+		/**
+		 * Sets where the added monitors run, by default on daemon threads of the
+		 * sampler's own. With {@code Runnable::run}, a simulation is deterministic.
+		 */
+		public Builder monitorExecutor(Executor executor) {
+			this.monitorExecutor = executor;
+			return this;
+		}
+
+		/** Returns a sampler that has not started. */
+		public ResourceSampler build() {
+			return new ResourceSampler(this);
+		}
+
+	}
+
+}

@@ -1,0 +1,119 @@
+package io.github.backpressure.resource;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+
+import org.jspecify.annotations.Nullable;
+
+/** The machine that this JVM runs on. */
+final class SystemMachine implements Machine {
+
+	/** A container can be resized while it runs. */
+	private static final long QUOTA_LIFE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+	static final Path ROOT = Path.of("/");
+
+	static final SystemMachine INSTANCE = new SystemMachine(ROOT);
+
+	private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+
+	private final Counters counters = Counters.detect();
+
+	private final Heap heap = new Heap(this.counters);
+
+	private final CpuQuota quota;
+
+	private volatile double cores;
+
+	private volatile long coresReadAt;
+
+	SystemMachine(Path root) {
+		this.quota = new CpuQuota(new Cgroups(root));
+		this.coresReadAt = System.nanoTime();
+		this.cores = readCores();
+	}
+
+	@Override
+	public long nanoTime() {
+		return System.nanoTime();
+	}
+
+	@Override
+	public double cores() {
+		long now = System.nanoTime();
+		if (now - this.coresReadAt > QUOTA_LIFE_NANOS) {
+			this.coresReadAt = now;
+			this.cores = readCores();
+		}
+		return this.cores;
+	}
+
+	private double readCores() {
+		return this.quota.cores(Runtime.getRuntime().availableProcessors());
+	}
+
+	@Override
+	public long processCpuNanos() {
+		return this.counters.processCpuNanos();
+	}
+
+	@Override
+	public long maxHeap() {
+		return this.heap.max();
+	}
+
+	@Override
+	public long usedHeap() {
+		return this.heap.used();
+	}
+
+	@Override
+	public @Nullable GarbageCollection lastCollection() {
+		return this.heap.lastCollection();
+	}
+
+	@Override
+	public void collectGarbage() {
+		System.gc();
+	}
+
+	@Override
+	public long cpuNanos(Thread thread) {
+		return this.threads.isThreadCpuTimeSupported() ? this.threads.getThreadCpuTime(thread.getId()) : -1;
+	}
+
+	@Override
+	public long allocatedBytes(Thread thread) {
+		return this.counters.allocatedBytes(thread);
+	}
+
+	@Override
+	public long allocatedBytes() {
+		return this.counters.allocatedBytes();
+	}
+
+	@Override
+	public Activity activity(Thread thread) {
+		if (thread.getState() != Thread.State.RUNNABLE) {
+			return Activity.WAITING;
+		}
+		// Depth 0 needs no safepoint. A virtual thread has no info, and parks for I/O.
+		ThreadInfo info = isVirtual(thread) ? null : this.threads.getThreadInfo(thread.getId(), 0);
+		if (info == null) {
+			return Activity.RUNNING;
+		}
+		if (info.getThreadState() != Thread.State.RUNNABLE) {
+			return Activity.WAITING;
+		}
+		return info.isInNative() ? Activity.NATIVE : Activity.RUNNING;
+	}
+
+	private static boolean isVirtual(Thread thread) {
+		// Thread.isVirtual() is not in Java 17.
+		return thread.getClass().getName().equals("java.lang.VirtualThread");
+	}
+
+}
