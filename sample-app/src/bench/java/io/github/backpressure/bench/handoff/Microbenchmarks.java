@@ -1,0 +1,45 @@
+package io.github.backpressure.bench.handoff;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import io.github.backpressure.bench.harness.Comparison;
+
+/** The JMH comparisons, one to a line. */
+public final class Microbenchmarks {
+
+	private static final int SMALL = 50;
+
+	/** Four of these fit the capacity. */
+	private static final int LARGE = 2000;
+
+	private Microbenchmarks() {
+	}
+
+	public static List<Comparison> all() {
+		Microbenchmark execute = new Microbenchmark("execute", SubmissionBenchmark.class, "execute").target("spring",
+				2);
+		Microbenchmark gated = new Microbenchmark("gated", SubmissionBenchmark.class, "execute").ours("gated")
+			.peers("spring");
+		Microbenchmark submit = new Microbenchmark("submit", SubmissionBenchmark.class, "submit");
+		Microbenchmark invokeAll = new Microbenchmark("invoke-all", InvokeAllBenchmark.class, "invokeAll");
+		List<Comparison> all = new ArrayList<>();
+		all.add(execute.burst(SMALL));
+		all.add(execute.burst(LARGE));
+		all.add(execute.burst(SMALL).producers(4));
+		all.add(execute.burst(LARGE).producers(4));
+		all.add(gated.burst(LARGE));
+		all.add(gated.burst(SMALL).producers(4));
+		all.add(submit.burst(LARGE));
+		all.add(submit.burst(SMALL).producers(4));
+		all.add(invokeAll.burst(SMALL));
+		all.add(invokeAll.burst(LARGE));
+		all.add(new Microbenchmark("async-void", AsyncBenchmark.class, "returningVoid").burst(LARGE));
+		all.add(new Microbenchmark("async-future", AsyncBenchmark.class, "returningFuture").burst(LARGE));
+		all.add(new Microbenchmark("async-completable", AsyncBenchmark.class, "returningCompletable").burst(LARGE));
+		all.add(new Microbenchmark("refusal", RefusalBenchmark.class, "refuse").withoutTarget());
+		all.add(new Microbenchmark("idle-to-start", LatencyBenchmark.class, "start").withoutTarget());
+		return all;
+	}
+
+}

@@ -1,0 +1,24 @@
+package io.github.backpressure.bench.harness;
+
+import java.util.List;
+
+/** One entry of the suite. */
+public interface Comparison {
+
+	/** Returns the name by which {@code bench.workloads} selects it. */
+	String name();
+
+	/** Returns the name by which it is selected together with its like. */
+	String group();
+
+	/** Measures ours and its peers. */
+	List<Row> run(Options options);
+
+	/** Measures one subject, and prints each run. */
+	void runAlone(String subject, Options options);
+
+	default boolean isCalled(String name) {
+		return name().equals(name) || group().equals(name);
+	}
+
+}

@@ -1,0 +1,31 @@
+package io.github.backpressure.bench.harness;
+
+import java.util.Comparator;
+
+/**
+ * A figure that runs are judged by.
+ *
+ * @param name its key in a {@link Result}, which is also its unit
+ * @param higherIsBetter whether it is a rate rather than a cost
+ */
+public record Metric(String name, boolean higherIsBetter) {
+
+	public static Metric cost(String name) {
+		return new Metric(name, false);
+	}
+
+	public static Metric rate(String name) {
+		return new Metric(name, true);
+	}
+
+	/** Returns how many times better the first series is than the second. */
+	public double ratio(Series first, Series second) {
+		double quotient = first.median(this.name) / second.median(this.name);
+		return this.higherIsBetter ? quotient : 1 / quotient;
+	}
+
+	public Comparator<Series> bestFirst() {
+		return Comparator.comparingDouble((series) -> (this.higherIsBetter ? -1 : 1) * series.median(this.name));
+	}
+
+}

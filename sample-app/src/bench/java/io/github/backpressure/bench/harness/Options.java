@@ -1,0 +1,81 @@
+package io.github.backpressure.bench.harness;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+import org.springframework.util.StringUtils;
+
+/**
+ * The {@code bench.*} system properties.
+ *
+ * @param seed decides all sizes and times
+ * @param workloads the names or groups to run; all if empty
+ * @param runs how often ours and the finalists run
+ * @param quick whether to run once, against Spring's pool at a guessed size
+ * @param only the one subject to run, such as {@code ours} or {@code spring:12}
+ * @param java the binary for the measured JVMs
+ * @param jvm further flags for the measured JVMs
+ * @param maxSize the largest pool that a sweep tries
+ * @param scale multiplies the number of jobs
+ * @param live the share of the heap that other data keeps live
+ * @param hog whether another thread keeps a core busy
+ * @param trace whether to print the state of our queue as it works
+ * @param output the directory for the table and the chart
+ */
+public record Options(long seed, List<String> workloads, int runs, boolean quick, Optional<String> only, String java,
+		List<String> jvm, int maxSize, double scale, double live, boolean hog, boolean trace, Path output) {
+
+	private static final List<String> PASSED_ON = List.of("bench.", "backpressure.", "logging.");
+
+	public Options {
+		if (runs < 1 || maxSize < 1 || !(scale > 0) || !(live >= 0 && live < 1)) {
+			throw new IllegalArgumentException(
+					"bench.runs, bench.max-size and bench.scale must be positive, and bench.live from 0 to below 1");
+		}
+	}
+
+	public static Options fromSystemProperties() {
+		boolean quick = flag("quick");
+		return new Options(Long.parseLong(text("seed", "1")), words("workloads", ","),
+				Integer.parseInt(text("runs", quick ? "1" : "3")), quick,
+				Optional.ofNullable(System.getProperty("bench.only")),
+				text("java", Path.of(System.getProperty("java.home"), "bin", "java").toString()), words("jvm", " "),
+				Integer.parseInt(text("max-size", "1024")), Double.parseDouble(text("scale", "1")),
+				Double.parseDouble(text("live", "0")), flag("hog"), flag("trace"),
+				Path.of(text("output", "target/bench")));
+	}
+
+	/** Returns the flags of a measured JVM. Of two heap sizes, the later one counts. */
+	public List<String> jvmFlags() {
+		List<String> flags = new ArrayList<>(List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError"));
+		flags.addAll(this.jvm);
+		flags.addAll(properties());
+		return flags;
+	}
+
+	/** Returns the system properties that measured JVMs inherit, as flags. */
+	public List<String> properties() {
+		return System.getProperties()
+			.stringPropertyNames()
+			.stream()
+			.filter((name) -> PASSED_ON.stream().anyMatch(name::startsWith) && !name.equals("bench.output"))
+			.sorted()
+			.map((name) -> "-D" + name + "=" + System.getProperty(name))
+			.toList();
+	}
+
+	private static String text(String name, String fallback) {
+		return System.getProperty("bench." + name, fallback);
+	}
+
+	private static boolean flag(String name) {
+		return !text(name, "false").equals("false");
+	}
+
+	private static List<String> words(String name, String delimiter) {
+		return List.of(StringUtils.tokenizeToStringArray(text(name, ""), delimiter));
+	}
+
+}
