@@ -1,5 +1,6 @@
 package io.github.backpressure.resource;
 
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,13 @@ final class Cgroups {
 			// hierarchy:controllers:path
 			String[] fields = membership.split(":", 3);
 			if (fields.length == 3 && lists(fields[1], controller)) {
-				return directories(type, controller, fields[2]);
+				try {
+					return directories(type, controller, fields[2]);
+				}
+				catch (InvalidPathException ex) {
+					// The JVM's locale cannot spell the group's name.
+					return List.of();
+				}
 			}
 		}
 		return List.of();

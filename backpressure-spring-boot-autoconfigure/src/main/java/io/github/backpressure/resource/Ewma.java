@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /**
  * An exponentially weighted moving average of each resource's load. A reading weighs by
@@ -19,7 +20,7 @@ final class Ewma {
 	private long updatedAt;
 
 	Ewma(Duration timeConstant) {
-		this.timeConstantNanos = (double) timeConstant.toNanos();
+		this.timeConstantNanos = (double) TimeUnit.NANOSECONDS.convert(timeConstant);
 	}
 
 	/** Returns the new averages. A resource starts afresh after it read {@code NaN}. */

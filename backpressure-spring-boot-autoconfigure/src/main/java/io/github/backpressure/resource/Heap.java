@@ -17,13 +17,23 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
 /**
  * The heap's size and its last collection, on any collector.
  * <p>
+ * ZGC and Shenandoah keep whatever is allocated while a cycle runs: with a fifth of the
+ * heap live, a cycle can end with all of it in use. Their cycle counts as full only if
+ * little was allocated since the last mark, which is the previous collection seen, or the
+ * request for this one.
+ * <p>
  * The counts are cheap and a collection's details are not, so details are fetched, under
  * this object's lock, only for a collector whose count has moved.
  */
 final class Heap {
 
 	private static final Set<String> WHOLE_HEAP_COLLECTORS = Set.of("G1 Old Generation", "MarkSweepCompact",
-			"PS MarkSweep", "ZGC Cycles", "ZGC Major Cycles", "global");
+			"PS MarkSweep", "ZGC Major Cycles", "global");
+
+	/**
+	 * A concurrent cycle that may have left more of the heap as new garbage is not full.
+	 */
+	private static final double MAX_FLOATING_GARBAGE = 0.05;
 
 	private final Counters counters;
 
@@ -38,9 +48,11 @@ final class Heap {
 		.filter((bean) -> !bean.getName().contains("Concurrent") && !bean.getName().contains("Pauses"))
 		.toArray(GarbageCollectorMXBean[]::new);
 
-	private final long[] counts = new long[this.collectors.length];
+	private long[] counts = new long[this.collectors.length];
 
 	private final long max = liveCapacity();
+
+	private long allocatedAtMark;
 
 	private volatile @Nullable GarbageCollection last;
 
@@ -57,31 +69,52 @@ final class Heap {
 		return Math.max(0, runtime.totalMemory() - runtime.freeMemory());
 	}
 
+	void collect() {
+		synchronized (this) {
+			lastCollection();
+			this.allocatedAtMark = this.counters.allocatedBytes();
+		}
+		System.gc();
+	}
+
 	@Nullable GarbageCollection lastCollection() {
 		long count = 0;
 		for (GarbageCollectorMXBean collector : this.collectors) {
 			count += Math.max(0, collector.getCollectionCount());
 		}
 		GarbageCollection known = this.last;
-		return (count == ((known != null) ? known.count() : 0)) ? known : refresh();
+		if (count == ((known != null) ? known.count() : 0)) {
+			return known;
+		}
+		try {
+			return refresh();
+		}
+		catch (OutOfMemoryError ex) {
+			// Details are allocated. Admission must survive a full heap, and will ask
+			// again.
+			return known;
+		}
 	}
 
 	private synchronized @Nullable GarbageCollection refresh() {
+		long[] newCounts = new long[this.collectors.length];
+		long allocated = this.counters.allocatedBytes();
+		boolean quiet = allocated - this.allocatedAtMark < MAX_FLOATING_GARBAGE * this.max;
 		long total = 0;
 		long latest = Long.MIN_VALUE;
 		long usedAfter = -1;
 		boolean full = false;
 		for (int i = 0; i < this.collectors.length; i++) {
 			GarbageCollectorMXBean collector = this.collectors[i];
-			long count = Math.max(0, collector.getCollectionCount());
-			total += count;
-			if (count == this.counts[i]) {
+			newCounts[i] = Math.max(0, collector.getCollectionCount());
+			total += newCounts[i];
+			if (newCounts[i] == this.counts[i]) {
 				continue;
 			}
-			this.counts[i] = count;
 			Counters.CollectionEnd end = this.counters.lastCollection(collector);
 			long millis = (end != null) ? end.millis() : Long.MIN_VALUE;
-			boolean whole = end != null && coversWholeHeap(collector);
+			boolean whole = end != null && coversWholeHeap(collector)
+					&& (quiet || !collector.getName().endsWith("Cycles"));
 			// A young collection that fails turns into a full one within the same
 			// millisecond.
 			if (millis > latest || (millis == latest && !full)) {
@@ -92,6 +125,8 @@ final class Heap {
 		}
 		if (usedAfter >= 0) {
 			this.last = new GarbageCollection(total, usedAfter, full);
+			this.counts = newCounts;
+			this.allocatedAtMark = allocated;
 		}
 		return this.last;
 	}

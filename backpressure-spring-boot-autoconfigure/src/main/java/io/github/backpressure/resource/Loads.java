@@ -22,7 +22,7 @@ public final class Loads {
 	private static final double MAX_BARE_LOAD = 2;
 
 	private static final Pattern LOAD = Pattern
-		.compile("\\h*\\+?(\\d{1,30}(?:[.,]\\d{0,60})?|[.,]\\d{1,60})([eE][-+]?\\d{1,2})?\\h*(%?)\\h*");
+		.compile("\\+?(\\d{1,30}(?:[.,]\\d{1,60})?|[.,]\\d{1,60})([eE][-+]?\\d{1,2})?\\h*(%?)");
 
 	private static final Pattern THOUSANDS = Pattern.compile("[1-9]\\d{0,2},\\d{3}");
 
@@ -37,7 +37,7 @@ public final class Loads {
 	 * @throws IllegalArgumentException with the cause, if the text is no such load
 	 */
 	public static double parse(String text) {
-		Matcher matcher = LOAD.matcher(text.strip());
+		Matcher matcher = LOAD.matcher(strip(text));
 		if (!matcher.matches()) {
 			throw new IllegalArgumentException(
 					quote(text) + " is not a load: write a number from 0 up, such as 0.39 or 39%");
@@ -59,7 +59,22 @@ public final class Loads {
 
 	/** Returns the form of a resource's name that {@link Readings} uses. */
 	public static String name(String resource) {
-		return resource.strip().toLowerCase(Locale.ROOT);
+		return strip(resource).toLowerCase(Locale.ROOT);
+	}
+
+	/**
+	 * Returns whether text has the form of a number or a percentage, be it a valid load
+	 * or not.
+	 */
+	static boolean isNumber(String text) {
+		String number = strip(text);
+		return LOAD.matcher(number.startsWith("-") ? number.substring(1) : number).matches()
+				|| number.equalsIgnoreCase("NaN");
+	}
+
+	/** Strips white space, and the no-break spaces that come with pasted text. */
+	static String strip(String text) {
+		return text.replace('\u00a0', ' ').strip();
 	}
 
 	/**

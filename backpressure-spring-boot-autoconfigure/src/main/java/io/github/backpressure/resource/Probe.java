@@ -42,7 +42,11 @@ final class Probe {
 
 	private boolean loggedExcess;
 
+	private volatile boolean declared;
+
 	private boolean calling;
+
+	private boolean abandoned;
 
 	private long calledAt;
 
@@ -77,13 +81,17 @@ final class Probe {
 		return new LinkedHashMap<>(this.loads);
 	}
 
-	/** Drops the last loads, and keeps their names. */
+	/** Drops the last loads, and the answer of a call in flight. The names stay. */
 	synchronized void forget() {
+		this.abandoned = true;
 		this.loads.replaceAll((resource, load) -> Double.NaN);
 	}
 
 	/** Learns names that the monitor has declared or reported. */
 	synchronized void declare(Set<String> resources) {
+		if (this.loads.keySet().containsAll(resources)) {
+			return;
+		}
 		for (String resource : resources) {
 			if (this.loads.size() < Loads.MAX_RESOURCES) {
 				this.loads.putIfAbsent(Loads.name(resource), Double.NaN);
@@ -102,13 +110,17 @@ final class Probe {
 			return false;
 		}
 		this.calling = true;
+		this.abandoned = false;
 		this.calledAt = this.machine.nanoTime();
 		return true;
 	}
 
 	private void call() {
 		try {
-			declare(Set.copyOf(this.monitor.resources()));
+			if (!this.declared) {
+				declare(Set.copyOf(this.monitor.resources()));
+				this.declared = true;
+			}
 			end(Loads.normalize(this.monitor.loads()), null);
 		}
 		catch (Throwable ex) {
@@ -120,6 +132,9 @@ final class Probe {
 		this.calling = false;
 		notifyAll();
 		declare(reported.keySet());
+		if (this.abandoned) {
+			return;
+		}
 		if (failure != null) {
 			fail("failed", failure);
 		}

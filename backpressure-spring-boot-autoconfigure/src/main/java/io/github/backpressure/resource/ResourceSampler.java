@@ -149,9 +149,15 @@ public final class ResourceSampler implements AutoCloseable {
 		return this.machine;
 	}
 
-	/** Returns every name that a monitor has reported or declared, available or not. */
+	/**
+	 * Returns every name that a monitor has reported or declared, available or not. The
+	 * built-in names that this system lacks are among them, though not in the readings,
+	 * so that one configuration is valid everywhere.
+	 */
 	public Set<String> resources() {
-		return Collections.unmodifiableSet(new TreeSet<>(this.readings.latest().keySet()));
+		Set<String> names = new TreeSet<>(BuiltInMonitors.OPTIONAL);
+		names.addAll(this.readings.latest().keySet());
+		return Collections.unmodifiableSet(names);
 	}
 
 	/**

@@ -30,8 +30,8 @@ final class SystemFiles {
 	}
 
 	/** Returns the number after the prefix that starts a line, or {@code NaN}. */
-	static double numberAfter(Path file, String prefix) {
-		for (String line : lines(file)) {
+	static double numberAfter(List<String> lines, String prefix) {
+		for (String line : lines) {
 			if (line.startsWith(prefix)) {
 				return parse(line.substring(prefix.length()).split(" ", 2)[0]);
 			}

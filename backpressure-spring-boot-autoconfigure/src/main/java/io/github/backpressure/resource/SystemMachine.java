@@ -77,7 +77,7 @@ final class SystemMachine implements Machine {
 
 	@Override
 	public void collectGarbage() {
-		System.gc();
+		this.heap.collect();
 	}
 
 	@Override

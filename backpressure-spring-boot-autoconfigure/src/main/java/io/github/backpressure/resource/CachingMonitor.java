@@ -1,0 +1,60 @@
+package io.github.backpressure.resource;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+
+import org.jspecify.annotations.Nullable;
+
+/** Repeats a monitor's answer, or its failure, for a while. */
+final class CachingMonitor implements ResourceMonitor {
+
+	private final ResourceMonitor delegate;
+
+	private final long lifeNanos;
+
+	private final LongSupplier clock;
+
+	private @Nullable Supplier<Map<String, Double>> answer;
+
+	private long answeredAt;
+
+	CachingMonitor(ResourceMonitor delegate, Duration life, LongSupplier clock) {
+		this.delegate = delegate;
+		this.lifeNanos = TimeUnit.NANOSECONDS.convert(life);
+		this.clock = clock;
+	}
+
+	@Override
+	public synchronized Map<String, Double> loads() {
+		if (this.answer == null || this.clock.getAsLong() - this.answeredAt >= this.lifeNanos) {
+			this.answer = ask();
+			this.answeredAt = this.clock.getAsLong();
+		}
+		return this.answer.get();
+	}
+
+	@Override
+	public Set<String> resources() {
+		return this.delegate.resources();
+	}
+
+	private Supplier<Map<String, Double>> ask() {
+		try {
+			Map<String, Double> loads = Collections.unmodifiableMap(Loads.normalize(this.delegate.loads()));
+			return () -> loads;
+		}
+		catch (RuntimeException ex) {
+			// A dependency that is failing is the last one that should be asked more
+			// often.
+			return () -> {
+				throw ex;
+			};
+		}
+	}
+
+}

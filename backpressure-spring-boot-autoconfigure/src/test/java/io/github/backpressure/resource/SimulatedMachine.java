@@ -1,0 +1,86 @@
+package io.github.backpressure.resource;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A machine whose clock and counters move only when a test moves them. */
+final class SimulatedMachine implements Machine {
+
+	private final AtomicLong nanos = new AtomicLong(-1_000_000_000L);
+
+	long processCpuNanos;
+
+	double cores = 2;
+
+	long usedHeap;
+
+	private GarbageCollection lastCollection;
+
+	/** Lets time pass, during which the process keeps some cores busy. */
+	void run(Duration time, double busyCores) {
+		this.nanos.addAndGet(time.toNanos());
+		this.processCpuNanos += (long) (time.toNanos() * busyCores);
+	}
+
+	void collect(long usedAfter, boolean full) {
+		this.usedHeap = usedAfter;
+		this.lastCollection = new GarbageCollection((this.lastCollection != null) ? this.lastCollection.count() + 1 : 1,
+				usedAfter, full);
+	}
+
+	@Override
+	public long nanoTime() {
+		return this.nanos.get();
+	}
+
+	@Override
+	public double cores() {
+		return this.cores;
+	}
+
+	@Override
+	public long processCpuNanos() {
+		return this.processCpuNanos;
+	}
+
+	@Override
+	public long maxHeap() {
+		return 100;
+	}
+
+	@Override
+	public long usedHeap() {
+		return this.usedHeap;
+	}
+
+	@Override
+	public GarbageCollection lastCollection() {
+		return this.lastCollection;
+	}
+
+	@Override
+	public void collectGarbage() {
+		collect(this.usedHeap, true);
+	}
+
+	@Override
+	public long cpuNanos(Thread thread) {
+		return -1;
+	}
+
+	@Override
+	public long allocatedBytes(Thread thread) {
+		return -1;
+	}
+
+	@Override
+	public long allocatedBytes() {
+		return -1;
+	}
+
+	@Override
+	public Activity activity(Thread thread) {
+		return Activity.RUNNING;
+	}
+
+}
