@@ -1,6 +1,5 @@
 package io.github.backpressure.resource;
 
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,8 +21,8 @@ final class AggregateMonitor implements ResourceMonitor {
 		this.monitors = monitors;
 		this.winner = winner;
 		for (ResourceMonitor monitor : monitors) {
-			this.probes.add(new Probe("part " + (this.probes.size() + 1) + " of an aggregate", monitor,
-					Machine.system(), Level.WARNING));
+			this.probes
+				.add(new Probe("part " + (this.probes.size() + 1) + " of an aggregate", monitor, Machine.system()));
 		}
 	}
 

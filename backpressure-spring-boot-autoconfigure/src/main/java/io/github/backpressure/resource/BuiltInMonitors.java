@@ -1,11 +1,20 @@
 package io.github.backpressure.resource;
 
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** The monitors that every sampler has. None of them blocks. */
+/**
+ * The monitors that every sampler has, as far as the system has figures for them. They
+ * never block and their names are fixed, so they are spared the cost of a {@link Probe}.
+ * Not thread-safe.
+ */
 final class BuiltInMonitors {
 
 	/** Names that only some systems report, but that are valid on all. */
@@ -13,24 +22,62 @@ final class BuiltInMonitors {
 		.concat(PressureMonitor.NAMES.stream(), Stream.of(ContainerMemoryMonitor.NAME))
 		.toList();
 
-	/** The kernel's averages move slowly, and reading files is most of the idle cost. */
+	/**
+	 * The kernel's averages move slowly, and reading files is costly for an idle process.
+	 */
 	private static final Duration AVERAGES_PERIOD = Duration.ofSeconds(5);
 
 	private static final Duration MEMORY_PERIOD = Duration.ofSeconds(2);
 
-	private BuiltInMonitors() {
-	}
+	private static final Logger logger = System.getLogger(ResourceSampler.class.getName());
 
-	/** Returns those that the system under the given root has figures for. */
-	static List<ResourceMonitor> of(Machine machine, Path root) {
+	private final List<ResourceMonitor> monitors;
+
+	private boolean loggedFailure;
+
+	/** Looks for the system's files under the given root. */
+	BuiltInMonitors(Machine machine, Path root) {
 		Cgroups cgroups = new Cgroups(root);
-		return Stream
+		this.monitors = Stream
 			.of(new CpuMonitor(machine), new HeapMonitor(machine),
 					new CachingMonitor(new LoadAverageMonitor(root), AVERAGES_PERIOD, machine::nanoTime),
 					new CachingMonitor(new PressureMonitor(root, cgroups), AVERAGES_PERIOD, machine::nanoTime),
 					new CachingMonitor(new ContainerMemoryMonitor(cgroups), MEMORY_PERIOD, machine::nanoTime))
 			.filter((monitor) -> !monitor.resources().isEmpty())
 			.toList();
+	}
+
+	/** Returns a new map of the loads now. */
+	Map<String, Double> read() {
+		Map<String, Double> loads = new LinkedHashMap<>();
+		// An idle JVM interprets this code, and there iterators cost more than the
+		// readings.
+		BiConsumer<String, Double> put = loads::put;
+		for (ResourceMonitor monitor : this.monitors) {
+			try {
+				monitor.loads().forEach(put);
+			}
+			catch (RuntimeException ex) {
+				markUnavailable(monitor, loads);
+				if (!this.loggedFailure) {
+					this.loggedFailure = true;
+					logger.log(Level.WARNING,
+							"Cannot read " + monitor.resources() + ", which holds no work back meanwhile", ex);
+				}
+			}
+		}
+		return loads;
+	}
+
+	/** Returns a new map in which every resource is unavailable. */
+	Map<String, Double> unavailable() {
+		Map<String, Double> loads = new LinkedHashMap<>();
+		this.monitors.forEach((monitor) -> markUnavailable(monitor, loads));
+		return loads;
+	}
+
+	private static void markUnavailable(ResourceMonitor monitor, Map<String, Double> loads) {
+		monitor.resources().forEach((resource) -> loads.put(resource, Double.NaN));
 	}
 
 }

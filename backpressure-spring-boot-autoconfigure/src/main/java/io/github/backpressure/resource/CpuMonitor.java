@@ -1,5 +1,6 @@
 package io.github.backpressure.resource;
 
+import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +38,7 @@ final class CpuMonitor implements ResourceMonitor {
 			this.readAt = now;
 			this.cpuNanos = used;
 		}
-		return Map.of(Readings.CPU, (used >= 0) ? this.load : Double.NaN);
+		return Collections.singletonMap(Readings.CPU, (used >= 0) ? this.load : Double.NaN);
 	}
 
 	@Override

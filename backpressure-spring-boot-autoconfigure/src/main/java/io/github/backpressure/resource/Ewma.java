@@ -25,16 +25,16 @@ final class Ewma {
 
 	/** Returns the new averages. A resource starts afresh after it read {@code NaN}. */
 	Map<String, Double> update(Map<String, Double> loads, long now) {
-		double weight = -Math.expm1(-(now - this.updatedAt) / this.timeConstantNanos);
+		double weight = 1 - Math.exp(-(now - this.updatedAt) / this.timeConstantNanos);
 		Map<String, Double> next = new LinkedHashMap<>();
-		for (Map.Entry<String, Double> entry : loads.entrySet()) {
-			double load = entry.getValue();
-			double average = this.averages.getOrDefault(entry.getKey(), Double.NaN);
-			next.put(entry.getKey(), Double.isNaN(average) ? load : average + weight * (load - average));
-		}
-		this.averages = Collections.unmodifiableMap(next);
+		loads.forEach((resource, load) -> {
+			Double average = this.averages.get(resource);
+			next.put(resource,
+					(average == null || average.isNaN()) ? load : Double.valueOf(average + weight * (load - average)));
+		});
+		this.averages = next;
 		this.updatedAt = now;
-		return this.averages;
+		return Collections.unmodifiableMap(next);
 	}
 
 }

@@ -1,6 +1,7 @@
 package io.github.backpressure.resource;
 
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Set;
@@ -42,9 +43,15 @@ final class HeapMonitor implements ResourceMonitor {
 		}
 		this.bytes = Math.min(this.bytes, this.machine.usedHeap());
 		long now = this.machine.nanoTime();
-		this.recent.removeIf((bound) -> bound.bytes() >= this.bytes || now - bound.nanoTime() > CONFIRM_NANOS);
+		while (!this.recent.isEmpty() && this.recent.getLast().bytes() >= this.bytes) {
+			this.recent.removeLast();
+		}
 		this.recent.addLast(new Bound(now, this.bytes));
-		return Map.of(Readings.HEAP, Math.min(1, (double) this.recent.getFirst().bytes() / this.machine.maxHeap()));
+		while (now - this.recent.getFirst().nanoTime() > CONFIRM_NANOS) {
+			this.recent.removeFirst();
+		}
+		return Collections.singletonMap(Readings.HEAP,
+				Math.min(1, (double) this.recent.getFirst().bytes() / this.machine.maxHeap()));
 	}
 
 	@Override

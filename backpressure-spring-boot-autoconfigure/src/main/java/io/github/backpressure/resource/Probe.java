@@ -31,8 +31,6 @@ final class Probe {
 
 	private final Machine machine;
 
-	private final Level level;
-
 	/** Every resource that the monitor has ever named. */
 	private final Map<String, Double> loads = new LinkedHashMap<>();
 
@@ -50,11 +48,11 @@ final class Probe {
 
 	private long calledAt;
 
-	Probe(String name, ResourceMonitor monitor, Machine machine, Level level) {
+	Probe(String name, ResourceMonitor monitor, Machine machine) {
 		this.name = Loads.quote(name);
 		this.monitor = monitor;
 		this.machine = machine;
-		this.level = level;
+
 	}
 
 	/** Calls the monitor on the executor, unless the last call is still out. */
@@ -88,7 +86,7 @@ final class Probe {
 	}
 
 	/** Learns names that the monitor has declared or reported. */
-	synchronized void declare(Set<String> resources) {
+	private synchronized void declare(Set<String> resources) {
 		if (this.loads.keySet().containsAll(resources)) {
 			return;
 		}
@@ -152,7 +150,7 @@ final class Probe {
 			String resource = entry.getKey();
 			entry.setValue(reported.getOrDefault(resource, Double.NaN));
 			if (entry.getValue().isNaN() && this.loggedUnavailable.add(resource)) {
-				logger.log(this.level,
+				logger.log(Level.WARNING,
 						"Resource " + Loads.quote(resource) + " is unavailable and holds no work back: monitor "
 								+ this.name + " reports no valid load for it");
 			}
@@ -174,7 +172,7 @@ final class Probe {
 		forget();
 		if (!this.loggedFailure) {
 			this.loggedFailure = true;
-			logger.log(this.level,
+			logger.log(Level.WARNING,
 					"Monitor " + this.name + " " + what + ": its resources are unavailable and hold no work back",
 					cause);
 		}

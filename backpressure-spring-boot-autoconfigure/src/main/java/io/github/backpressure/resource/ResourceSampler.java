@@ -49,7 +49,7 @@ public final class ResourceSampler implements AutoCloseable {
 
 	private final Machine machine;
 
-	private final List<Probe> builtIn = new ArrayList<>();
+	private final BuiltInMonitors builtIn;
 
 	private final List<Probe> custom = new ArrayList<>();
 
@@ -68,15 +68,9 @@ public final class ResourceSampler implements AutoCloseable {
 	private ResourceSampler(Builder builder) {
 		this.machine = (builder.machine != null) ? builder.machine : Machine.system();
 		this.monitorExecutor = builder.monitorExecutor;
-		for (ResourceMonitor monitor : BuiltInMonitors.of(this.machine, SystemMachine.ROOT)) {
-			// A system that lacks a figure is nothing to warn of.
-			Probe probe = new Probe("built-in", monitor, this.machine, Level.DEBUG);
-			probe.declare(monitor.resources());
-			this.builtIn.add(probe);
-		}
-		builder.monitors.forEach(
-				(named) -> this.custom.add(new Probe(named.getKey(), named.getValue(), this.machine, Level.WARNING)));
-		this.readings = collect();
+		this.builtIn = new BuiltInMonitors(this.machine, SystemMachine.ROOT);
+		builder.monitors.forEach((named) -> this.custom.add(new Probe(named.getKey(), named.getValue(), this.machine)));
+		this.readings = collect(this.builtIn.unavailable());
 	}
 
 	/** Returns a builder of a sampler with the built-in monitors. */
@@ -114,9 +108,9 @@ public final class ResourceSampler implements AutoCloseable {
 				this.monitorThreads = null;
 			}
 			// A reading that nothing refreshes would hold work back for ever.
-			this.builtIn.forEach(Probe::forget);
+
 			this.custom.forEach(Probe::forget);
-			this.readings = collect();
+			this.readings = collect(this.builtIn.unavailable());
 		}
 		notifyListeners();
 	}
@@ -230,24 +224,21 @@ public final class ResourceSampler implements AutoCloseable {
 	}
 
 	private void publish() {
-		for (Probe probe : this.builtIn) {
-			probe.poll(Runnable::run);
-		}
-		this.readings = collect();
+		this.readings = collect(this.builtIn.read());
 	}
 
-	private Readings collect() {
-		Map<String, Double> latest = new LinkedHashMap<>();
-		for (Probe probe : this.builtIn) {
-			latest.putAll(probe.loads());
-		}
+	/** Adds the application's loads to a map of the built-in ones. */
+	private Readings collect(Map<String, Double> latest) {
 		Map<String, Double> reported = new LinkedHashMap<>();
 		for (Probe probe : this.custom) {
 			reported.putAll(probe.loads());
 		}
-		Set<String> overridden = new HashSet<>(reported.keySet());
-		overridden.retainAll(latest.keySet());
-		latest.putAll(reported);
+		Set<String> overridden = new HashSet<>();
+		reported.forEach((resource, load) -> {
+			if (latest.put(resource, load) != null) {
+				overridden.add(resource);
+			}
+		});
 		long now = this.machine.nanoTime();
 		return new Readings(now, Collections.unmodifiableMap(latest), this.average.update(latest, now),
 				Collections.unmodifiableSet(overridden));

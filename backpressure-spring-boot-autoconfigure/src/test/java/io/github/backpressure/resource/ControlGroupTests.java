@@ -3,7 +3,7 @@ package io.github.backpressure.resource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+
 import java.util.Map;
 
 import org.junit.jupiter.api.Test;
@@ -109,9 +109,7 @@ class ControlGroupTests {
 	}
 
 	private Map<String, Double> builtInLoads() {
-		Map<String, Double> loads = new HashMap<>();
-		BuiltInMonitors.of(new SimulatedMachine(), this.root).forEach((monitor) -> loads.putAll(monitor.loads()));
-		return loads;
+		return new BuiltInMonitors(new SimulatedMachine(), this.root).read();
 	}
 
 	private void versionTwo(String group) throws IOException {
