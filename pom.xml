@@ -32,7 +32,8 @@
 		<nullaway.version>0.14.4</nullaway.version>
 		<!-- Lets spring-boot:run pass over the library modules; the sample switches it back on. -->
 		<spring-boot.run.skip>true</spring-boot.run.skip>
-		<error-prone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</error-prone.flags>
+		<!-- ThreadPriorityCheck forbids Thread.yield, which an engine that schedules threads needs. -->
+		<error-prone.flags>-Xplugin:ErrorProne -Xep:ThreadPriorityCheck:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</error-prone.flags>
 	</properties>
 
 	<build>
@@ -66,6 +67,9 @@
 		<profile>
 			<!-- The formatter check and Error Prone on all code, and NullAway on the source. -->
 			<id>lint</id>
+			<properties>
+				<maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+			</properties>
 			<build>
 				<plugins>
 					<plugin>
@@ -83,7 +87,6 @@
 					<plugin>
 						<artifactId>maven-compiler-plugin</artifactId>
 						<configuration>
-							<failOnWarning>true</failOnWarning>
 							<showWarnings>true</showWarnings>
 							<annotationProcessorPaths combine.children="append">
 								<path>

@@ -37,6 +37,11 @@ public interface Machine {
 	/** Asks for a collection of the whole heap, and waits for it. */
 	void collectGarbage();
 
+	/** Returns the thread that is to run the task being judged. */
+	default Thread currentThread() {
+		return Thread.currentThread();
+	}
+
 	/** Returns the CPU time that a thread has used, or -1, as for a virtual thread. */
 	long cpuNanos(Thread thread);
 

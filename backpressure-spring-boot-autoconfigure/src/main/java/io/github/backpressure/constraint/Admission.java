@@ -1,0 +1,129 @@
+package io.github.backpressure.constraint;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.resource.Machine;
+import io.github.backpressure.resource.ResourceSampler;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the resource-constraining queues of an application share: readings, predictions,
+ * and the budget of CPU and heap, which by default spans the JVM.
+ */
+public final class Admission {
+
+	final ResourceSampler sampler;
+
+	final Machine machine;
+
+	final LoadPredictor predictor;
+
+	final Budget budget;
+
+	private final Map<String, Kinds> kindsByQueue = new ConcurrentHashMap<>();
+
+	private final Map<String, ResourceModel> models = new ConcurrentHashMap<>();
+
+	private Admission(Builder builder) {
+		this.sampler = builder.sampler;
+		this.machine = builder.sampler.machine();
+		this.predictor = builder.predictor;
+		boolean jvmWide = builder.tracker == null && this.machine == Machine.system();
+		this.budget = jvmWide ? JvmWide.BUDGET
+				: new Budget(this.machine, Objects.requireNonNullElseGet(builder.tracker, TaskTracker::create));
+	}
+
+	/**
+	 * Returns the JVM's default instance, starting its sampler of the built-in resources.
+	 */
+	public static Admission shared() {
+		return Shared.INSTANCE;
+	}
+
+	/** Starts an instance on a sampler, which its owner starts and stops. */
+	public static Builder builder(ResourceSampler sampler) {
+		return new Builder(sampler);
+	}
+
+	/** Returns the sampler whose readings are judged. */
+	public ResourceSampler sampler() {
+		return this.sampler;
+	}
+
+	/** Returns the time on the machine's clock. */
+	public long nanoTime() {
+		return this.machine.nanoTime();
+	}
+
+	/**
+	 * Makes the gate of a queue. Executors, channels and queues do this for themselves.
+	 */
+	public Gate gate(String queueName, QueueSettings settings, String strategyName,
+			ConstraintStrategyFactory strategy) {
+		return new Gate(this, queueName, settings, strategyName,
+				Objects.requireNonNull(strategy.create(new StrategyContext(this, queueName)), "strategy"));
+	}
+
+	Kinds kinds(String queueName) {
+		return this.kindsByQueue.computeIfAbsent(queueName, (name) -> new Kinds(this.machine));
+	}
+
+	ResourceModel model(String resource) {
+		return this.models.computeIfAbsent(resource, ResourceModel::new);
+	}
+
+	/** Builds an {@link Admission}. */
+	public static final class Builder {
+
+		private final ResourceSampler sampler;
+
+		private LoadPredictor predictor = LoadPredictor.DECLARED;
+
+		private @Nullable TaskTracker tracker;
+
+		private Builder(ResourceSampler sampler) {
+			this.sampler = Objects.requireNonNull(sampler, "sampler");
+		}
+
+		/** Replaces the way in which a task's load is predicted. */
+		public Builder predictor(LoadPredictor predictor) {
+			this.predictor = Objects.requireNonNull(predictor, "predictor");
+			return this;
+		}
+
+		/**
+		 * Replaces the JVM-wide tracker, which gives these queues a budget of their own.
+		 */
+		public Builder tracker(TaskTracker tracker) {
+			this.tracker = Objects.requireNonNull(tracker, "tracker");
+			return this;
+		}
+
+		public Admission build() {
+			return new Admission(this);
+		}
+
+	}
+
+	private static final class JvmWide {
+
+		static final Budget BUDGET = new Budget(Machine.system(), TaskTracker.create());
+
+	}
+
+	private static final class Shared {
+
+		static final Admission INSTANCE = start();
+
+		private static Admission start() {
+			ResourceSampler sampler = ResourceSampler.builder().build();
+			sampler.start();
+			return builder(sampler).build();
+		}
+
+	}
+
+}

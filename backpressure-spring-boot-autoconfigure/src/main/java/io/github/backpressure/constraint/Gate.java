@@ -1,0 +1,274 @@
+package io.github.backpressure.constraint;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+
+import io.github.backpressure.AdmissionSnapshot;
+import io.github.backpressure.Hold;
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.constraint.TrackedTask.Charge;
+import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands out one queue's permits. It is public for the library's other packages.
+ * <p>
+ * The thread that is to run a task acquires its permit, and then either abandons it, or
+ * starts and finishes it.
+ */
+public final class Gate {
+
+	/*
+	 * Judging and reserving must be one step across all gates of a budget, yet a strategy
+	 * may be the application's code, which must not run under a shared lock. So a gate
+	 * notes the budget's version, judges, and reserves only if nothing was reserved
+	 * since.
+	 */
+
+	private final Admission admission;
+
+	private final Budget budget;
+
+	private final String queueName;
+
+	private final String strategyName;
+
+	private final ConstraintStrategy strategy;
+
+	private final Kinds kinds;
+
+	private final Fuse strategyFuse;
+
+	private final Fuse predictorFuse;
+
+	private final Holds holds = new Holds();
+
+	private final HeapRefresher refresher;
+
+	private final PayloadGuard payloads;
+
+	private final AtomicInteger running = new AtomicInteger();
+
+	private final AtomicLong starts = new AtomicLong();
+
+	private final LongAdder wouldHaveHeld = new LongAdder();
+
+	private volatile QueueSettings settings;
+
+	private volatile Map<String, Double> thresholds;
+
+	private boolean cpuLifted;
+
+	Gate(Admission admission, String queueName, QueueSettings settings, String strategyName,
+			ConstraintStrategy strategy) {
+		this.admission = admission;
+		this.budget = admission.budget;
+		this.queueName = queueName;
+		this.strategyName = strategyName;
+		this.strategy = strategy;
+		this.kinds = admission.kinds(queueName);
+		this.strategyFuse = new Fuse("The strategy of queue '" + queueName + "'", strategy instanceof BuiltInStrategy);
+		this.predictorFuse = new Fuse("The load predictor of queue '" + queueName + "'", false);
+		this.refresher = new HeapRefresher(admission.machine);
+		this.payloads = new PayloadGuard(admission.machine, this.budget::heldByTasks);
+		this.settings = settings;
+		this.thresholds = settings.thresholds();
+	}
+
+	/** Returns a permit for the head, or null if it must wait. */
+	public @Nullable TrackedTask tryAcquire(TaskProfile head) {
+		TrackedTask task = track(head);
+		while (true) {
+			QueueSettings settings = this.settings;
+			long version = this.budget.version();
+			int running = this.running.get();
+			if (running < settings.minConcurrency()) {
+				if (this.running.compareAndSet(running, running + 1)) {
+					return reserve(task);
+				}
+				continue;
+			}
+			Conditions conditions = new Conditions(this.admission.nanoTime(), this.admission.sampler.readings(),
+					this.thresholds, running, settings.maxConcurrency());
+			Objection objection = this.strategyFuse.call(() -> this.strategy.judge(task, conditions));
+			if (objection != null) {
+				long heldFor = this.holds.note(objection, conditions.nanoTime());
+				if (!settings.observeOnly()) {
+					refreshIfStale(objection, heldFor);
+					return null;
+				}
+			}
+			this.running.incrementAndGet();
+			task.kind.running.incrementAndGet();
+			if (this.budget.tryReserve(task, version)) {
+				this.wouldHaveHeld.add((objection != null) ? 1 : 0);
+				return charge(task);
+			}
+			task.kind.running.decrementAndGet();
+			this.running.decrementAndGet();
+		}
+	}
+
+	/** Returns a permit whatever the load, for work that must not wait. */
+	public TrackedTask acquire(TaskProfile profile) {
+		TrackedTask task = track(profile);
+		this.running.incrementAndGet();
+		return reserve(task);
+	}
+
+	@SuppressWarnings("ReferenceEquality") // The default needs no fuse.
+	private TrackedTask track(TaskProfile profile) {
+		Kind kind = this.kinds.get(profile.kind());
+		LoadPredictor predictor = this.admission.predictor;
+		Load load = (predictor == LoadPredictor.DECLARED) ? null
+				: this.predictorFuse.call(() -> predictor.predict(profile, kind.learned()));
+		load = (load != null) ? load : LoadPredictor.DECLARED.predict(profile, Load.NONE);
+		return new TrackedTask(this, profile, kind, load, this.admission.machine.currentThread());
+	}
+
+	private TrackedTask reserve(TrackedTask task) {
+		task.kind.running.incrementAndGet();
+		this.budget.reserve(task);
+		return charge(task);
+	}
+
+	private TrackedTask charge(TrackedTask task) {
+		List<Charge> charges = List.of();
+		for (String resource : this.thresholds.keySet()) {
+			if (ResourceModel.isModelled(resource)) {
+				charges = charges.isEmpty() ? new ArrayList<>(2) : charges;
+				charges.add(this.admission.model(resource).charge(task.stated(), this.admission.nanoTime()));
+			}
+		}
+		task.charges = charges;
+		task.mayMakeRoomSoon = task.kind.isMostlyBlocking() && this.holds.isLastFor(Readings.CPU);
+		return task;
+	}
+
+	private void refreshIfStale(Objection objection, long heldFor) {
+		if (objection.resource().equals(Readings.HEAP)) {
+			this.refresher.onHeld(heldFor, objection.threshold(), this.budget::heldByTasks);
+		}
+	}
+
+	/** Begins to measure a task. Call it on the task's thread, just before it runs. */
+	public void start(TrackedTask task) {
+		this.starts.incrementAndGet();
+		task.concurrency = task.kind.running.get();
+		task.round = task.kind.window.round();
+		this.budget.start(task);
+	}
+
+	/** Learns from a task and releases its permit. Call it on the task's thread. */
+	public void finish(TrackedTask task) {
+		try {
+			Usage usage = this.budget.finish(task);
+			task.kind.learn(usage);
+			task.kind.window.finished(task.round, task.concurrency, usage.wallNanos(), this.settings.maxConcurrency());
+		}
+		catch (OutOfMemoryError ex) {
+			// One lesson is lost; the permit must not be.
+		}
+		finally {
+			abandon(task);
+		}
+	}
+
+	/** Releases a permit without learning from it. */
+	public void abandon(TrackedTask task) {
+		this.budget.release(task);
+		for (int i = 0; i < task.charges.size(); i++) {
+			Charge charge = task.charges.get(i);
+			charge.model().release(charge, this.admission.nanoTime());
+		}
+		task.kind.running.decrementAndGet();
+		this.running.decrementAndGet();
+	}
+
+	/**
+	 * Returns whether a task is so small that, amid others like it, it needs no permit.
+	 */
+	@SuppressWarnings("ReferenceEquality")
+	public boolean exempts(TaskProfile profile) {
+		return profile.load() == null && this.strategy instanceof BuiltInStrategy
+				&& this.admission.predictor == LoadPredictor.DECLARED && this.kinds.isTiny(profile.kind());
+	}
+
+	/** Returns how soon a held head is worth judging again. */
+	public long recheckNanos() {
+		return this.holds.recheckNanos();
+	}
+
+	/** Returns what holds the head, if anything has lately. */
+	public @Nullable Hold hold() {
+		return this.holds.current(this.admission.nanoTime());
+	}
+
+	/** Notes that nothing is waiting. */
+	public void clearHold() {
+		if (!this.settings.observeOnly()) {
+			this.holds.clear();
+		}
+	}
+
+	/** Returns whether the given number of queued tasks leaves no heap for one more. */
+	public boolean isHeapFull(int queued) {
+		Double threshold = this.thresholds.get(Readings.HEAP);
+		return threshold != null && !this.settings.observeOnly() && this.payloads.isFull(queued, threshold);
+	}
+
+	/** Puts new thresholds and sizes in force. */
+	public synchronized void configure(QueueSettings settings) {
+		Map<String, Double> thresholds = new TreeMap<>(settings.thresholds());
+		if (this.cpuLifted) {
+			thresholds.remove(Readings.CPU);
+		}
+		this.thresholds = Collections.unmodifiableMap(thresholds);
+		this.settings = settings;
+	}
+
+	/** Stops guarding the CPU, which at shutdown has no requests left to serve. */
+	public synchronized void liftCpuThreshold() {
+		this.cpuLifted = true;
+		configure(this.settings);
+	}
+
+	/** Returns what the gate measures, predicts and has learned. */
+	public AdmissionSnapshot snapshot() {
+		QueueSettings settings = this.settings;
+		Readings readings = this.admission.sampler.readings();
+		long now = this.admission.nanoTime();
+		Outlook outlook = this.budget.outlook(this, now);
+		Map<String, Double> measured = new TreeMap<>();
+		Map<String, Double> predicted = new TreeMap<>();
+		for (String resource : settings.thresholds().keySet()) {
+			double load = readings.smoothed(resource);
+			if (!Double.isNaN(load)) {
+				measured.put(resource, load);
+				predicted.put(resource, switch (resource) {
+					case Readings.CPU -> outlook.busyCores() / outlook.cores();
+					case Readings.HEAP -> (outlook.baseBytes() + outlook.reservedBytes()) / outlook.maxHeap();
+					default -> this.admission.model(resource).predict(readings, now);
+				});
+			}
+		}
+		return new AdmissionSnapshot(this.strategyName, measured, predicted,
+				this.kinds.snapshot(settings.maxConcurrency()), this.wouldHaveHeld.sum());
+	}
+
+	long starts() {
+		return this.starts.get();
+	}
+
+	String queueName() {
+		return this.queueName;
+	}
+
+}

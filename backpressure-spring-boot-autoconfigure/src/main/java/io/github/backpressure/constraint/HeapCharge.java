@@ -1,0 +1,63 @@
+package io.github.backpressure.constraint;
+
+import java.util.concurrent.TimeUnit;
+
+/** How much heap to reserve for one task. Guarded by the budget's lock. */
+final class HeapCharge {
+
+	/** A task of an unknown kind may take this much of the heap without harm. */
+	private static final double UNKNOWN = 1.0 / 4;
+
+	/** The guess for an unknown task halves in this time, as it shows no appetite. */
+	private static final double UNKNOWN_FADE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+	/**
+	 * What a task allocates before its first wait is seen before many more have started.
+	 * What it allocates later is not, so there has to be room for it to grow this many
+	 * times.
+	 */
+	private static final double LATE_GROWTH = 32;
+
+	/**
+	 * The most of the heap that is set aside for one task's mere possibility of growth.
+	 */
+	private static final double MAX_DOUBT = 1.0 / 16;
+
+	private HeapCharge() {
+	}
+
+	/** Returns the bytes to reserve for a task that is running, or is about to. */
+	static double of(TrackedTask task, double maxHeap, long now) {
+		Kind kind = task.kind;
+		double charge = evidence(task);
+		if (task.stated().statesHeap()) {
+			return Math.min(maxHeap, charge);
+		}
+		if (kind.knowsHeap()) {
+			charge = Math.max(charge, Math.min(MAX_DOUBT * maxHeap, LATE_GROWTH * kind.keep * kind.lateBytes));
+		}
+		else {
+			double age = task.started ? Math.max(0, now - task.startedAt) : 0;
+			charge = Math.max(charge, UNKNOWN * maxHeap / (1 + age / UNKNOWN_FADE_NANOS));
+		}
+		return Math.min(maxHeap, charge);
+	}
+
+	/**
+	 * Returns the bytes that a task is declared or known to need, leaving guesses aside.
+	 */
+	static double evidence(TrackedTask task) {
+		Kind kind = task.kind;
+		if (task.stated().statesHeap()) {
+			return Math.max((double) task.stated().heapBytes(), kind.keep * task.allocated);
+		}
+		double expected = kind.knowsHeap() ? Math.max(kind.bytes, kind.lateBytes) : 0;
+		return kind.keep * Math.max(expected, (double) Math.max(kind.surprise, task.allocated));
+	}
+
+	/** Returns what a running task has shown that others of its kind may do unseen. */
+	static long surprise(TrackedTask task) {
+		return task.kind.knowsHeap() ? task.allocatedLate : task.allocated;
+	}
+
+}

@@ -1,0 +1,83 @@
+package io.github.backpressure.constraint;
+
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+import io.github.backpressure.Hold;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers what holds a queue, and since when. A gate at its limit admits and holds by
+ * turns, so a hold lasts until the backlog is gone or a second passes without objection.
+ */
+final class Holds {
+
+	private static final long LAPSE = TimeUnit.SECONDS.toNanos(1);
+
+	private static final long MIN_RECHECK = TimeUnit.MICROSECONDS.toNanos(50);
+
+	/** Well under the lapse, or a held queue would seem free between two looks. */
+	private static final long MAX_RECHECK = TimeUnit.MILLISECONDS.toNanos(100);
+
+	/** Guarded by this. */
+	private final Map<String, Episode> episodes = new HashMap<>();
+
+	private volatile @Nullable Episode last;
+
+	/** Notes an objection, and returns for how long its resource has been holding. */
+	synchronized long note(Objection objection, long now) {
+		Episode before = this.episodes.get(objection.resource());
+		Episode episode;
+		if (before != null && before.isAlive(now)) {
+			episode = new Episode(objection, before.since(), before.beganAt(), now);
+		}
+		else {
+			this.episodes.values().removeIf((old) -> !old.isAlive(now));
+			episode = new Episode(objection, Instant.now(), now, now);
+		}
+		this.episodes.put(objection.resource(), episode);
+		this.last = episode;
+		return now - episode.beganAt();
+	}
+
+	void clear() {
+		if (this.last != null) {
+			synchronized (this) {
+				this.episodes.clear();
+				this.last = null;
+			}
+		}
+	}
+
+	@Nullable Hold current(long now) {
+		Episode episode = this.last;
+		if (episode == null || !episode.isAlive(now)) {
+			return null;
+		}
+		Objection objection = episode.objection();
+		return new Hold(objection.resource(), objection.rule(), objection.load(), objection.threshold(),
+				episode.since());
+	}
+
+	boolean isLastFor(String resource) {
+		Episode episode = this.last;
+		return episode != null && episode.objection().resource().equals(resource);
+	}
+
+	long recheckNanos() {
+		Episode episode = this.last;
+		long asked = (episode != null) ? TimeUnit.NANOSECONDS.convert(episode.objection().recheck()) : 0;
+		return Math.max(MIN_RECHECK, Math.min(asked, MAX_RECHECK));
+	}
+
+	private record Episode(Objection objection, Instant since, long beganAt, long notedAt) {
+
+		boolean isAlive(long now) {
+			return now - this.notedAt < LAPSE;
+		}
+
+	}
+
+}

@@ -1,0 +1,105 @@
+package io.github.backpressure.constraint;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import io.github.backpressure.KindSnapshot;
+
+/**
+ * What has been learned about the tasks of one kind in one queue. Averages are written
+ * under this object's lock, and read without it.
+ */
+final class Kind {
+
+	/** Follows a change in about ten tasks, without chasing every outlier. */
+	private static final double MIN_WEIGHT = 0.1;
+
+	/** Judging a task costs about this much, so a smaller one should not pay for it. */
+	private static final double TINY_NANOS = 10_000;
+
+	private static final double TINY_BYTES = 16 * 1024;
+
+	final AtomicInteger running = new AtomicInteger();
+
+	final Window window;
+
+	volatile long samples;
+
+	volatile double wallNanos;
+
+	volatile double cpuNanos;
+
+	/** Allocated by a task, garbage included; NaN until it is known. */
+	volatile double bytes = Double.NaN;
+
+	volatile double lateBytes;
+
+	/**
+	 * The part of its allocation that a task keeps live. Guarded by the budget's lock.
+	 */
+	volatile double keep = 1;
+
+	/**
+	 * The most that a running task has allocated where no guess covered it: after its
+	 * first wait, or before its kind was known.
+	 */
+	volatile long surprise;
+
+	/** When it was last used, by its table's count; a lost update does no harm. */
+	long lastUse;
+
+	Kind(double cores) {
+		this.window = new Window(cores);
+	}
+
+	synchronized void learn(Usage usage) {
+		long samples = this.samples + 1;
+		double weight = Math.max(MIN_WEIGHT, 1.0 / samples);
+		this.wallNanos = blend(this.wallNanos, usage.wallNanos(), weight);
+		if (usage.cpuNanos() >= 0) {
+			this.cpuNanos = blend(this.cpuNanos, usage.cpuNanos(), weight);
+		}
+		if (usage.bytes() >= 0) {
+			this.bytes = knowsHeap() ? blend(this.bytes, usage.bytes(), weight) : usage.bytes();
+			// Nothing but this figure stands between late allocation and a full heap.
+			this.lateBytes = Math.max((double) usage.lateBytes(), blend(this.lateBytes, usage.lateBytes(), weight));
+		}
+		// The running tasks raise it again if they still give cause.
+		this.surprise = 0;
+		this.samples = samples;
+	}
+
+	private static double blend(double mean, long sample, double weight) {
+		return mean + weight * (sample - mean);
+	}
+
+	boolean knowsHeap() {
+		return !Double.isNaN(this.bytes);
+	}
+
+	/** Returns the part of a core that a task uses. */
+	double share() {
+		double wall = this.wallNanos;
+		return (wall > 0) ? Math.min(1, this.cpuNanos / wall) : 0;
+	}
+
+	/** True of an unknown kind too. */
+	boolean isMostlyBlocking() {
+		return share() < 0.5;
+	}
+
+	boolean isTiny() {
+		return this.samples > 0 && this.wallNanos < TINY_NANOS && !(this.bytes >= TINY_BYTES);
+	}
+
+	Load learned() {
+		return (this.samples == 0) ? Load.NONE
+				: new Load(share(), knowsHeap() ? Math.round(this.keep * this.bytes) : -1, Load.NONE.resources());
+	}
+
+	KindSnapshot snapshot(int maxConcurrency) {
+		return new KindSnapshot(this.samples, this.running.get(), share(), Math.max(0, learned().heapBytes()),
+				Duration.ofNanos(Math.round(this.wallNanos)), Math.min(maxConcurrency, this.window.size()));
+	}
+
+}

@@ -1,0 +1,60 @@
+package io.github.backpressure.constraint;
+
+import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+import io.github.backpressure.KindSnapshot;
+import io.github.backpressure.resource.Machine;
+
+/**
+ * One queue's table of kinds. When it is full, the kind idle for longest is forgotten.
+ */
+final class Kinds {
+
+	static final int MAX_SIZE = 512;
+
+	private final Map<String, Kind> kinds = new ConcurrentHashMap<>();
+
+	private final Machine machine;
+
+	/** Orders uses; a lost update does no harm. */
+	private long uses;
+
+	Kinds(Machine machine) {
+		this.machine = machine;
+	}
+
+	Kind get(String name) {
+		Kind kind = this.kinds.get(name);
+		if (kind == null) {
+			kind = add(name);
+		}
+		kind.lastUse = ++this.uses;
+		return kind;
+	}
+
+	private synchronized Kind add(String name) {
+		if (this.kinds.size() >= MAX_SIZE && !this.kinds.containsKey(name)) {
+			Comparator<Kind> idleFirst = Comparator.comparing((Kind kind) -> kind.running.get() > 0);
+			this.kinds.entrySet()
+				.stream()
+				.min(Map.Entry.comparingByValue(idleFirst.thenComparingLong((kind) -> kind.lastUse)))
+				.ifPresent((eldest) -> this.kinds.remove(eldest.getKey()));
+		}
+		return this.kinds.computeIfAbsent(name, (key) -> new Kind(this.machine.cores()));
+	}
+
+	boolean isTiny(String name) {
+		Kind kind = this.kinds.get(name);
+		return kind != null && kind.isTiny();
+	}
+
+	Map<String, KindSnapshot> snapshot(int maxConcurrency) {
+		Map<String, KindSnapshot> snapshot = new TreeMap<>();
+		this.kinds.forEach((name, kind) -> snapshot.put(name, kind.snapshot(maxConcurrency)));
+		return snapshot;
+	}
+
+}

@@ -1,0 +1,145 @@
+package io.github.backpressure.constraint;
+
+import java.util.concurrent.TimeUnit;
+
+import io.github.backpressure.constraint.TrackedTask.Charge;
+import io.github.backpressure.resource.Readings;
+
+/**
+ * Learns how much running tasks add to a monitored resource, and how late that shows, so
+ * that recently started work can be charged before the readings catch up.
+ * <p>
+ * Each task has a weight: its declared load, else a guess. The model follows the total
+ * weight with several lags, and fits the changes in the reading to the changes in each.
+ * The best fit gives the lag, and its slope the factor by which weights are corrected.
+ */
+final class ResourceModel {
+
+	/** Lets a few dozen unknown tasks onto an idle resource before the first evidence. */
+	private static final double UNDECLARED_WEIGHT = 0.02;
+
+	private static final double[] LAG_SECONDS = { 0.5, 1, 2, 4, 8, 16 };
+
+	/** The lag assumed until one is learned: that of the sampler's smoothing. */
+	private static final int FIRST_LAG = 2;
+
+	/** How much evidence the assumption that weights are right is worth. */
+	private static final double PRIOR = 1e-5;
+
+	private static final double MEMORY = 0.99;
+
+	private static final double MIN_FACTOR = 0.02;
+
+	private static final double MAX_FACTOR = 50;
+
+	private static final double SECOND = TimeUnit.SECONDS.toNanos(1);
+
+	private final String resource;
+
+	/** Guarded by this, as are all the fields below. */
+	private final double[] lagged = new double[LAG_SECONDS.length];
+
+	private final double[] laggedAtReading = new double[LAG_SECONDS.length];
+
+	private final double[] variance = new double[LAG_SECONDS.length];
+
+	private final double[] covariance = new double[LAG_SECONDS.length];
+
+	private double weight;
+
+	private double declared;
+
+	private int tasks;
+
+	private long advancedAt;
+
+	private long readingAt;
+
+	private double reading = Double.NaN;
+
+	private int lag = FIRST_LAG;
+
+	private double factor = 1;
+
+	ResourceModel(String resource) {
+		this.resource = resource;
+	}
+
+	/** CPU and heap are measured for each task, and need no model. */
+	static boolean isModelled(String resource) {
+		return !resource.equals(Readings.CPU) && !resource.equals(Readings.HEAP);
+	}
+
+	synchronized Charge charge(Load load, long now) {
+		Double stated = load.resources().get(this.resource);
+		Charge charge = new Charge(this, (stated != null) ? stated : UNDECLARED_WEIGHT, stated != null);
+		change(charge, 1, now);
+		return charge;
+	}
+
+	synchronized void release(Charge charge, long now) {
+		change(charge, -1, now);
+	}
+
+	private void change(Charge charge, int sign, long now) {
+		advance(now);
+		this.tasks += sign;
+		// Starting from zero again keeps rounding errors from adding up.
+		this.weight = (this.tasks == 0) ? 0 : this.weight + sign * charge.weight();
+		this.declared = (this.tasks == 0) ? 0 : this.declared + (charge.declared() ? sign * charge.weight() : 0);
+	}
+
+	/** Returns the load to expect once the running tasks show in the readings. */
+	synchronized double predict(Readings readings, long now) {
+		advance(now);
+		double measured = readings.smoothed(this.resource);
+		if (readings.nanoTime() != this.readingAt || Double.isNaN(this.reading)) {
+			learn(measured);
+			this.readingAt = readings.nanoTime();
+		}
+		double unseen = Math.max(0, this.weight - this.laggedAtReading[this.lag]);
+		// What tasks declare is honoured even where the monitor does not show it.
+		return Math.max(this.declared, measured + this.factor * unseen);
+	}
+
+	private void advance(long now) {
+		double seconds = (now - this.advancedAt) / SECOND;
+		for (int i = 0; seconds > 0 && i < LAG_SECONDS.length; i++) {
+			this.lagged[i] = this.weight + (this.lagged[i] - this.weight) * Math.exp(-seconds / LAG_SECONDS[i]);
+		}
+		this.advancedAt = now;
+	}
+
+	private void learn(double measured) {
+		double change = measured - this.reading;
+		boolean moved = Math.abs(this.lagged[0] - this.laggedAtReading[0]) > UNDECLARED_WEIGHT / 100;
+		if (moved && !Double.isNaN(change)) {
+			double bestFit = 0;
+			for (int i = 0; i < LAG_SECONDS.length; i++) {
+				double step = this.lagged[i] - this.laggedAtReading[i];
+				this.variance[i] = MEMORY * this.variance[i] + step * step;
+				this.covariance[i] = MEMORY * this.covariance[i] + step * change;
+				double fit = this.covariance[i] / Math.sqrt(this.variance[i] + Double.MIN_NORMAL);
+				if (fit > bestFit) {
+					bestFit = fit;
+					this.lag = i;
+				}
+			}
+			double slope = (this.covariance[this.lag] + PRIOR) / (this.variance[this.lag] + PRIOR);
+			// A monitor that reports in steps shows nothing at first, so trust falls
+			// slowly.
+			this.factor = Math.max(Math.max(MIN_FACTOR, 0.9 * this.factor), Math.min(MAX_FACTOR, slope));
+		}
+		this.reading = measured;
+		System.arraycopy(this.lagged, 0, this.laggedAtReading, 0, LAG_SECONDS.length);
+	}
+
+	synchronized double factor() {
+		return this.factor;
+	}
+
+	synchronized double lagSeconds() {
+		return LAG_SECONDS[this.lag];
+	}
+
+}

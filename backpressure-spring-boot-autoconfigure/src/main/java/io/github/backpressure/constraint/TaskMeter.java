@@ -1,0 +1,157 @@
+package io.github.backpressure.constraint;
+
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+import io.github.backpressure.resource.Machine;
+import io.github.backpressure.resource.Machine.Activity;
+
+/** Measures running tasks from their threads' counters. Guarded by the budget's lock. */
+final class TaskMeter {
+
+	/** Blocked tasks are many and seldom change, so they are read at most this often. */
+	private static final long SWEEP_INTERVAL = TimeUnit.MILLISECONDS.toNanos(2);
+
+	/** Spaces sweeps so that they take a few percent of a core however many tasks run. */
+	private static final long SWEEP_INTERVAL_PER_TASK = TimeUnit.MICROSECONDS.toNanos(15);
+
+	/** A use of the CPU is not measured over less than this. */
+	private static final long MIN_SHARE_SPAN = TimeUnit.MILLISECONDS.toNanos(50);
+
+	private final Machine machine;
+
+	private long sweptAt;
+
+	private long finishedCpu;
+
+	/** The process's allocation when it was last shared out, or -1. */
+	private long processBytes = -1;
+
+	TaskMeter(Machine machine) {
+		this.machine = machine;
+		this.sweptAt = machine.nanoTime();
+	}
+
+	void start(TrackedTask task, List<TrackedTask> running) {
+		task.cpuAtStart = this.machine.cpuNanos(task.thread);
+		task.bytesAtStart = this.machine.allocatedBytes(task.thread);
+		if (task.bytesAtStart < 0) {
+			shareOutAllocation(running);
+		}
+		task.cpuAccounted = task.cpuAtStart;
+		task.startedAt = this.machine.nanoTime();
+		task.cpuAccountedAt = task.startedAt;
+		task.started = true;
+	}
+
+	Usage finish(TrackedTask task, List<TrackedTask> running, long now) {
+		long cpu = (task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
+		if (cpu >= 0) {
+			this.finishedCpu += cpu - task.cpuAccounted;
+		}
+		if (task.bytesAtStart < 0) {
+			shareOutAllocation(running);
+		}
+		readAllocation(task);
+		task.released = true;
+		boolean allocationKnown = task.bytesAtStart >= 0 || this.processBytes >= 0;
+		return new Usage(now - task.startedAt, (cpu >= 0) ? cpu - task.cpuAtStart : -1,
+				allocationKnown ? task.allocated : -1, task.allocatedLate);
+	}
+
+	/** Reads the fresh tasks, and the others if that is due or {@code all} is set. */
+	void look(List<TrackedTask> running, long now, boolean all) {
+		boolean sweep = all || now - this.sweptAt >= Math.max(SWEEP_INTERVAL, running.size() * SWEEP_INTERVAL_PER_TASK);
+		if (sweep) {
+			this.sweptAt = now;
+		}
+		boolean sharedOut = false;
+		for (int i = 0; i < running.size(); i++) {
+			TrackedTask task = running.get(i);
+			if (!task.isUnderway() || !(task.fresh || sweep)) {
+				continue;
+			}
+			if (task.bytesAtStart < 0 && !sharedOut) {
+				shareOutAllocation(running);
+				sharedOut = true;
+			}
+			if (task.fresh) {
+				task.fresh = !isBlocked(task);
+				readAllocation(task);
+				task.allocatedEarly = task.allocated;
+			}
+			else {
+				readAllocation(task);
+				long late = task.allocated - task.allocatedEarly;
+				if (late > task.allocatedLate && this.machine.activity(task.thread) != Activity.RUNNING) {
+					task.allocatedLate = late;
+				}
+			}
+		}
+	}
+
+	private boolean isBlocked(TrackedTask task) {
+		Activity activity = this.machine.activity(task.thread);
+		if (activity != Activity.NATIVE) {
+			task.cpuInNative = -1;
+			return activity == Activity.WAITING;
+		}
+		if (task.kind.samples > 0) {
+			return task.kind.isMostlyBlocking();
+		}
+		// A socket read and a compression look alike, but only one of them uses the CPU.
+		long before = task.cpuInNative;
+		task.cpuInNative = this.machine.cpuNanos(task.thread);
+		return task.cpuInNative == before;
+	}
+
+	private void readAllocation(TrackedTask task) {
+		if (task.bytesAtStart >= 0) {
+			task.allocated = Math.max(task.allocated, this.machine.allocatedBytes(task.thread) - task.bytesAtStart);
+		}
+	}
+
+	/**
+	 * Virtual threads have no counters, so they are charged all that the process
+	 * allocates: the ones that are running if any are, else all alike.
+	 */
+	private void shareOutAllocation(List<TrackedTask> running) {
+		long before = this.processBytes;
+		this.processBytes = this.machine.allocatedBytes();
+		if (before < 0 || this.processBytes <= before) {
+			return;
+		}
+		List<TrackedTask> unmetered = running.stream()
+			.filter((task) -> task.isUnderway() && task.bytesAtStart < 0)
+			.toList();
+		List<TrackedTask> active = unmetered.stream()
+			.filter((task) -> task.fresh || this.machine.activity(task.thread) == Activity.RUNNING)
+			.toList();
+		List<TrackedTask> charged = active.isEmpty() ? unmetered : active;
+		for (TrackedTask task : charged) {
+			task.allocated += (this.processBytes - before) / charged.size();
+		}
+	}
+
+	/**
+	 * Returns the CPU time that tasks have used since the last call, noting each one's.
+	 */
+	long accountCpu(List<TrackedTask> running, long now) {
+		long total = this.finishedCpu;
+		this.finishedCpu = 0;
+		for (TrackedTask task : running) {
+			long cpu = (task.isUnderway() && task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
+			if (cpu >= 0) {
+				long span = now - task.cpuAccountedAt;
+				if (span >= MIN_SHARE_SPAN) {
+					task.share = (double) (cpu - task.cpuAccounted) / span;
+				}
+				total += cpu - task.cpuAccounted;
+				task.cpuAccounted = cpu;
+				task.cpuAccountedAt = now;
+			}
+		}
+		return total;
+	}
+
+}

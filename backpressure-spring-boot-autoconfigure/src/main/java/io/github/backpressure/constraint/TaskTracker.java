@@ -1,0 +1,26 @@
+package io.github.backpressure.constraint;
+
+import java.util.List;
+
+/**
+ * Knows which tasks are running, and so whose load is reserved. All queues that share a
+ * tracker share one budget of CPU and heap. Implementations are called from many threads,
+ * and must be quick.
+ */
+public interface TaskTracker {
+
+	/** Returns a new, empty tracker. */
+	static TaskTracker create() {
+		return new ListTaskTracker();
+	}
+
+	/** Notes a task that is about to start. */
+	void add(TrackedTask task);
+
+	/** Notes that a task has ended, or did not start after all. */
+	void remove(TrackedTask task);
+
+	/** Returns the tasks that have been added and not removed, as of now. */
+	List<TrackedTask> running();
+
+}

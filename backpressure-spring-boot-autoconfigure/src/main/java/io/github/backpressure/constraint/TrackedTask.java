@@ -1,0 +1,110 @@
+package io.github.backpressure.constraint;
+
+import java.util.List;
+
+/** A task at the gate or past it. Once it is admitted, this is its permit. */
+public final class TrackedTask {
+
+	/*
+	 * The measurements below are guarded by the budget's lock, from the moment that the
+	 * task is added to the tracker.
+	 */
+
+	final Gate gate;
+
+	final Kind kind;
+
+	final Thread thread;
+
+	private final TaskProfile profile;
+
+	private final Load load;
+
+	volatile boolean started;
+
+	/** Has ended or was abandoned, and counts for nothing. */
+	volatile boolean released;
+
+	long startedAt;
+
+	/** Has not been seen blocked yet, so it may be using a core and growing. */
+	boolean fresh = true;
+
+	/** The thread's counters at the start, or -1 where it has none. */
+	long cpuAtStart = -1;
+
+	long bytesAtStart = -1;
+
+	/** The thread's CPU time when it was last seen in native code, or -1. */
+	long cpuInNative = -1;
+
+	long cpuAccounted;
+
+	long cpuAccountedAt;
+
+	/** Its own recent use of a core. */
+	double share;
+
+	long allocated;
+
+	/** What it had allocated when it first blocked. */
+	long allocatedEarly;
+
+	/** What it allocated after that, and held through another wait. */
+	long allocatedLate;
+
+	/** Confined to the task's own thread, as are the fields below. */
+	int round;
+
+	int concurrency;
+
+	boolean mayMakeRoomSoon;
+
+	List<Charge> charges = List.of();
+
+	TrackedTask(Gate gate, TaskProfile profile, Kind kind, Load load, Thread thread) {
+		this.gate = gate;
+		this.profile = profile;
+		this.kind = kind;
+		this.load = load;
+		this.thread = thread;
+	}
+
+	/** Returns the name of the task's queue. */
+	public String queueName() {
+		return this.gate.queueName();
+	}
+
+	/** Returns what was known of the task when it was submitted. */
+	public TaskProfile profile() {
+		return this.profile;
+	}
+
+	/** Returns the load expected of the task: predicted or declared, else learned. */
+	public Load expectedLoad() {
+		Load learned = this.kind.learned();
+		return new Load(this.load.statesCores() ? this.load.cores() : learned.cores(),
+				this.load.statesHeap() ? this.load.heapBytes() : learned.heapBytes(), this.load.resources());
+	}
+
+	/**
+	 * Returns whether the task will likely block at once, and so leave CPU for another.
+	 */
+	public boolean mayMakeRoomSoon() {
+		return this.mayMakeRoomSoon;
+	}
+
+	boolean isUnderway() {
+		return this.started && !this.released;
+	}
+
+	/** Returns the part of the load that was declared or predicted, and not learned. */
+	Load stated() {
+		return this.load;
+	}
+
+	/** The weight that a task has put on the model of a resource. */
+	record Charge(ResourceModel model, double weight, boolean declared) {
+	}
+
+}

@@ -1,0 +1,238 @@
+package io.github.backpressure.dispatch;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
+
+import io.github.backpressure.QueueOrder;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Accepted work, in the order in which it starts. An item is an {@link Entry}, or a bare
+ * {@code Runnable} that needs none until it runs.
+ */
+final class Backlog {
+
+	/*
+	 * Producers add to a lock-free inbox. Whoever holds the lock is its single consumer.
+	 * In FIFO order workers take straight from the inbox; to reorder, search or remove,
+	 * its items are first staged in lanes, which then come before it. `staged` is raised
+	 * before an item leaves the inbox, so hasWork() never misses one.
+	 *
+	 * An entry that ends while it waits stays behind, dead, until a worker passes it or
+	 * the dead outnumber the living.
+	 */
+
+	private static final int CHUNK = 256;
+
+	private static final int DEAD_TOLERATED = 256;
+
+	private final Queue<Object> inbox = new MpscUnboundedAtomicArrayQueue<>(CHUNK);
+
+	private final TreeMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
+
+	private final AtomicInteger deaths = new AtomicInteger();
+
+	private final ReentrantLock lock = new ReentrantLock();
+
+	private final boolean prioritized;
+
+	private volatile boolean staged;
+
+	private volatile boolean paused;
+
+	Backlog(QueueOrder order) {
+		this.prioritized = order == QueueOrder.PRIORITY;
+	}
+
+	static boolean isDead(Object item) {
+		return item instanceof Entry<?> entry && !entry.isWaiting();
+	}
+
+	void add(Object item) {
+		this.inbox.offer(item);
+	}
+
+	/** Returns whether a worker might find something to take. Takes no lock. */
+	boolean hasWork() {
+		return (!this.inbox.isEmpty() || this.staged) && !this.paused;
+	}
+
+	boolean isPaused() {
+		return this.paused;
+	}
+
+	/** Once this has returned for a pause, nothing more is handed out. */
+	void setPaused(boolean paused) {
+		this.lock.lock();
+		try {
+			this.paused = paused;
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/** Takes the head, which may be dead. */
+	@Nullable Object poll() {
+		this.lock.lock();
+		try {
+			return this.paused ? null : removeHead();
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/** Takes the living head if it passes the test, which runs under the lock. */
+	@Nullable Object pollIf(Predicate<Object> test) {
+		this.lock.lock();
+		try {
+			Object head = this.paused ? null : livingHead();
+			return (head != null && test.test(head)) ? removeStagedHead() : null;
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/** Returns the living head, during a pause too. */
+	@Nullable Object peek() {
+		this.lock.lock();
+		try {
+			return livingHead();
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/**
+	 * Removes the oldest discardable entry of the lowest priority that passes the test.
+	 */
+	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
+		this.lock.lock();
+		try {
+			stage();
+			for (Lane lane : this.lanes.descendingMap().values()) {
+				Entry<?> entry = lane.pollDiscardable(test);
+				if (entry != null) {
+					return entry;
+				}
+			}
+			return null;
+		}
+		finally {
+			dropEmptyLanes();
+			this.lock.unlock();
+		}
+	}
+
+	/** Removes and returns the living items that pass the test, and forgets the dead. */
+	List<Object> removeAll(Predicate<Object> test) {
+		List<Object> removed = new ArrayList<>();
+		this.lock.lock();
+		try {
+			stage();
+			for (Lane lane : this.lanes.values()) {
+				lane.removeIf((item) -> isDead(item) || (test.test(item) && removed.add(item)));
+			}
+			return removed;
+		}
+		finally {
+			dropEmptyLanes();
+			this.lock.unlock();
+		}
+	}
+
+	/** Notes that an entry has stopped waiting without being taken. */
+	void noteDeath(int living) {
+		if (this.deaths.incrementAndGet() > Math.max(DEAD_TOLERATED, living)) {
+			this.deaths.set(0);
+			removeAll((item) -> false);
+		}
+	}
+
+	/**
+	 * Returns the earliest submission time among the heads of the lanes that have one.
+	 */
+	long oldestSubmission() {
+		this.lock.lock();
+		try {
+			long oldest = submissionOf(livingHead());
+			for (Lane lane : this.lanes.values()) {
+				long submitted = submissionOf(lane.peek());
+				if (submitted != Entry.UNTIMED && (oldest == Entry.UNTIMED || submitted - oldest < 0)) {
+					oldest = submitted;
+				}
+			}
+			return oldest;
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	private static long submissionOf(@Nullable Object item) {
+		return (item instanceof Entry<?> entry && entry.isWaiting()) ? entry.submittedAt : Entry.UNTIMED;
+	}
+
+	private @Nullable Object livingHead() {
+		if (this.prioritized) {
+			stage();
+		}
+		while (true) {
+			Object head = this.staged ? this.lanes.firstEntry().getValue().peek() : this.inbox.peek();
+			if (head == null || !isDead(head)) {
+				return head;
+			}
+			removeStagedHead();
+		}
+	}
+
+	private @Nullable Object removeHead() {
+		if (this.prioritized) {
+			stage();
+		}
+		return removeStagedHead();
+	}
+
+	private @Nullable Object removeStagedHead() {
+		if (!this.staged) {
+			return this.inbox.poll();
+		}
+		Map.Entry<Integer, Lane> first = this.lanes.firstEntry();
+		Object head = first.getValue().poll();
+		if (first.getValue().isEmpty()) {
+			this.lanes.remove(first.getKey());
+			this.staged = !this.lanes.isEmpty();
+		}
+		return head;
+	}
+
+	private void stage() {
+		// Counted first, so that producers cannot keep the lock holder here.
+		for (int left = this.inbox.size(); left > 0; left--) {
+			Object item = this.inbox.element();
+			int priority = (this.prioritized && item instanceof Entry<?> entry) ? entry.profile().priority() : 0;
+			this.lanes.computeIfAbsent(priority, (key) -> new Lane()).add(item);
+			if (!this.staged) {
+				this.staged = true;
+			}
+			this.inbox.remove();
+		}
+	}
+
+	private void dropEmptyLanes() {
+		this.lanes.values().removeIf(Lane::isEmpty);
+		this.staged = !this.lanes.isEmpty();
+	}
+
+}

@@ -1,0 +1,187 @@
+package io.github.backpressure.dispatch;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntSupplier;
+
+/**
+ * The one exact bound on queued plus running work, and the producers that wait for it.
+ */
+final class Capacity {
+
+	/*
+	 * Producers count slots taken and workers count slots freed, on separate cache lines.
+	 * A producer reads the workers' line only on reaching LIMIT: the count up to which,
+	 * by an earlier look, there is room and no new peak. A stale limit is only too low,
+	 * because FREED never falls.
+	 *
+	 * Closing sets the sign bit of TAKEN, so no slot is taken unnoticed after it.
+	 *
+	 * A blocked producer raises `waiting` before it looks for room, and a worker raises
+	 * FREED before it reads `waiting`, so one of them sees the other. Each producer that
+	 * stops waiting passes the signal on.
+	 */
+
+	static final long FULL = -1;
+
+	static final long CLOSED = -2;
+
+	private static final int TAKEN = 16;
+
+	private static final int LIMIT = 17;
+
+	private static final int FREED = 32;
+
+	private final AtomicLongArray counts = new AtomicLongArray(48);
+
+	private final AtomicInteger peakQueued = new AtomicInteger();
+
+	private final ReentrantLock lock = new ReentrantLock();
+
+	private final Condition room = this.lock.newCondition();
+
+	private final IntSupplier notQueued;
+
+	private volatile int bound;
+
+	private volatile int waiting;
+
+	private volatile boolean followUpsAllowed;
+
+	/**
+	 * Creates an open capacity.
+	 * @param bound the number of slots
+	 * @param notQueued how many of the slots in use belong to work that need not wait
+	 */
+	Capacity(int bound, IntSupplier notQueued) {
+		this.bound = bound;
+		this.notQueued = notQueued;
+	}
+
+	/**
+	 * Takes a slot if one is free.
+	 * @param followUp whether draining work asks, which a closed queue may still serve
+	 * @return the number of slots taken before, {@link #FULL} or {@link #CLOSED}
+	 */
+	long tryTake(boolean followUp) {
+		while (true) {
+			long word = this.counts.get(TAKEN);
+			if (word < 0 && !(followUp && this.followUpsAllowed)) {
+				return CLOSED;
+			}
+			long taken = word & Long.MAX_VALUE;
+			if (taken >= this.counts.get(LIMIT) && !lookForRoom(taken)) {
+				return FULL;
+			}
+			if (this.counts.compareAndSet(TAKEN, word, word + 1)) {
+				return taken;
+			}
+		}
+	}
+
+	private boolean lookForRoom(long taken) {
+		long freed = this.counts.get(FREED);
+		int bound = this.bound;
+		if (taken - freed >= bound) {
+			return false;
+		}
+		long underway = freed + this.notQueued.getAsInt();
+		int peak = notePeak((int) (taken + 1 - underway));
+		this.counts.set(LIMIT, Math.min(freed + bound, underway + peak));
+		if (this.bound != bound) {
+			forgetLimit();
+		}
+		return true;
+	}
+
+	/** Waits in turn for a slot; answers as {@link #tryTake} does. */
+	long take(boolean followUp, long timeoutNanos) throws InterruptedException {
+		this.lock.lockInterruptibly();
+		int ahead = this.waiting;
+		this.waiting = ahead + 1;
+		try {
+			long ticket = (ahead == 0 || isClosed()) ? tryTake(followUp) : FULL;
+			for (long left = timeoutNanos; ticket == FULL && left > 0;) {
+				left = this.room.awaitNanos(left);
+				ticket = tryTake(followUp);
+			}
+			return ticket;
+		}
+		finally {
+			int others = this.waiting - 1;
+			this.waiting = others;
+			if (used() < this.bound) {
+				this.room.signal();
+			}
+			this.lock.unlock();
+		}
+	}
+
+	void free() {
+		this.counts.getAndIncrement(FREED);
+		if (this.waiting > 0) {
+			signal(false);
+		}
+	}
+
+	void resize(int bound) {
+		this.bound = bound;
+		forgetLimit();
+		signal(true);
+	}
+
+	/** Makes the next producer look again, after a change to what the limit rests on. */
+	void forgetLimit() {
+		this.counts.set(LIMIT, 0);
+	}
+
+	void close(boolean followUpsAllowed) {
+		this.followUpsAllowed = followUpsAllowed;
+		this.counts.getAndUpdate(TAKEN, (word) -> word | Long.MIN_VALUE);
+		signal(true);
+	}
+
+	private void signal(boolean all) {
+		this.lock.lock();
+		try {
+			if (all) {
+				this.room.signalAll();
+			}
+			else {
+				this.room.signal();
+			}
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	boolean isClosed() {
+		return this.counts.get(TAKEN) < 0;
+	}
+
+	long taken() {
+		return this.counts.get(TAKEN) & Long.MAX_VALUE;
+	}
+
+	/**
+	 * Returns the slots in use; under traffic it errs low, so it never passes the bound.
+	 */
+	int used() {
+		long taken = taken();
+		return (int) Math.max(0, taken - this.counts.get(FREED));
+	}
+
+	int waiting() {
+		return this.waiting;
+	}
+
+	/** Raises the peak to the given depth, and returns the peak. */
+	int notePeak(int queued) {
+		int peak = this.peakQueued.get();
+		return (queued > peak) ? this.peakQueued.accumulateAndGet(queued, Math::max) : peak;
+	}
+
+}

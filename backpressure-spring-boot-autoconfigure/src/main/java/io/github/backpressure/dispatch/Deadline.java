@@ -1,0 +1,91 @@
+package io.github.backpressure.dispatch;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.RefusalReason;
+import org.jspecify.annotations.Nullable;
+
+/** Expires queued work that could no longer end in time. */
+final class Deadline {
+
+	private static final int MAX_KINDS = 1024;
+
+	private final Dispatcher queue;
+
+	private final Map<String, Long> runNanosByKind = new ConcurrentHashMap<>();
+
+	/** Zero for no deadline. */
+	private volatile long nanos;
+
+	private volatile long lastExpiry = Entry.UNTIMED;
+
+	Deadline(Dispatcher queue) {
+		this.queue = queue;
+	}
+
+	void set(@Nullable Duration deadline) {
+		this.nanos = (deadline != null) ? deadline.toNanos() : 0;
+	}
+
+	boolean isSet() {
+		return this.nanos != 0;
+	}
+
+	void learn(Entry<?> entry, long runNanos) {
+		if (isSet()) {
+			if (this.runNanosByKind.size() > MAX_KINDS) {
+				this.runNanosByKind.clear();
+			}
+			this.runNanosByKind.merge(entry.profile().kind(), runNanos, (mean, run) -> mean + (run - mean) / 5);
+		}
+	}
+
+	/**
+	 * Expires an entry that is about to start if it is late, and returns whether it was.
+	 */
+	boolean expireIfLate(Entry<?> entry) {
+		if (!isSet() || !entry.isDiscardable() || !isLate(entry, this.queue.nanoTime())) {
+			return false;
+		}
+		expire(List.of(entry));
+		return true;
+	}
+
+	/** Expires all that is late, whether or not a worker is free to notice. */
+	void sweep() {
+		long now = this.queue.nanoTime();
+		List<Entry<?>> late = new ArrayList<>();
+		for (Entry<?> entry; (entry = this.queue.backlog.pollDiscardable((old) -> isLate(old, now))) != null;) {
+			late.add(entry);
+		}
+		if (!late.isEmpty()) {
+			expire(late);
+		}
+	}
+
+	private void expire(List<Entry<?>> entries) {
+		this.lastExpiry = this.queue.nanoTime();
+		this.queue.discards.discard(entries, Outcome.EXPIRED, RefusalReason.EXPIRED);
+	}
+
+	private boolean isLate(Entry<?> entry, long now) {
+		long deadline = this.nanos;
+		if (deadline == 0 || entry.submittedAt == Entry.UNTIMED) {
+			return false;
+		}
+		long slack = deadline - this.runNanosByKind.getOrDefault(entry.profile().kind(), 0L);
+		// In lasting overload every head has used up its slack, and half would end late.
+		long lastExpiry = this.lastExpiry;
+		if (lastExpiry != Entry.UNTIMED && now - lastExpiry < deadline / 2) {
+			slack /= 2;
+		}
+		// Work that can start at once always does, and so corrects a run time gone wrong.
+		return now - entry.submittedAt > Math.max(slack, deadline / 10);
+	}
+
+}

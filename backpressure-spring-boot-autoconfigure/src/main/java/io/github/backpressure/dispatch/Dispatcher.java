@@ -1,0 +1,328 @@
+package io.github.backpressure.dispatch;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+import io.github.backpressure.Hold;
+import io.github.backpressure.InvalidSettingException;
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Outcome;
+import io.github.backpressure.QueueOrder;
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.QueueState;
+import io.github.backpressure.QueueUsage;
+import io.github.backpressure.RefusalFactory;
+import io.github.backpressure.TimingListener;
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.TaskProfile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue's engine. A submission takes a slot from the {@link Capacity}, waits in the
+ * {@link Backlog}, passes the {@link Gate}, runs on a {@link Worker}, is counted in the
+ * {@link Ledger}, frees its slot, and ends its future.
+ */
+public final class Dispatcher implements ManagedQueue {
+
+	/** Stands in for the profile of a bare task once it has been picked. */
+	private static final TaskProfile PICKED = new TaskProfile("execute", 0, null);
+
+	private final String name;
+
+	private final LongSupplier clock;
+
+	final @Nullable Gate gate;
+
+	final Ledger ledger = new Ledger();
+
+	final Refusals refusals;
+
+	final Capacity capacity;
+
+	final Backlog backlog;
+
+	final Crew crew;
+
+	final Keeper keeper;
+
+	final Deadline deadline;
+
+	final Discards discards;
+
+	final Shutdown shutdown;
+
+	private final Intake intake;
+
+	private final StartedMark started = new StartedMark();
+
+	private volatile QueueSettings settings;
+
+	Dispatcher(String name, QueueSettings settings, @Nullable Gate gate, ThreadFactory threads, RefusalFactory refusals,
+			LongSupplier clock) {
+		this.name = name;
+		this.settings = settings;
+		this.gate = gate;
+		this.clock = clock;
+		this.refusals = new Refusals(name, refusals, this.ledger);
+		this.backlog = new Backlog(settings.order());
+		this.crew = new Crew(this, threads, settings.maxConcurrency());
+		this.capacity = new Capacity(settings.capacity(), this::notQueued);
+		this.keeper = new Keeper(this);
+		this.deadline = new Deadline(this);
+		this.discards = new Discards(this);
+		this.shutdown = new Shutdown(this);
+		this.intake = new Intake(this);
+		this.refusals.configure(settings);
+		this.deadline.set(settings.deadline());
+	}
+
+	/**
+	 * Accepts an entry, or deals with it as the overflow policy says.
+	 * @throws RejectedExecutionException if it is refused
+	 */
+	public void submit(Entry<?> entry) {
+		this.intake.submit(entry);
+	}
+
+	/**
+	 * Accepts a task that has no future of ours.
+	 * @param task what to run
+	 * @param original the task as it was submitted, before any decorator
+	 * @throws RejectedExecutionException if it is refused
+	 */
+	public void execute(Runnable task, Runnable original) {
+		boolean profiled = this.gate != null || this.settings.order() == QueueOrder.PRIORITY;
+		boolean bare = task == original && !(task instanceof Entry)
+				&& !(profiled && TaskProfile.isDeclaredBy(task.getClass()));
+		this.intake.submit(bare ? task : new PlainEntry(this, task, original, TaskProfile.of(original)));
+	}
+
+	/** Refuses new work from now on, and lets accepted work finish. Does not wait. */
+	public void shutdown() {
+		this.shutdown.close(false);
+	}
+
+	/**
+	 * Refuses new work, gives up accepted work, and returns the tasks that had not run.
+	 */
+	public List<Runnable> shutdownNow() {
+		this.shutdown.begin();
+		this.capacity.close(false);
+		List<Runnable> unstarted = this.shutdown.abort();
+		this.shutdown.close(false);
+		return unstarted;
+	}
+
+	public boolean isShutdown() {
+		return this.shutdown.isBegun();
+	}
+
+	public boolean isTerminated() {
+		return this.capacity.isClosed() && this.shutdown.isAtRest();
+	}
+
+	public boolean awaitTermination(long timeoutNanos) throws InterruptedException {
+		long start = System.nanoTime();
+		while (!isTerminated()) {
+			if (Thread.interrupted()) {
+				throw new InterruptedException();
+			}
+			long elapsed = System.nanoTime() - start;
+			if (elapsed >= timeoutNanos) {
+				return false;
+			}
+			// Looks less often the longer it has waited, to spare workers a signal.
+			long pause = Math.max(JointShutdown.POLL, Math.min(elapsed / 100, Keeper.SLOW));
+			LockSupport.parkNanos(this, Math.min(pause, timeoutNanos - elapsed));
+		}
+		return true;
+	}
+
+	@Override
+	public String name() {
+		return this.name;
+	}
+
+	@Override
+	public QueueSettings settings() {
+		return this.settings;
+	}
+
+	@Override
+	public void reconfigure(Consumer<QueueSettings.Builder> change) {
+		while (true) {
+			QueueSettings before = this.settings;
+			QueueSettings.Builder builder = before.toBuilder();
+			change.accept(builder);
+			if (replaceSettings(before, builder.build())) {
+				this.crew.rouse();
+				afterEnqueue();
+				return;
+			}
+		}
+	}
+
+	@SuppressWarnings("ReferenceEquality") // Asks whether anyone has replaced them.
+	private synchronized boolean replaceSettings(QueueSettings before, QueueSettings after) {
+		if (this.settings != before) {
+			return false;
+		}
+		if (after.order() != before.order() || after.virtualThreads() != before.virtualThreads()) {
+			throw new InvalidSettingException((after.order() != before.order()) ? "order" : "virtual-threads",
+					"cannot be changed while queue '" + this.name + "' exists");
+		}
+		if (this.gate != null) {
+			this.gate.configure(after);
+		}
+		this.settings = after;
+		this.refusals.configure(after);
+		this.deadline.set(after.deadline());
+		this.crew.watch.setPlaces(after.maxConcurrency());
+		this.capacity.resize(after.capacity());
+		return true;
+	}
+
+	@Override
+	public void pause() {
+		if (!isShutdown()) {
+			this.backlog.setPaused(true);
+			this.capacity.forgetLimit();
+		}
+		if (isShutdown()) {
+			resume();
+		}
+	}
+
+	@Override
+	public void resume() {
+		this.backlog.setPaused(false);
+		this.crew.rouse();
+	}
+
+	@Override
+	public void addTimingListener(TimingListener listener) {
+		this.ledger.addListener(listener);
+	}
+
+	@Override
+	public QueueUsage usage() {
+		QueueSettings settings = this.settings;
+		int used = this.capacity.used();
+		Hold hold = (this.gate != null && used > 0 && !settings.observeOnly()) ? this.gate.hold() : null;
+		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), hold);
+	}
+
+	@Override
+	public QueueSnapshot snapshot() {
+		QueueSettings settings = this.settings;
+		int used = this.capacity.used();
+		// Workers are counted one by one, so a place may be seen in two hands.
+		int running = Math.min(this.crew.running(), Math.min(used, this.crew.occupied()));
+		int queued = used - running;
+		Gate gate = this.gate;
+		Hold hold = (gate != null && (queued > 0 || settings.observeOnly())) ? gate.hold() : null;
+		return new QueueSnapshot(this.name, settings, state(), queued, running, this.crew.workers().size(),
+				this.capacity.notePeak(queued), (queued > 0) ? oldestAge() : Duration.ZERO, hold,
+				this.capacity.taken() + this.ledger.slotless(), this.ledger.blocked(), this.capacity.waiting(),
+				this.ledger.blockedTime(), this.ledger.outcomes(), this.ledger.refusals(),
+				(gate != null) ? gate.snapshot() : null, this.shutdown.report());
+	}
+
+	private QueueState state() {
+		if (isShutdown()) {
+			return (this.shutdown.report() != null || isTerminated()) ? QueueState.CLOSED : QueueState.DRAINING;
+		}
+		return this.backlog.isPaused() ? QueueState.PAUSED : QueueState.RUNNING;
+	}
+
+	/**
+	 * A head that is not in the timed sample is about as old as the last one that was.
+	 */
+	private Duration oldestAge() {
+		long oldest = this.backlog.oldestSubmission();
+		long since = (oldest != Entry.UNTIMED) ? oldest : this.started.submittedAt;
+		return (since != Entry.UNTIMED) ? Duration.ofNanos(Math.max(0, nanoTime() - since)) : Duration.ZERO;
+	}
+
+	/** Work that a thread is being started or woken for is not queued. */
+	private int notQueued() {
+		if (this.backlog.isPaused()) {
+			return this.crew.busy();
+		}
+		QueueSettings settings = this.settings;
+		return (this.gate != null) ? Math.max(this.crew.busy(), settings.minConcurrency()) : settings.maxConcurrency();
+	}
+
+	long nanoTime() {
+		return this.clock.getAsLong();
+	}
+
+	void noteStarted(long submittedAt) {
+		this.started.submittedAt = submittedAt;
+	}
+
+	static TaskProfile profileOf(Object item) {
+		return (item instanceof Entry<?> entry) ? entry.profile() : TaskProfile.ofType(item.getClass());
+	}
+
+	Entry<?> entryOf(Object item) {
+		return (item instanceof Entry<?> entry) ? entry
+				: new PlainEntry(this, (Runnable) item, (Runnable) item, profileOf(item));
+	}
+
+	/** Gives an entry to an item that has left the backlog, and so must not be lost. */
+	Entry<?> entryOfAccepted(Object item) {
+		if (item instanceof Entry<?> entry) {
+			return entry;
+		}
+		while (true) {
+			try {
+				return new PlainEntry(this, (Runnable) item, (Runnable) item, PICKED);
+			}
+			catch (OutOfMemoryError ex) {
+				Chores.awaitMemory(ex, 0);
+			}
+		}
+	}
+
+	/** Counts an outcome and frees its slot. */
+	void release(Outcome outcome) {
+		this.ledger.count(outcome);
+		this.capacity.free();
+	}
+
+	/** Releases an entry that ended while it was still in the backlog. */
+	void withdraw(Outcome outcome) {
+		release(outcome);
+		this.backlog.noteDeath(this.capacity.used());
+	}
+
+	void afterEnqueue() {
+		if (this.deadline.isSet()) {
+			this.keeper.wakeWithin(Keeper.STEADY);
+		}
+		if (this.shutdown.isAborted()) {
+			// The producer had its slot before the abort, and its place in line after.
+			this.shutdown.abort();
+		}
+	}
+
+	@Override
+	public String toString() {
+		return "Queue '" + this.name + "'";
+	}
+
+	/** Apart from the dispatcher, whose fields producers read for every submission. */
+	private static final class StartedMark {
+
+		volatile long submittedAt = Entry.UNTIMED;
+
+	}
+
+}

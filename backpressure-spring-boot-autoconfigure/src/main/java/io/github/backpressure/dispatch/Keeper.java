@@ -1,0 +1,152 @@
+package io.github.backpressure.dispatch;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.RefusalReason;
+import io.github.backpressure.dispatch.Watch.Sprint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does what workers cannot while they are all occupied: expires late work, lends places,
+ * relieves a lookout that has stopped looking, and retries failed thread starts. It ticks
+ * only while one of these can be needed.
+ */
+final class Keeper {
+
+	/** The longest that a slow task in a sprint, or a waiting parent, delays others. */
+	static final long FAST = TimeUnit.MILLISECONDS.toNanos(1);
+
+	static final long STEADY = TimeUnit.MILLISECONDS.toNanos(10);
+
+	static final long SLOW = TimeUnit.MILLISECONDS.toNanos(250);
+
+	private static final long NEVER = Long.MAX_VALUE;
+
+	/** Ticks without any thread after which queued futures are failed. */
+	private static final int THREADLESS_TICKS = 200;
+
+	private final Dispatcher queue;
+
+	private final Lender lender;
+
+	private volatile long period = NEVER;
+
+	/** Guarded by this. */
+	private @Nullable Future<?> next;
+
+	/** Confined to the timer's thread, as are the fields below. */
+	private @Nullable Object lookout;
+
+	private int lookoutLooks;
+
+	private long lookoutSeenAt;
+
+	private int threadlessTicks;
+
+	Keeper(Dispatcher queue) {
+		this.queue = queue;
+		this.lender = new Lender(queue);
+	}
+
+	void watchSprint() {
+		wakeWithin(FAST);
+	}
+
+	/** Call this after making true whatever the tick is to find. */
+	void wakeWithin(long nanos) {
+		if (this.period > nanos) {
+			schedule(nanos);
+		}
+	}
+
+	private synchronized void schedule(long nanos) {
+		if (this.period <= nanos) {
+			return;
+		}
+		try {
+			Future<?> replaced = this.next;
+			this.next = Chores.schedule(this::tick, nanos);
+			this.period = nanos;
+			if (replaced != null) {
+				replaced.cancel(false);
+			}
+		}
+		catch (OutOfMemoryError ex) {
+			// The work in hand matters more; the next caller tries again.
+		}
+	}
+
+	private void tick() {
+		synchronized (this) {
+			this.period = NEVER;
+		}
+		long needed = STEADY;
+		try {
+			needed = tend(System.nanoTime());
+		}
+		finally {
+			wakeWithin(needed);
+		}
+	}
+
+	private long tend(long now) {
+		Crew crew = this.queue.crew;
+		relieveSlowLookout(now);
+		crew.callIfWork();
+		boolean nested = this.lender.tend(now);
+		boolean queued = this.queue.backlog.hasWork()
+				|| (this.queue.backlog.isPaused() && this.queue.capacity.used() > 0);
+		boolean expiring = queued && this.queue.deadline.isSet();
+		if (expiring) {
+			this.queue.deadline.sweep();
+		}
+		boolean shortOfThreads = queued && crew.isShortOfThreads();
+		this.threadlessTicks = (shortOfThreads && crew.workers().isEmpty()) ? this.threadlessTicks + 1 : 0;
+		if (this.threadlessTicks >= THREADLESS_TICKS) {
+			giveUpQueued();
+		}
+		if (nested || crew.isSprinting()) {
+			return FAST;
+		}
+		if (expiring || shortOfThreads) {
+			return STEADY;
+		}
+		return (queued && this.queue.gate != null) ? SLOW : NEVER;
+	}
+
+	/** A sprint must keep its pace, and a plain lookout may be stuck in a strategy. */
+	private void relieveSlowLookout(long now) {
+		Watch watch = this.queue.crew.watch;
+		Object holder = watch.holder();
+		Worker worker = (holder instanceof Sprint sprint) ? sprint.worker()
+				: (holder instanceof Worker lookout) ? lookout : null;
+		int looks = (worker != null) ? worker.looks() : 0;
+		if (holder != null && worker != null && holder == this.lookout) {
+			long elapsed = now - this.lookoutSeenAt;
+			int done = looks - this.lookoutLooks;
+			if (holder == worker && done == 0 && elapsed < SLOW) {
+				return;
+			}
+			boolean slow = done == 0 || (holder != worker && done < elapsed / (4 * Shift.TINY_NANOS));
+			if (slow) {
+				watch.stepDown(holder);
+			}
+		}
+		this.lookout = holder;
+		this.lookoutLooks = looks;
+		this.lookoutSeenAt = now;
+	}
+
+	private void giveUpQueued() {
+		List<Entry<?>> entries = new ArrayList<>();
+		for (Entry<?> entry; (entry = this.queue.backlog.pollDiscardable((any) -> true)) != null;) {
+			entries.add(entry);
+		}
+		this.queue.discards.discard(entries, Outcome.ABORTED, RefusalReason.NO_THREAD);
+	}
+
+}

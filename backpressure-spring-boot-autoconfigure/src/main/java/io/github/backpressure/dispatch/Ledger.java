@@ -1,0 +1,123 @@
+package io.github.backpressure.dispatch;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ToLongFunction;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.RefusalReason;
+import io.github.backpressure.TimingListener;
+
+/** The exact counts of a queue, and its sampled timings. */
+@SuppressWarnings("EnumOrdinal") // The indexes never leave this class.
+final class Ledger {
+
+	private static final Logger logger = System.getLogger(Ledger.class.getName());
+
+	/** Keeps the workers' counts off the cache line of whatever was allocated before. */
+	private static final int PADDING = 16;
+
+	private final AtomicLongArray outcomes = new AtomicLongArray(2 * PADDING + Outcome.values().length);
+
+	private final AtomicLongArray refusals = new AtomicLongArray(RefusalReason.values().length);
+
+	private final LongAdder slotless = new LongAdder();
+
+	private final LongAdder blocked = new LongAdder();
+
+	private final LongAdder blockedNanos = new LongAdder();
+
+	private volatile TimingListener[] listeners = {};
+
+	private volatile boolean listenerFailed;
+
+	void count(Outcome outcome) {
+		this.outcomes.getAndIncrement(PADDING + outcome.ordinal());
+	}
+
+	void count(RefusalReason reason) {
+		this.refusals.getAndIncrement(reason.ordinal());
+	}
+
+	/** Counts a submission that took no new slot, and an outcome that frees none. */
+	void countSlotless(Outcome outcome) {
+		this.slotless.increment();
+		count(outcome);
+	}
+
+	void countBlocked() {
+		this.blocked.increment();
+	}
+
+	void addBlockedTime(long nanos) {
+		this.blockedNanos.add(nanos);
+	}
+
+	synchronized void addListener(TimingListener listener) {
+		TimingListener[] listeners = Arrays.copyOf(this.listeners, this.listeners.length + 1);
+		listeners[listeners.length - 1] = listener;
+		this.listeners = listeners;
+	}
+
+	void time(long waitNanos, long runNanos) {
+		for (TimingListener listener : this.listeners) {
+			try {
+				listener.onTimed(waitNanos, runNanos);
+			}
+			catch (RuntimeException ex) {
+				if (!this.listenerFailed) {
+					this.listenerFailed = true;
+					logger.log(Level.WARNING, "A timing listener failed; further failures are not logged", ex);
+				}
+			}
+		}
+	}
+
+	long get(Outcome outcome) {
+		return this.outcomes.get(PADDING + outcome.ordinal());
+	}
+
+	long slotless() {
+		return this.slotless.sum();
+	}
+
+	long blocked() {
+		return this.blocked.sum();
+	}
+
+	Duration blockedTime() {
+		return Duration.ofNanos(this.blockedNanos.sum());
+	}
+
+	long refused() {
+		long sum = 0;
+		for (int i = 0; i < this.refusals.length(); i++) {
+			sum += this.refusals.get(i);
+		}
+		return sum;
+	}
+
+	Map<Outcome, Long> outcomes() {
+		return table(Outcome.class, this::get);
+	}
+
+	Map<RefusalReason, Long> refusals() {
+		return table(RefusalReason.class, (reason) -> this.refusals.get(reason.ordinal()));
+	}
+
+	private static <K extends Enum<K>> Map<K, Long> table(Class<K> type, ToLongFunction<K> count) {
+		Map<K, Long> table = new EnumMap<>(type);
+		for (K key : type.getEnumConstants()) {
+			table.put(key, count.applyAsLong(key));
+		}
+		return Collections.unmodifiableMap(table);
+	}
+
+}

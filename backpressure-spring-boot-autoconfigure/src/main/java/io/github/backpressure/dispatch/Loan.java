@@ -1,0 +1,50 @@
+package io.github.backpressure.dispatch;
+
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.constraint.TrackedTask;
+
+/** A queued child's run in the place of a task that waits for it. */
+final class Loan {
+
+	private final Entry<?> child;
+
+	private final boolean forced;
+
+	private volatile boolean over;
+
+	/**
+	 * Creates a loan.
+	 * @param child the entry to run
+	 * @param forced whether it runs even if the gate would hold it
+	 */
+	Loan(Entry<?> child, boolean forced) {
+		this.child = child;
+		this.forced = forced;
+	}
+
+	void run(Shift shift) {
+		Dispatcher queue = this.child.dispatcher;
+		Gate gate = queue.gate;
+		try {
+			TrackedTask permit = null;
+			if (gate != null) {
+				TaskProfile profile = this.child.profile();
+				permit = this.forced ? gate.acquire(profile) : gate.tryAcquire(profile);
+				if (permit == null) {
+					return;
+				}
+			}
+			shift.run(this.child, permit, false);
+			queue.backlog.noteDeath(queue.capacity.used());
+		}
+		finally {
+			this.over = true;
+		}
+	}
+
+	boolean isOver() {
+		return this.over;
+	}
+
+}

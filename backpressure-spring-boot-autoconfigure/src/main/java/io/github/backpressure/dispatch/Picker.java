@@ -1,0 +1,154 @@
+package io.github.backpressure.dispatch;
+
+import java.util.function.Predicate;
+
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.TrackedTask;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a worker's next entry: a place, the head, and the gate's permit for it. Confined
+ * to the worker's thread, but for two counts that the keeper reads.
+ */
+final class Picker {
+
+	/** A sprint still shows the gate one task in 256, which keeps its knowledge fresh. */
+	private static final int JUDGE_MASK = 255;
+
+	private final Dispatcher queue;
+
+	private final Backlog backlog;
+
+	private final Watch watch;
+
+	private final @Nullable Gate gate;
+
+	private final Predicate<Object> exempt;
+
+	private @Nullable TrackedTask permit;
+
+	private boolean hasPlace;
+
+	private boolean held;
+
+	private int looks;
+
+	private int picks;
+
+	Picker(Dispatcher queue) {
+		Gate gate = queue.gate;
+		this.queue = queue;
+		this.backlog = queue.backlog;
+		this.watch = queue.crew.watch;
+		this.gate = gate;
+		this.exempt = (head) -> gate != null && gate.exempts(Dispatcher.profileOf(head));
+	}
+
+	/** Returns the entry to run next, or null if none may start. */
+	@Nullable Entry<?> pick(boolean sprinting) {
+		this.looks++;
+		this.held = false;
+		while (true) {
+			Object item = (this.gate != null) ? pollThrough(this.gate, sprinting) : poll();
+			if (item == null) {
+				return null;
+			}
+			Entry<?> entry = this.queue.entryOfAccepted(item);
+			if (this.permit != null || !this.queue.deadline.expireIfLate(entry)) {
+				this.picks++;
+				return entry;
+			}
+		}
+	}
+
+	private @Nullable Object poll() {
+		return keepPlace() ? this.backlog.poll() : null;
+	}
+
+	private @Nullable Object pollThrough(Gate gate, boolean sprinting) {
+		if (sprinting && (this.picks & JUDGE_MASK) != 0 && keepPlace()) {
+			Object item = this.backlog.pollIf(this.exempt);
+			if (item != null || !this.backlog.hasWork()) {
+				return item;
+			}
+		}
+		// Judging runs the application's code, which may hang; it must not hold a place.
+		leavePlace();
+		while (this.watch.hasFreePlace() && !this.backlog.isPaused()) {
+			Object head = this.backlog.peek();
+			if (head == null) {
+				gate.clearHold();
+				return null;
+			}
+			if (head instanceof Entry<?> entry && this.queue.deadline.expireIfLate(entry)) {
+				continue;
+			}
+			this.queue.keeper.wakeWithin(Keeper.SLOW);
+			TrackedTask permit = gate.tryAcquire(Dispatcher.profileOf(head));
+			if (permit == null) {
+				this.held = true;
+				return null;
+			}
+			try {
+				if (keepPlace() && this.backlog.pollIf((item) -> item == head) != null) {
+					this.permit = permit;
+					return head;
+				}
+			}
+			finally {
+				if (this.permit == null) {
+					gate.abandon(permit);
+					leavePlace();
+				}
+			}
+		}
+		return null;
+	}
+
+	private boolean keepPlace() {
+		if (this.hasPlace) {
+			return !this.watch.isOverstaffed();
+		}
+		this.hasPlace = this.watch.takePlace();
+		return this.hasPlace;
+	}
+
+	void leavePlace() {
+		if (this.hasPlace) {
+			this.hasPlace = false;
+			this.watch.leavePlace();
+		}
+	}
+
+	boolean hasPlace() {
+		return this.hasPlace;
+	}
+
+	/** Hands over the gate's permit for the entry just picked, if it needed one. */
+	@Nullable TrackedTask takePermit() {
+		TrackedTask permit = this.permit;
+		if (permit != null) {
+			this.permit = null;
+		}
+		return permit;
+	}
+
+	/** Returns whether the last pick failed because the gate held the head. */
+	boolean isHeld() {
+		return this.held;
+	}
+
+	long recheckNanos() {
+		return (this.gate != null) ? this.gate.recheckNanos() : 0;
+	}
+
+	/** A racy read, as is {@link #picks()}: a stale count costs one needless wake-up. */
+	int looks() {
+		return this.looks;
+	}
+
+	int picks() {
+		return this.picks;
+	}
+
+}

@@ -1,0 +1,159 @@
+package io.github.backpressure.dispatch;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.TrackedTask;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs entries on one worker's thread and accounts for them. Other threads read only
+ * {@link #entry()} and {@link #familyIfAny()}.
+ */
+final class Shift implements Entry.Runner {
+
+	/** Under this, handing a task to a second thread costs more than running it. */
+	static final long TINY_NANOS = 2_000;
+
+	private static final int RUNS_BETWEEN_SPRINT_TIMINGS = 32;
+
+	private static final VarHandle ENTRY;
+
+	static {
+		try {
+			ENTRY = MethodHandles.lookup().findVarHandle(Shift.class, "entry", Entry.class);
+		}
+		catch (ReflectiveOperationException ex) {
+			throw new ExceptionInInitializerError(ex);
+		}
+	}
+
+	private final Dispatcher queue;
+
+	private volatile @Nullable Entry<?> entry;
+
+	private volatile @Nullable Family family;
+
+	private @Nullable Family grandparent;
+
+	private @Nullable TrackedTask permit;
+
+	private long startedAt;
+
+	private int untimedRuns;
+
+	private int tinyStreak;
+
+	Shift(Dispatcher queue) {
+		this.queue = queue;
+	}
+
+	void begin() {
+		this.tinyStreak = 0;
+	}
+
+	void run(Entry<?> entry, @Nullable TrackedTask permit, boolean sprinting) {
+		Gate gate = this.queue.gate;
+		if (!entry.start()) {
+			if (gate != null && permit != null) {
+				gate.abandon(permit);
+			}
+			return;
+		}
+		ENTRY.setRelease(this, entry);
+		Family parent = entry.parent;
+		if (parent != null) {
+			this.grandparent = parent;
+		}
+		if (gate != null && permit != null) {
+			this.permit = permit;
+			gate.start(permit);
+		}
+		boolean timed = !sprinting
+				|| (++this.untimedRuns >= RUNS_BETWEEN_SPRINT_TIMINGS && entry.submittedAt != Entry.UNTIMED);
+		this.startedAt = timed ? this.queue.nanoTime() : Entry.UNTIMED;
+		try {
+			this.queue.shutdown.abortIfOverdue(entry);
+			// The stages that depend on the future run in here, and may submit work too.
+			entry.run(this);
+		}
+		finally {
+			endFamily();
+			Thread.interrupted();
+		}
+	}
+
+	@Override
+	public void leave(Entry<?> entry, Outcome outcome) {
+		// An interrupt that was meant for the task must not hit its dependent stages.
+		Thread.interrupted();
+		try {
+			if (this.startedAt != Entry.UNTIMED) {
+				time(entry, outcome);
+			}
+		}
+		catch (Throwable ex) {
+			// A lost timing must not cost the slot.
+		}
+		TrackedTask permit = this.permit;
+		if (permit != null && this.queue.gate != null) {
+			this.permit = null;
+			this.queue.gate.finish(permit);
+		}
+		ENTRY.setRelease(this, null);
+		this.queue.release(outcome);
+	}
+
+	private void time(Entry<?> entry, Outcome outcome) {
+		long runNanos = this.queue.nanoTime() - this.startedAt;
+		this.untimedRuns = 0;
+		this.tinyStreak = (runNanos < TINY_NANOS) ? this.tinyStreak + 1 : 0;
+		if (outcome == Outcome.COMPLETED) {
+			this.queue.deadline.learn(entry, runNanos);
+		}
+		if (entry.submittedAt != Entry.UNTIMED) {
+			this.queue.noteStarted(entry.submittedAt);
+			this.queue.ledger.time(Math.max(0, this.startedAt - entry.submittedAt), runNanos);
+		}
+	}
+
+	/** Returns whether the last runs were all tiny, and starts a new count if so. */
+	boolean endsTinyStreak(int length) {
+		boolean reached = this.tinyStreak >= length;
+		if (reached) {
+			this.tinyStreak = 0;
+		}
+		return reached;
+	}
+
+	private void endFamily() {
+		Family family = this.family;
+		if (family != null) {
+			this.family = null;
+			family.dissolve();
+		}
+		if (this.grandparent != null) {
+			this.grandparent = null;
+		}
+	}
+
+	@Nullable Entry<?> entry() {
+		return this.entry;
+	}
+
+	Family family() {
+		Family family = this.family;
+		if (family == null) {
+			family = new Family(this.queue, Thread.currentThread(), this.grandparent);
+			this.family = family;
+		}
+		return family;
+	}
+
+	@Nullable Family familyIfAny() {
+		return this.family;
+	}
+
+}

@@ -1,0 +1,207 @@
+package io.github.backpressure.executor;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.Refusal;
+import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.dispatch.Dispatcher;
+import io.github.backpressure.dispatch.JointShutdown;
+import io.github.backpressure.dispatch.QueueBuilder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An executor with one exact bound on queued plus running tasks, and optionally a gate
+ * that starts them only when the machine has room.
+ * <p>
+ * Every submission ends in exactly one outcome, and its future ends with it. A refusal,
+ * and the failure of a task that was dropped, expired or aborted, is a {@link Refusal}.
+ * Cancelling or completing a future calls its task off, and frees a queued task's slot at
+ * once. A task given to {@link #execute} has no such future, so it is refused by a throw
+ * and never dropped or expired.
+ */
+public class BackpressureExecutor implements ExecutorService, AutoCloseable {
+
+	private final Dispatcher dispatcher;
+
+	private final @Nullable UnaryOperator<Runnable> decorator;
+
+	protected BackpressureExecutor(Builder builder) {
+		this.dispatcher = builder.dispatcher();
+		this.decorator = builder.decorator;
+	}
+
+	/** Starts an executor, elastic unless other settings are given. */
+	public static Builder builder(String name) {
+		return new Builder(name);
+	}
+
+	/** Returns the operator's view of this executor. */
+	public final ManagedQueue queue() {
+		return this.dispatcher;
+	}
+
+	@Override
+	public void execute(Runnable task) {
+		Objects.requireNonNull(task, "task");
+		Runnable decorated = (this.decorator != null) ? this.decorator.apply(task) : task;
+		this.dispatcher.execute(Objects.requireNonNull(decorated, "The decorator returned null"), task);
+	}
+
+	@Override
+	public Future<?> submit(Runnable task) {
+		return submit(Executors.callable(task), TaskProfile.of(task));
+	}
+
+	@Override
+	public <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
+		return submit(Executors.callable(task, result), TaskProfile.of(task));
+	}
+
+	@Override
+	public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
+		return submit(task, TaskProfile.of(task));
+	}
+
+	/** Submits a task of the given kind, priority and declared load. */
+	public final <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task, TaskProfile profile) {
+		return accept(new TaskEntry<>(this.dispatcher, decorate(task), Objects.requireNonNull(profile, "profile")));
+	}
+
+	/**
+	 * Submits a task whose failure reaches dependent stages in a
+	 * {@code CompletionException}, as one from {@code supplyAsync} does.
+	 */
+	public final <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task,
+			TaskProfile profile) {
+		return accept(new TaskEntry.Completable<>(this.dispatcher, decorate(task),
+				Objects.requireNonNull(profile, "profile")));
+	}
+
+	private <T extends @Nullable Object> Callable<T> decorate(Callable<T> task) {
+		Objects.requireNonNull(task, "task");
+		return (this.decorator != null) ? new DecoratedTask<>(task, this.decorator) : task;
+	}
+
+	private <T extends @Nullable Object> CompletableFuture<T> accept(TaskEntry<T> entry) {
+		this.dispatcher.submit(entry);
+		return entry;
+	}
+
+	@Override
+	public <T extends @Nullable Object> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
+			throws InterruptedException {
+		return this.<T>invocations(tasks, Long.MAX_VALUE).all();
+	}
+
+	@Override
+	public <T extends @Nullable Object> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks, long timeout,
+			TimeUnit unit) throws InterruptedException {
+		return this.<T>invocations(tasks, unit.toNanos(timeout)).all();
+	}
+
+	@Override
+	public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
+			throws InterruptedException, ExecutionException {
+		try {
+			return this.<T>invocations(tasks, Long.MAX_VALUE).any();
+		}
+		catch (TimeoutException ex) {
+			throw new IllegalStateException("An unlimited wait timed out", ex);
+		}
+	}
+
+	@Override
+	public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout,
+			TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+		return this.<T>invocations(tasks, unit.toNanos(timeout)).any();
+	}
+
+	private <T extends @Nullable Object> Invocations<T> invocations(Collection<? extends Callable<T>> tasks,
+			long timeoutNanos) {
+		return new Invocations<>(tasks, (task) -> submit(task, TaskProfile.of(task)), timeoutNanos);
+	}
+
+	/** Refuses new tasks and finishes accepted ones, however long they take. */
+	@Override
+	public void shutdown() {
+		this.dispatcher.shutdown();
+	}
+
+	/**
+	 * Aborts all tasks and ends their futures. The returned ones can be run elsewhere.
+	 */
+	@Override
+	public List<Runnable> shutdownNow() {
+		return this.dispatcher.shutdownNow();
+	}
+
+	@Override
+	public boolean isShutdown() {
+		return this.dispatcher.isShutdown();
+	}
+
+	@Override
+	public boolean isTerminated() {
+		return this.dispatcher.isTerminated();
+	}
+
+	@Override
+	public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+		return this.dispatcher.awaitTermination(unit.toNanos(timeout));
+	}
+
+	/** Shuts down by the configured mode, and waits, up to the configured timeout. */
+	@Override
+	public void close() {
+		JointShutdown.run(List.of(this.dispatcher));
+	}
+
+	@Override
+	public String toString() {
+		return "Executor '" + this.dispatcher.name() + "'";
+	}
+
+	/** Builds a {@link BackpressureExecutor}. */
+	public static final class Builder extends QueueBuilder<Builder> {
+
+		private @Nullable UnaryOperator<Runnable> decorator;
+
+		private Builder(String name) {
+			super(name, QueueSettings.elastic().build());
+		}
+
+		/** Sets what wraps each task, once, on the thread that submits it. */
+		public Builder decorator(UnaryOperator<Runnable> decorator) {
+			this.decorator = Objects.requireNonNull(decorator, "decorator");
+			return this;
+		}
+
+		public BackpressureExecutor build() {
+			return new BackpressureExecutor(this);
+		}
+
+		@Override
+		protected Builder self() {
+			return this;
+		}
+
+		private Dispatcher dispatcher() {
+			return newDispatcher();
+		}
+
+	}
+
+}
