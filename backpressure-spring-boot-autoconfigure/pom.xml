@@ -57,6 +57,12 @@
 			<artifactId>context-propagation</artifactId>
 			<optional>true</optional>
 		</dependency>
+		<dependency>
+			<!-- Boot's health types carry its annotations, and javac warns without them. -->
+			<groupId>com.fasterxml.jackson.core</groupId>
+			<artifactId>jackson-annotations</artifactId>
+			<optional>true</optional>
+		</dependency>
 
 		<dependency>
 			<groupId>org.springframework.boot</groupId>

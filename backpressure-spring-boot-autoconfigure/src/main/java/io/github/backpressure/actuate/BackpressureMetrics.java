@@ -1,0 +1,61 @@
+package io.github.backpressure.actuate;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Queues;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+
+/**
+ * Registers the {@code backpressure.*} meters. Binding again adds only the queues and
+ * resources that have appeared since.
+ */
+public final class BackpressureMetrics implements MeterBinder {
+
+	private final Map<MeterRegistry, Bound> registries = new HashMap<>();
+
+	private final Queues queues;
+
+	private final PressureWatch pressure;
+
+	public BackpressureMetrics(Queues queues, PressureWatch pressure) {
+		this.queues = queues;
+		this.pressure = pressure;
+	}
+
+	@Override
+	public synchronized void bindTo(MeterRegistry registry) {
+		Bound bound = this.registries.computeIfAbsent(registry, (key) -> new Bound(new HashMap<>(), new HashSet<>()));
+		Set<String> resources = new TreeSet<>(this.queues.resources().keySet());
+		for (ManagedQueue queue : this.queues.all()) {
+			bound.queues().computeIfAbsent(queue.name(), (name) -> new QueueMeters(queue, this.pressure, registry));
+			resources.addAll(queue.settings().thresholds().keySet());
+		}
+		for (String resource : resources) {
+			if (bound.resources().add(resource)) {
+				Gauge
+					.builder("backpressure.resource.load", this.queues,
+							(source) -> source.resources().getOrDefault(resource, Double.NaN))
+					.description("The load of a resource: 0 idle, 1 full, NaN unavailable")
+					.tag("resource", resource)
+					.register(registry);
+			}
+		}
+	}
+
+	/** Binds again to every registry that it has been bound to. */
+	public synchronized void update() {
+		List.copyOf(this.registries.keySet()).forEach(this::bindTo);
+	}
+
+	private record Bound(Map<String, QueueMeters> queues, Set<String> resources) {
+	}
+
+}

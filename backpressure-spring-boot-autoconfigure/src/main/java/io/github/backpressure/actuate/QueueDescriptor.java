@@ -1,0 +1,111 @@
+package io.github.backpressure.actuate;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+
+import io.github.backpressure.AdmissionSnapshot;
+import io.github.backpressure.Hold;
+import io.github.backpressure.KindSnapshot;
+import io.github.backpressure.Labelled;
+import io.github.backpressure.Outcome;
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.RefusalReason;
+import io.github.backpressure.ShutdownReport;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+
+/**
+ * A {@link QueueSnapshot} as the endpoint shows it. It holds only text, numbers and maps,
+ * so that every JSON mapper writes it alike.
+ */
+public record QueueDescriptor(String type, String state, int capacity, int queued, int running, int threads,
+		int peakQueued, long oldestAgeMillis, @Nullable HeldBy heldBy, long submitted, long blocked, int blockedNow,
+		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, Settings settings,
+		@Nullable Gate admission, @Nullable LastShutdown lastShutdown) implements OperationResponseBody {
+
+	static QueueDescriptor of(QueueSnapshot queue) {
+		QueueSettings settings = queue.settings();
+		return new QueueDescriptor(settings.type().label(), queue.state().label(), settings.capacity(), queue.queued(),
+				queue.running(), queue.threads(), queue.peakQueued(), queue.oldestAge().toMillis(),
+				map(queue.heldBy(), HeldBy::of), queue.submitted(), queue.blocked(), queue.blockedNow(),
+				queue.blockedTime().toMillis(), counts(Outcome.values(), queue::count),
+				counts(RefusalReason.values(), queue::count), Settings.of(settings), map(queue.admission(), Gate::of),
+				map(queue.lastShutdown(), LastShutdown::of));
+	}
+
+	private static <T extends Labelled> Map<String, Long> counts(T[] constants, ToLongFunction<T> count) {
+		Map<String, Long> counts = new LinkedHashMap<>();
+		for (T constant : constants) {
+			counts.put(constant.label(), count.applyAsLong(constant));
+		}
+		return counts;
+	}
+
+	private static <T, R> @Nullable R map(@Nullable T value, Function<T, R> mapper) {
+		return (value != null) ? mapper.apply(value) : null;
+	}
+
+	/** A {@link Hold}. */
+	public record HeldBy(String resource, String rule, double load, double threshold, String since) {
+
+		static HeldBy of(Hold hold) {
+			return new HeldBy(hold.resource(), hold.rule(), hold.load(), hold.threshold(), hold.since().toString());
+		}
+
+	}
+
+	/** The rest of the {@link QueueSettings} in force. */
+	public record Settings(int maxConcurrency, int minConcurrency, String overflow, long blockTimeoutMillis,
+			String order, boolean virtualThreads, @Nullable Long deadlineMillis, Map<String, Double> thresholds,
+			boolean observeOnly, String shutdownMode, long shutdownTimeoutMillis) {
+
+		static Settings of(QueueSettings settings) {
+			return new Settings(settings.maxConcurrency(), settings.minConcurrency(), settings.overflow().label(),
+					settings.blockTimeout().toMillis(), settings.order().label(), settings.virtualThreads(),
+					map(settings.deadline(), Duration::toMillis), settings.thresholds(), settings.observeOnly(),
+					settings.shutdownMode().label(), settings.shutdownTimeout().toMillis());
+		}
+
+	}
+
+	/** An {@link AdmissionSnapshot}. */
+	public record Gate(String strategy, Map<String, Double> measured, Map<String, Double> predicted,
+			Map<String, Kind> kinds, long wouldHaveHeld) {
+
+		static Gate of(AdmissionSnapshot admission) {
+			Map<String, Kind> kinds = new TreeMap<>();
+			admission.kinds().forEach((name, kind) -> kinds.put(name, Kind.of(kind)));
+			return new Gate(admission.strategy(), admission.measured(), admission.predicted(), kinds,
+					admission.wouldHaveHeld());
+		}
+
+	}
+
+	/** A {@link KindSnapshot}. */
+	public record Kind(long samples, int running, double cpuShare, long heapBytes, double runTimeMillis, int window) {
+
+		static Kind of(KindSnapshot kind) {
+			return new Kind(kind.samples(), kind.running(), kind.cpuShare(), kind.heapBytes(),
+					kind.runTime().toNanos() / 1e6, kind.window());
+		}
+
+	}
+
+	/** A {@link ShutdownReport}. */
+	public record LastShutdown(String mode, boolean complete, long elapsedMillis, long completed, long failed,
+			long cancelled, long aborted, int stillRunning) {
+
+		static LastShutdown of(ShutdownReport report) {
+			return new LastShutdown(report.mode().label(), report.complete(), report.elapsed().toMillis(),
+					report.completed(), report.failed(), report.cancelled(), report.aborted(), report.stillRunning());
+		}
+
+	}
+
+}

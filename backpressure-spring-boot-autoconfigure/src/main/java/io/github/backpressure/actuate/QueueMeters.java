@@ -1,0 +1,142 @@
+package io.github.backpressure.actuate;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Outcome;
+import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.QueueType;
+import io.github.backpressure.RefusalReason;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.Timer;
+
+/** The meters of one queue. Micrometer refers to them weakly: keep this reachable. */
+final class QueueMeters {
+
+	private final ManagedQueue queue;
+
+	private final MeterRegistry registry;
+
+	private final SharedSnapshot snapshot;
+
+	private final Tags tags;
+
+	QueueMeters(ManagedQueue queue, PressureWatch pressure, MeterRegistry registry) {
+		this.queue = queue;
+		this.registry = registry;
+		this.snapshot = new SharedSnapshot(queue::snapshot, System::nanoTime);
+		this.tags = Tags.of("queue", queue.name());
+		Gauge.builder("backpressure.pressure", () -> flag(pressure.judge(queue).underPressure()))
+			.description("1 while the queue is near capacity, refusing work or held")
+			.tags(this.tags)
+			.register(registry);
+		registerDepth();
+		registerCounts();
+		registerTimers();
+		if (queue.settings().type() == QueueType.RESOURCE_CONSTRAINING) {
+			registerGate();
+		}
+	}
+
+	private void registerDepth() {
+		gauge("capacity", "The bound on queued plus running work", (s) -> s.settings().capacity());
+		gauge("concurrency.max", "The most work that may run at once", (s) -> s.settings().maxConcurrency());
+		gauge("queued", "Accepted work that is not running", QueueSnapshot::queued);
+		gauge("queued.peak", "The most work seen queued", QueueSnapshot::peakQueued);
+		gauge("running", "Work that a thread is on", QueueSnapshot::running);
+		gauge("threads", "Worker threads alive, idle ones included", QueueSnapshot::threads);
+		gauge("blocked.producers", "Producers that are waiting for room", QueueSnapshot::blockedNow);
+		gauge("shutdown.incomplete", "1 if the shutdown ran out of time or left work running",
+				(s) -> flag(s.lastShutdown() != null && !s.lastShutdown().complete()));
+		age("oldest.age", "How long the oldest queued work has waited", QueueSnapshot::oldestAge);
+	}
+
+	private void registerCounts() {
+		counter("submitted", "All submissions, refused ones included", QueueSnapshot::submitted)
+			.register(this.registry);
+		counter("blocked", "Submissions that had to wait for room", QueueSnapshot::blocked).register(this.registry);
+		counter("blocked.time", "The time that producers have waited for room", (s) -> s.blockedTime().toMillis() / 1e3)
+			.baseUnit("seconds")
+			.register(this.registry);
+		for (Outcome outcome : Outcome.values()) {
+			counter("outcomes", "Submissions that have ended", (s) -> s.count(outcome)).tag("outcome", outcome.label())
+				.register(this.registry);
+		}
+		for (RefusalReason reason : RefusalReason.values()) {
+			counter("refusals", "Work that was refused or discarded", (s) -> s.count(reason))
+				.tag("reason", reason.label())
+				.register(this.registry);
+		}
+	}
+
+	private void registerTimers() {
+		Timer wait = timer("wait", "The time from submission to start");
+		Timer run = timer("run", "The time from start to end");
+		this.queue.addTimingListener((waitNanos, runNanos) -> {
+			wait.record(waitNanos, TimeUnit.NANOSECONDS);
+			run.record(runNanos, TimeUnit.NANOSECONDS);
+		});
+	}
+
+	private void registerGate() {
+		gauge("held", "1 while the gate holds the head", (s) -> flag(s.heldBy() != null));
+		age("held.time", "How long the gate has been holding work",
+				(s) -> (s.heldBy() != null) ? Duration.between(s.heldBy().since(), Instant.now()) : Duration.ZERO);
+		counter("would.hold", "Tasks that an observe-only gate would have held",
+				(s) -> (s.admission() != null) ? s.admission().wouldHaveHeld() : 0)
+			.register(this.registry);
+		for (String resource : this.queue.settings().thresholds().keySet()) {
+			gauge("threshold", "The load up to which work starts",
+					(s) -> s.settings().thresholds().getOrDefault(resource, Double.NaN), "resource", resource);
+			gauge("predicted", "The load expected from the work that has started", (s) -> (s.admission() != null)
+					? s.admission().predicted().getOrDefault(resource, Double.NaN) : Double.NaN, "resource", resource);
+			gauge("held.by", "1 while the resource holds the head",
+					(s) -> flag(s.heldBy() != null && s.heldBy().resource().equals(resource)), "resource", resource);
+		}
+	}
+
+	private void gauge(String name, String description, ToDoubleFunction<QueueSnapshot> value, String... tags) {
+		Gauge.builder("backpressure." + name, this.snapshot, reader(value))
+			.description(description)
+			.tags(this.tags.and(tags))
+			.register(this.registry);
+	}
+
+	private void age(String name, String description, Function<QueueSnapshot, Duration> value) {
+		TimeGauge
+			.builder("backpressure." + name, this.snapshot, TimeUnit.MILLISECONDS,
+					reader((s) -> value.apply(s).toMillis()))
+			.description(description)
+			.tags(this.tags)
+			.register(this.registry);
+	}
+
+	private FunctionCounter.Builder<SharedSnapshot> counter(String name, String description,
+			ToDoubleFunction<QueueSnapshot> value) {
+		return FunctionCounter.builder("backpressure." + name, this.snapshot, reader(value))
+			.description(description)
+			.tags(this.tags);
+	}
+
+	private Timer timer(String name, String description) {
+		return Timer.builder("backpressure." + name).description(description).tags(this.tags).register(this.registry);
+	}
+
+	private static ToDoubleFunction<SharedSnapshot> reader(ToDoubleFunction<QueueSnapshot> value) {
+		Object reader = new Object();
+		return (shared) -> value.applyAsDouble(shared.readBy(reader));
+	}
+
+	private static int flag(boolean condition) {
+		return condition ? 1 : 0;
+	}
+
+}

@@ -1,0 +1,109 @@
+package io.github.backpressure.async;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+import io.github.backpressure.constraint.Load;
+import io.github.backpressure.constraint.TaskProfile;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.Pointcut;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringValueResolver;
+
+/**
+ * An {@code @Async} method of a bean class.
+ *
+ * @param type the class of the bean
+ * @param method the most specific method
+ * @param kind the name under which its cost is learned
+ */
+record AsyncMethod(Class<?> type, Method method, String kind) {
+
+	/** Returns the methods of a class that Spring's async pointcut selects. */
+	static List<AsyncMethod> findAll(Class<?> beanClass, Pointcut pointcut) {
+		Class<?> type = ClassUtils.getUserClass(beanClass);
+		ReflectionUtils.MethodFilter isAsync = (method) -> !Modifier.isPrivate(method.getModifiers())
+				&& !Modifier.isStatic(method.getModifiers()) && pointcut.getMethodMatcher().matches(method, type);
+		Set<Method> methods = MethodIntrospector.selectMethods(type, isAsync);
+		return methods.stream()
+			.map((method) -> new AsyncMethod(type, method, type.getName() + "#" + shortestName(method, methods)))
+			.toList();
+	}
+
+	private static String shortestName(Method method, Set<Method> methods) {
+		List<Function<Method, String>> namings = List.of(Method::getName,
+				(candidate) -> signature(candidate, Class::getSimpleName));
+		for (Function<Method, String> naming : namings) {
+			String name = naming.apply(method);
+			if (methods.stream().map(naming).filter(name::equals).count() == 1) {
+				return name;
+			}
+		}
+		return signature(method, Class::getTypeName);
+	}
+
+	private static String signature(Method method, Function<Class<?>, String> typeName) {
+		return Arrays.stream(method.getParameterTypes())
+			.map(typeName)
+			.collect(Collectors.joining(",", method.getName() + "(", ")"));
+	}
+
+	/** Returns the executor that the method names, or nothing for a bare annotation. */
+	String qualifier(StringValueResolver placeholders) {
+		Async async = find(Async.class, this.method.getDeclaringClass());
+		return (async != null) ? Objects.toString(placeholders.resolveStringValue(async.value()), "") : "";
+	}
+
+	boolean returnsVoid() {
+		return !Future.class.isAssignableFrom(this.method.getReturnType());
+	}
+
+	/**
+	 * Returns the interceptor that describes each call to the executor.
+	 * @throws InvalidAsyncMethodException if the declared load is invalid
+	 */
+	MethodInterceptor describer(StringValueResolver placeholders) {
+		TaskLoad annotation = find(TaskLoad.class, this.type);
+		if (annotation == null) {
+			return call(null)::submit;
+		}
+		DeclaredLoad load = new DeclaredLoad(annotation, this, placeholders);
+		if (load.isConstant()) {
+			return call(load.of(new Object[0]))::submit;
+		}
+		int priority = priority();
+		boolean returnsVoid = returnsVoid();
+		return (invocation) -> new AsyncCall(new TaskProfile(this.kind, priority, load.of(invocation.getArguments())),
+				returnsVoid)
+			.submit(invocation);
+	}
+
+	private AsyncCall call(@Nullable Load load) {
+		return new AsyncCall(new TaskProfile(this.kind, priority(), load), returnsVoid());
+	}
+
+	private int priority() {
+		TaskPriority priority = find(TaskPriority.class, this.type);
+		return (priority != null) ? priority.value() : 0;
+	}
+
+	private <A extends Annotation> @Nullable A find(Class<A> annotationType, Class<?> fallback) {
+		A annotation = AnnotatedElementUtils.findMergedAnnotation(this.method, annotationType);
+		return (annotation != null) ? annotation : AnnotatedElementUtils.findMergedAnnotation(fallback, annotationType);
+	}
+
+}

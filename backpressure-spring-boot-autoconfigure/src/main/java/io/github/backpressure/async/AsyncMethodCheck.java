@@ -1,0 +1,94 @@
+package io.github.backpressure.async;
+
+import java.util.List;
+import java.util.concurrent.Executor;
+
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.Pointcut;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.EmbeddedValueResolver;
+import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
+import org.springframework.util.StringValueResolver;
+
+/**
+ * Stops start-up for an {@code @Async} method that would fail at its first call. Lazy
+ * beans are judged by their declared type, and are not created.
+ */
+public final class AsyncMethodCheck implements SmartInitializingSingleton {
+
+	private static final Log logger = LogFactory.getLog(AsyncMethodCheck.class);
+
+	private final Pointcut pointcut = new AsyncAnnotationAdvisor().getPointcut();
+
+	private final ConfigurableListableBeanFactory beanFactory;
+
+	public AsyncMethodCheck(ConfigurableListableBeanFactory beanFactory) {
+		this.beanFactory = beanFactory;
+	}
+
+	@Override
+	public void afterSingletonsInstantiated() {
+		if (!this.beanFactory.containsLocalBean(TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME)) {
+			return;
+		}
+		StringValueResolver placeholders = new EmbeddedValueResolver(this.beanFactory);
+		for (String name : this.beanFactory.getBeanNamesForType(Object.class, true, false)) {
+			for (AsyncMethod method : methodsOf(name)) {
+				checkExecutor(method, method.qualifier(placeholders));
+				method.describer(placeholders);
+			}
+		}
+	}
+
+	private List<AsyncMethod> methodsOf(String beanName) {
+		try {
+			Class<?> type = asyncCandidate(beanName);
+			return (type != null) ? AsyncMethod.findAll(type, this.pointcut) : List.of();
+		}
+		catch (BeansException | IllegalStateException | LinkageError ex) {
+			// A lazy bean may refer to classes that are absent, and never be used.
+			logger.debug("Could not look for @Async methods on bean '" + beanName + "'", ex);
+			return List.of();
+		}
+	}
+
+	private @Nullable Class<?> asyncCandidate(String beanName) {
+		Object singleton = this.beanFactory.getSingleton(beanName);
+		if (singleton == null) {
+			return this.beanFactory.getType(beanName, false);
+		}
+		return AopUtils.isAopProxy(singleton) ? AopProxyUtils.ultimateTargetClass(singleton) : null;
+	}
+
+	private void checkExecutor(AsyncMethod method, String qualifier) {
+		if (qualifier.isEmpty() || isExecutor(qualifier)) {
+			return;
+		}
+		List<String> executors = List
+			.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(this.beanFactory, Executor.class));
+		if (executors.stream()
+			.noneMatch(
+					(name) -> BeanFactoryAnnotationUtils.isQualifierMatch(qualifier::equals, name, this.beanFactory))) {
+			throw new InvalidAsyncMethodException(
+					"%s is annotated @Async(\"%s\"), but no executor has that name.".formatted(method.kind(),
+							qualifier),
+					"Declare 'backpressure.executors.%s', or name one of: %s.".formatted(qualifier,
+							String.join(", ", executors)));
+		}
+	}
+
+	private boolean isExecutor(String name) {
+		return this.beanFactory.containsBean(name) && this.beanFactory.isTypeMatch(name, Executor.class);
+	}
+
+}

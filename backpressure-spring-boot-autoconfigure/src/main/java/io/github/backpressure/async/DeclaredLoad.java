@@ -1,0 +1,112 @@
+package io.github.backpressure.async;
+
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.ToDoubleFunction;
+
+import io.github.backpressure.constraint.Load;
+import io.github.backpressure.resource.Loads;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.context.expression.MethodBasedEvaluationContext;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.ParameterNameDiscoverer;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.util.StringValueResolver;
+import org.springframework.util.unit.DataSize;
+
+/** A method's {@link TaskLoad}, parsed and checked. */
+final class DeclaredLoad {
+
+	private static final ParameterNameDiscoverer parameterNames = new DefaultParameterNameDiscoverer();
+
+	/** Lends its accessors, and so their reflection caches, to each call's context. */
+	private final StandardEvaluationContext shared = new StandardEvaluationContext();
+
+	private final List<Part> expressions = new ArrayList<>();
+
+	private final AsyncMethod owner;
+
+	private final StringValueResolver placeholders;
+
+	private Load constants = Load.NONE;
+
+	DeclaredLoad(TaskLoad annotation, AsyncMethod owner, StringValueResolver placeholders) {
+		this.owner = owner;
+		this.placeholders = placeholders;
+		if (!annotation.cpu().isEmpty()) {
+			add("cpu", annotation.cpu(), DeclaredLoad::cores, Load::withCores);
+		}
+		if (!annotation.heap().isEmpty()) {
+			add("heap", annotation.heap(), (text) -> DataSize.parse(text).toBytes(),
+					(load, bytes) -> load.withHeapBytes(bytes.longValue()));
+		}
+		for (TaskLoad.Resource resource : annotation.resources()) {
+			add(resource.name(), resource.load(), Loads::parse, (load, part) -> load.with(resource.name(), part));
+		}
+	}
+
+	private static double cores(String text) {
+		return text.endsWith("%") ? Loads.parse(text) : Double.parseDouble(text);
+	}
+
+	private void add(String resource, String text, ToDoubleFunction<String> literal,
+			BiFunction<Load, Double, Load> setter) {
+		String description = "The @TaskLoad of %s gives '%s' for %s".formatted(this.owner.kind(), text, resource);
+		try {
+			LoadExpression amount = new LoadExpression(
+					Objects.toString(this.placeholders.resolveStringValue(text), "").strip(), literal, variables());
+			this.constants = setter.apply(this.constants, amount.isConstant() ? amount.evaluate(this.shared) : 0);
+			if (!amount.isConstant()) {
+				this.expressions.add(new Part(description, amount, setter));
+			}
+		}
+		catch (RuntimeException ex) {
+			throw new InvalidAsyncMethodException(description + ": " + ex.getMessage(),
+					"Write a literal (cpu = \"0.5\", heap = \"64MB\", load = \"5%\"), or an expression over "
+							+ "the method's arguments (heap = \"#upload.size * 4\").");
+		}
+	}
+
+	private Map<String, Class<?>> variables() {
+		Method method = this.owner.method();
+		String[] names = parameterNames.getParameterNames(method);
+		Map<String, Class<?>> variables = new LinkedHashMap<>();
+		for (int i = 0; i < method.getParameterCount(); i++) {
+			for (String name : List.of((names != null) ? names[i] : "p" + i, "p" + i, "a" + i)) {
+				variables.put(name, method.getParameterTypes()[i]);
+			}
+		}
+		return variables;
+	}
+
+	boolean isConstant() {
+		return this.expressions.isEmpty();
+	}
+
+	/** Returns the load of a call with the given arguments. */
+	Load of(@Nullable Object[] arguments) {
+		StandardEvaluationContext context = new MethodBasedEvaluationContext(null, this.owner.method(), arguments,
+				parameterNames);
+		this.shared.applyDelegatesTo(context);
+		Load load = this.constants;
+		for (Part part : this.expressions) {
+			try {
+				load = part.setter().apply(load, part.amount().evaluate(context));
+			}
+			catch (RuntimeException ex) {
+				throw new IllegalArgumentException(part.description() + ": " + ex.getMessage(), ex);
+			}
+		}
+		return load;
+	}
+
+	private record Part(String description, LoadExpression amount, BiFunction<Load, Double, Load> setter) {
+	}
+
+}

@@ -1,0 +1,91 @@
+package io.github.backpressure.autoconfigure;
+
+import java.util.Set;
+
+import io.github.backpressure.async.AsyncMethodCheck;
+import io.github.backpressure.async.AsyncMethodPostProcessor;
+
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
+
+/** Support for {@code @Async}, present only when an executor is declared. */
+final class AsyncConfigurations {
+
+	private AsyncConfigurations() {
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@Conditional(OnExecutorsCondition.class)
+	static class Methods {
+
+		@Bean
+		static AsyncMethodPostProcessor backpressureAsyncMethodPostProcessor(
+				ConfigurableListableBeanFactory beanFactory, Environment environment) {
+			return new AsyncMethodPostProcessor(beanFactory,
+					new BackpressureConfiguration(environment).defaultExecutor());
+		}
+
+		@Bean
+		AsyncMethodCheck backpressureAsyncMethodCheck(ConfigurableListableBeanFactory beanFactory) {
+			return new AsyncMethodCheck(beanFactory);
+		}
+
+	}
+
+	/** Class-based proxies are Boot's default; with others, injection by class fails. */
+	@Configuration(proxyBeanMethods = false)
+	@Conditional(OnEnableAsyncCondition.class)
+	@ConditionalOnMissingBean(name = { TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME,
+			TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME })
+	@ConditionalOnBooleanProperty(name = "spring.aop.proxy-target-class", matchIfMissing = true)
+	@EnableAsync(proxyTargetClass = true)
+	static class ClassProxies {
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@Conditional(OnEnableAsyncCondition.class)
+	@ConditionalOnMissingBean(name = { TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME,
+			TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME })
+	@ConditionalOnBooleanProperty(name = "spring.aop.proxy-target-class", havingValue = false)
+	@EnableAsync
+	static class InterfaceProxies {
+
+	}
+
+	static class OnExecutorsCondition extends SpringBootCondition {
+
+		@Override
+		public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+			return match(new BackpressureConfiguration(context.getEnvironment()));
+		}
+
+		ConditionOutcome match(BackpressureConfiguration configuration) {
+			Set<String> names = configuration.executors().keySet();
+			return new ConditionOutcome(!names.isEmpty(), "backpressure.executors declares " + names);
+		}
+
+	}
+
+	static class OnEnableAsyncCondition extends OnExecutorsCondition {
+
+		@Override
+		ConditionOutcome match(BackpressureConfiguration configuration) {
+			return configuration.properties().enableAsync() ? super.match(configuration)
+					: ConditionOutcome.noMatch("backpressure.enable-async is false");
+		}
+
+	}
+
+}

@@ -1,0 +1,116 @@
+package io.github.backpressure.autoconfigure;
+
+import io.github.backpressure.actuate.BackpressureMetrics;
+import io.github.backpressure.actuate.Boot3HealthIndicatorFactory;
+import io.github.backpressure.actuate.PressureWatch;
+import io.github.backpressure.actuate.QueuesEndpoint;
+import io.github.backpressure.actuate.QueuesHealth;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Auto-configuration for the endpoint, the health component and the meters, each only
+ * when its library is present.
+ */
+@AutoConfiguration(after = BackpressureAutoConfiguration.class)
+@ConditionalOnBean(QueueRegistry.class)
+public final class BackpressureActuatorAutoConfiguration {
+
+	/** Boot's own annotation for this is in a different package in each line. */
+	private static final String HEALTH_ENABLED = "${management.health.backpressure.enabled:${management.health.defaults.enabled:true}}";
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass({ Endpoint.class, ConditionalOnAvailableEndpoint.class })
+	static class EndpointConfiguration {
+
+		private static final Log logger = LogFactory.getLog(QueuesEndpoint.class);
+
+		@Bean
+		@ConditionalOnMissingBean
+		@ConditionalOnAvailableEndpoint
+		QueuesEndpoint queuesEndpoint(QueueRegistry queues) {
+			return new QueuesEndpoint(queues);
+		}
+
+		@Bean
+		@ConditionalOnWebApplication
+		SmartInitializingSingleton backpressureEndpointHint(QueueRegistry queues, ListableBeanFactory beanFactory) {
+			return () -> {
+				if (!queues.all().isEmpty() && beanFactory.getBeanNamesForType(QueuesEndpoint.class).length == 0) {
+					logger.info("/actuator/queues is not exposed. To see the queues, add 'queues' to "
+							+ "management.endpoints.web.exposure.include");
+				}
+			};
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
+	@ConditionalOnExpression(HEALTH_ENABLED)
+	static class HealthConfiguration {
+
+		@Bean
+		@ConditionalOnMissingBean(name = "backpressureHealthIndicator")
+		HealthIndicator backpressureHealthIndicator(QueueRegistry queues, PressureWatch watch) {
+			return () -> {
+				QueuesHealth health = QueuesHealth.of(queues, watch);
+				return Health.status(health.status()).withDetails(health.details()).build();
+			};
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = Boot3HealthIndicatorFactory.INDICATOR)
+	@ConditionalOnExpression(HEALTH_ENABLED)
+	static class Boot3HealthConfiguration {
+
+		@Bean
+		@ConditionalOnMissingBean(name = "backpressureHealthIndicator")
+		Boot3HealthIndicatorFactory backpressureHealthIndicator(ObjectProvider<QueueRegistry> queues,
+				ObjectProvider<PressureWatch> watch) {
+			// Type checks create a factory bean early, so it takes nothing with it.
+			return new Boot3HealthIndicatorFactory(() -> QueuesHealth.of(queues.getObject(), watch.getObject()));
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(MeterRegistry.class)
+	static class MetricsConfiguration {
+
+		@Bean
+		BackpressureMetrics backpressureMetrics(QueueRegistry queues, PressureWatch watch) {
+			BackpressureMetrics metrics = new BackpressureMetrics(queues, watch);
+			queues.subscribe((queue) -> metrics.update());
+			return metrics;
+		}
+
+		/** A lazy registry would miss the timings of all work before the first scrape. */
+		@Bean
+		SmartInitializingSingleton backpressureMetricsBinding(QueueRegistry queues, BackpressureMetrics metrics,
+				ObjectProvider<MeterRegistry> registry) {
+			return () -> queues.subscribe((queue) -> registry.ifUnique(metrics::bindTo));
+		}
+
+	}
+
+}

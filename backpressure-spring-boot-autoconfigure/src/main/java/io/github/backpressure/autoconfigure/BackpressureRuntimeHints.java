@@ -1,0 +1,31 @@
+package io.github.backpressure.autoconfigure;
+
+import java.util.List;
+
+import io.github.backpressure.actuate.Boot3HealthIndicatorFactory;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.TypeReference;
+import org.springframework.util.ClassUtils;
+
+/** The reflection that a native image has to keep. */
+final class BackpressureRuntimeHints implements RuntimeHintsRegistrar {
+
+	@Override
+	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+		// Constructors for the binder, and record components for the valid keys.
+		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), BackpressureProperties.class);
+		if (ClassUtils.isPresent(Boot3HealthIndicatorFactory.INDICATOR, classLoader)) {
+			hints.proxies().registerJdkProxy(TypeReference.of(Boot3HealthIndicatorFactory.INDICATOR));
+			for (String type : List.of(Boot3HealthIndicatorFactory.INDICATOR, Boot3HealthIndicatorFactory.HEALTH,
+					Boot3HealthIndicatorFactory.HEALTH + "$Builder")) {
+				hints.reflection().registerType(TypeReference.of(type), MemberCategory.INVOKE_PUBLIC_METHODS);
+			}
+		}
+	}
+
+}

@@ -1,0 +1,98 @@
+package io.github.backpressure.autoconfigure;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+import io.github.backpressure.async.BackpressureTaskExecutor;
+import io.github.backpressure.async.ContextPropagation;
+import io.github.backpressure.constraint.Admission;
+import io.github.backpressure.constraint.ConstraintStrategyFactory;
+import io.github.backpressure.executor.BackpressureExecutor;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
+import org.springframework.util.ClassUtils;
+
+/** Creates the executor beans. */
+final class ExecutorFactory {
+
+	static final String BEAN_NAME = "backpressureExecutorFactory";
+
+	private static final Log logger = LogFactory.getLog(ExecutorFactory.class);
+
+	private final BackpressureConfiguration configuration;
+
+	private final QueueRegistry queues;
+
+	private final Admission admission;
+
+	private final PlugIns plugIns;
+
+	private final ListableBeanFactory beanFactory;
+
+	ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues, Admission admission, PlugIns plugIns,
+			ListableBeanFactory beanFactory) {
+		this.configuration = configuration;
+		this.queues = queues;
+		this.admission = admission;
+		this.plugIns = plugIns;
+		this.beanFactory = beanFactory;
+	}
+
+	BackpressureTaskExecutor create(String name) {
+		ExecutorDefinition definition = this.configuration.executors().get(name);
+		if (definition == null) {
+			throw new InvalidConfigurationException(
+					"Executor '" + name
+							+ "' was declared when the application was processed ahead of time, but is not now.",
+					"Declare 'backpressure.executors." + name + "', or build the application again.");
+		}
+		BackpressureExecutor.Builder builder = BackpressureExecutor.builder(name)
+			.settings(definition.settings())
+			.admission(this.admission);
+		if (definition.strategy() != null) {
+			builder.strategy(definition.strategy(), strategy(name, definition.strategy()));
+		}
+		List<TaskDecorator> decorators = decorators(definition);
+		if (!decorators.isEmpty()) {
+			builder.decorator(new CompositeTaskDecorator(decorators)::decorate);
+		}
+		this.beanFactory.getBeanProvider(BackpressureExecutorCustomizer.class)
+			.orderedStream()
+			.forEach((customizer) -> customizer.customize(name, builder));
+		BackpressureTaskExecutor executor = new BackpressureTaskExecutor(builder);
+		this.queues.add(executor.queue());
+		logger.info(definition);
+		return executor;
+	}
+
+	private ConstraintStrategyFactory strategy(String executor, String name) {
+		Map<String, ConstraintStrategyFactory> strategies = this.plugIns.strategies();
+		ConstraintStrategyFactory strategy = strategies.get(name);
+		if (strategy == null) {
+			throw this.configuration.invalid(executor, "strategy",
+					"must be one of %s, or the name of a ConstraintStrategy or ConstraintStrategyFactory bean, but is '%s'"
+						.formatted(String.join(", ", strategies.keySet()), name));
+		}
+		return strategy;
+	}
+
+	/** The context goes last, and so outermost: the application's decorators see it. */
+	private List<TaskDecorator> decorators(ExecutorDefinition definition) {
+		List<TaskDecorator> decorators = new ArrayList<>(
+				this.beanFactory.getBeanProvider(TaskDecorator.class).orderedStream().toList());
+		if (definition.propagateContext()) {
+			if (!ClassUtils.isPresent("io.micrometer.context.ContextSnapshot", getClass().getClassLoader())) {
+				throw this.configuration.invalid(definition.name(), "propagate-context",
+						"needs io.micrometer:context-propagation on the class path");
+			}
+			decorators.add(new ContextPropagation());
+		}
+		return decorators;
+	}
+
+}

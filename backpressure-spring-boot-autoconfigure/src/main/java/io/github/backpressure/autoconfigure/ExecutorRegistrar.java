@@ -1,0 +1,49 @@
+package io.github.backpressure.autoconfigure;
+
+import io.github.backpressure.async.BackpressureTaskExecutor;
+
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
+
+/** Registers a bean for each declared executor. */
+final class ExecutorRegistrar implements ImportBeanDefinitionRegistrar {
+
+	private final Environment environment;
+
+	ExecutorRegistrar(Environment environment) {
+		this.environment = environment;
+	}
+
+	@Override
+	public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+		for (String name : new BackpressureConfiguration(this.environment).executors().keySet()) {
+			if (registry.isBeanNameInUse(name)) {
+				throw new InvalidConfigurationException(
+						"A name is used twice: 'backpressure.executors.%s' declares a bean, and there already is one named '%s'."
+							.formatted(name, name),
+						"Rename the executor, or rename or remove the other bean.");
+			}
+			registry.registerBeanDefinition(name, definition(name));
+		}
+	}
+
+	private static RootBeanDefinition definition(String name) {
+		RootBeanDefinition definition = new RootBeanDefinition();
+		definition.setTargetType(BackpressureTaskExecutor.class);
+		// AOT refuses instance suppliers, and would freeze settings given as arguments.
+		definition.setFactoryBeanName(ExecutorFactory.BEAN_NAME);
+		definition.setUniqueFactoryMethodName("create");
+		definition.getConstructorArgumentValues().addIndexedArgumentValue(0, name);
+		// Otherwise Boot's executor would back off, and this one capture bare @Async.
+		definition.setDefaultCandidate(false);
+		// Its meters exist from the start, even with lazy initialisation.
+		definition.setLazyInit(false);
+		// The queues shut down jointly, and not one by one through close().
+		definition.setDestroyMethodName("");
+		return definition;
+	}
+
+}

@@ -1,0 +1,64 @@
+package io.github.backpressure.autoconfigure;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Queues;
+import io.github.backpressure.resource.ResourceSampler;
+
+/**
+ * The application's {@link Queues}. A queue that is added gets meters, a place in the
+ * endpoint and the health component, and a part in the joint shutdown.
+ */
+public final class QueueRegistry implements Queues {
+
+	private final Map<String, ManagedQueue> queues = new ConcurrentSkipListMap<>();
+
+	private final List<Consumer<ManagedQueue>> listeners = new ArrayList<>();
+
+	private final ResourceSampler sampler;
+
+	QueueRegistry(ResourceSampler sampler) {
+		this.sampler = sampler;
+	}
+
+	/**
+	 * Adds a queue, at any time before the context closes.
+	 * @throws IllegalStateException if another queue has its name
+	 */
+	public synchronized void add(ManagedQueue queue) {
+		if (this.queues.putIfAbsent(queue.name(), queue) != null) {
+			throw new InvalidConfigurationException(
+					"A name is used twice: there already is a queue named '" + queue.name() + "'.",
+					"Give each executor and channel a name of its own.");
+		}
+		this.listeners.forEach((listener) -> listener.accept(queue));
+	}
+
+	/** Shows a listener each queue once: those that exist, and those that are added. */
+	synchronized void subscribe(Consumer<ManagedQueue> listener) {
+		this.listeners.add(listener);
+		this.queues.values().forEach(listener);
+	}
+
+	@Override
+	public List<ManagedQueue> all() {
+		return List.copyOf(this.queues.values());
+	}
+
+	@Override
+	public Optional<ManagedQueue> find(String name) {
+		return Optional.ofNullable(this.queues.get(name));
+	}
+
+	@Override
+	public Map<String, Double> resources() {
+		return this.sampler.readings().latest();
+	}
+
+}

@@ -1,0 +1,99 @@
+package io.github.backpressure.autoconfigure;
+
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+import io.github.backpressure.resource.ResourceMonitor;
+import io.github.backpressure.resource.ResourceMonitors;
+import io.github.backpressure.resource.ResourceSampler;
+
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
+
+/**
+ * Builds the sampler with the application's monitors: files, gauges and beans, of which
+ * the later wins.
+ */
+final class SamplerFactory {
+
+	private static final String METERS = BackpressureProperties.PREFIX + ".monitors.meters";
+
+	private static final String METER_REGISTRY = "io.micrometer.core.instrument.MeterRegistry";
+
+	private final LateBeans lateBeans;
+
+	private final ListableBeanFactory beanFactory;
+
+	SamplerFactory(ListableBeanFactory beanFactory, LateBeans lateBeans) {
+		this.lateBeans = lateBeans;
+		this.beanFactory = beanFactory;
+	}
+
+	ResourceSampler create(BackpressureConfiguration configuration) {
+		ResourceSampler.Builder builder = ResourceSampler.builder();
+		for (String file : configuration.properties().monitors().files()) {
+			builder.monitor(file, fileMonitor(file, configuration.binder()));
+		}
+		for (String resource : configuration.binder().names(METERS)) {
+			builder.monitor(resource, gaugeMonitor(resource, configuration.binder()));
+		}
+		for (String name : this.beanFactory.getBeanNamesForType(ResourceMonitor.class, true, false)) {
+			builder.monitor(name, late(() -> this.beanFactory.getBean(name, ResourceMonitor.class)));
+		}
+		return builder.build();
+	}
+
+	private static ResourceMonitor fileMonitor(String file, PropertyBinder binder) {
+		try {
+			return ResourceMonitors.file(Path.of(file));
+		}
+		catch (IllegalArgumentException ex) {
+			throw binder.invalid("cannot be used: " + ex.getMessage(),
+					BackpressureProperties.PREFIX + ".monitors.files");
+		}
+	}
+
+	private ResourceMonitor gaugeMonitor(String resource, PropertyBinder binder) {
+		String key = METERS + "[" + resource + "]";
+		BackpressureProperties.Meter meter = binder.bind(key, BackpressureProperties.Meter.class);
+		if (!StringUtils.hasText(meter.gauge())) {
+			throw binder.invalid("must name a gauge, such as hikaricp.connections.active", key + ".gauge");
+		}
+		return late(() -> {
+			if (!hasMeterRegistry()) {
+				throw binder.invalid("needs a MeterRegistry bean; add spring-boot-starter-actuator", key + ".gauge");
+			}
+			return new GaugeMonitor(resource, meter, this.beanFactory);
+		});
+	}
+
+	private boolean hasMeterRegistry() {
+		ClassLoader classLoader = getClass().getClassLoader();
+		return ClassUtils.isPresent(METER_REGISTRY, classLoader)
+				&& BeanFactoryUtils.beanNamesForTypeIncludingAncestors(this.beanFactory,
+						ClassUtils.resolveClassName(METER_REGISTRY, classLoader)).length > 0;
+	}
+
+	private ResourceMonitor late(Supplier<ResourceMonitor> source) {
+		return new LateMonitor(this.lateBeans.of(Map::of, source));
+	}
+
+	private record LateMonitor(Supplier<ResourceMonitor> target) implements ResourceMonitor {
+
+		@Override
+		public Map<String, Double> loads() {
+			return this.target.get().loads();
+		}
+
+		@Override
+		public Set<String> resources() {
+			return this.target.get().resources();
+		}
+
+	}
+
+}

@@ -1,0 +1,84 @@
+package io.github.backpressure;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.junit.AnalyzeClasses;
+import com.tngtech.archunit.junit.ArchTest;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+/** Holds the packages to their places: dependencies point down only. */
+@AnalyzeClasses(packages = ArchitectureTests.ROOT, importOptions = ImportOption.DoNotIncludeTests.class)
+class ArchitectureTests {
+
+	static final String ROOT = "io.github.backpressure";
+
+	/** What each package may use, beside the root and whatever those may use. */
+	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
+			Map.entry("autoconfigure", List.of("actuate", "web", "kafka", "async", "replay", "channel", "queue")),
+			Map.entry("actuate", List.of()), Map.entry("web", List.of()), Map.entry("kafka", List.of()),
+			Map.entry("async", List.of("executor")), Map.entry("replay", List.of("constraint")),
+			Map.entry("executor", List.of("dispatch")), Map.entry("channel", List.of("dispatch")),
+			Map.entry("queue", List.of("constraint")), Map.entry("dispatch", List.of("constraint")),
+			Map.entry("constraint", List.of("resource")), Map.entry("resource", List.of()));
+
+	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "actuate", "web", "kafka", "async");
+
+	@ArchTest
+	void everyClassIsInAKnownPackage(JavaClasses classes) {
+		classes().should()
+			.resideInAnyPackage(packages((room) -> true))
+			.orShould()
+			.resideInAPackage(ROOT)
+			.check(classes);
+	}
+
+	@ArchTest
+	void dependenciesPointDownOnly(JavaClasses classes) {
+		for (String room : ROOMS.keySet()) {
+			String[] forbidden = packages((other) -> !mayUse(room, other));
+			noClasses().that()
+				.resideInAPackage(ROOT + "." + room + "..")
+				.should()
+				.dependOnClassesThat()
+				.resideInAnyPackage(forbidden)
+				.allowEmptyShould(true)
+				.check(classes);
+		}
+	}
+
+	@ArchTest
+	void rootUsesOnlyTheJdk(JavaClasses classes) {
+		classes().that()
+			.resideInAPackage(ROOT)
+			.should()
+			.onlyDependOnClassesThat()
+			.resideInAnyPackage(ROOT, "java..", "org.jspecify..")
+			.check(classes);
+	}
+
+	@ArchTest
+	void coreWorksWithoutSpringAndMicrometer(JavaClasses classes) {
+		noClasses().that()
+			.resideOutsideOfPackages(packages(SPRING_SIDE::contains))
+			.should()
+			.dependOnClassesThat()
+			.resideInAnyPackage("org.springframework..", "io.micrometer..", "org.apache.commons.logging..")
+			.check(classes);
+	}
+
+	private static boolean mayUse(String room, String other) {
+		return room.equals(other) || ROOMS.get(room).stream().anyMatch((below) -> mayUse(below, other));
+	}
+
+	private static String[] packages(Predicate<String> rooms) {
+		return ROOMS.keySet().stream().filter(rooms).map((room) -> ROOT + "." + room + "..").toArray(String[]::new);
+	}
+
+}
