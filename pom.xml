@@ -28,6 +28,7 @@
 		<archunit.version>1.5.1</archunit.version>
 		<error-prone.version>2.42.0</error-prone.version>
 		<fastcsv.version>4.1.0</fastcsv.version>
+		<guava.version>33.8.0-jre</guava.version>
 		<jctools.version>4.0.7</jctools.version>
 		<nullaway.version>0.14.4</nullaway.version>
 		<!-- Lets spring-boot:run pass over the library modules; the sample switches it back on. -->
