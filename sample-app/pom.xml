@@ -16,6 +16,11 @@
 	<properties>
 		<benchSourceDirectory>${project.basedir}/src/bench/java</benchSourceDirectory>
 		<jmh.version>1.37</jmh.version>
+		<spring-boot.run.skip>false</spring-boot.run.skip>
+		<!-- Small, so that the heap matters. -->
+		<spring-boot.run.jvmArguments>-Xmx256m</spring-boot.run.jvmArguments>
+		<argLine>${spring-boot.run.jvmArguments}</argLine>
+		<systemSourceDirectory>${project.basedir}/src/system/java</systemSourceDirectory>
 	</properties>
 
 	<dependencies>
@@ -29,6 +34,17 @@
 			<artifactId>spring-boot-starter-webmvc</artifactId>
 		</dependency>
 		<dependency>
+			<groupId>org.webjars.npm</groupId>
+			<artifactId>uplot</artifactId>
+			<version>1.6.30</version>
+			<scope>runtime</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.webjars</groupId>
+			<artifactId>webjars-locator-lite</artifactId>
+			<scope>runtime</scope>
+		</dependency>
+		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-test</artifactId>
 			<scope>test</scope>
@@ -38,12 +54,17 @@
 	<build>
 		<plugins>
 			<plugin>
+				<groupId>org.springframework.boot</groupId>
+				<artifactId>spring-boot-maven-plugin</artifactId>
+			</plugin>
+			<plugin>
 				<groupId>io.spring.javaformat</groupId>
 				<artifactId>spring-javaformat-maven-plugin</artifactId>
 				<configuration>
 					<testSourceDirectories>
 						<directory>${project.build.testSourceDirectory}</directory>
 						<directory>${benchSourceDirectory}</directory>
+						<directory>${systemSourceDirectory}</directory>
 					</testSourceDirectories>
 				</configuration>
 			</plugin>
@@ -51,6 +72,38 @@
 	</build>
 
 	<profiles>
+		<profile>
+			<!-- Adds the tests that need chromium, chromedriver, prometheus and promtool on the PATH. -->
+			<id>system</id>
+			<dependencies>
+				<dependency>
+					<groupId>org.seleniumhq.selenium</groupId>
+					<artifactId>selenium-chrome-driver</artifactId>
+					<scope>test</scope>
+				</dependency>
+			</dependencies>
+			<build>
+				<plugins>
+					<plugin>
+						<groupId>org.codehaus.mojo</groupId>
+						<artifactId>build-helper-maven-plugin</artifactId>
+						<version>3.6.2</version>
+						<executions>
+							<execution>
+								<goals>
+									<goal>add-test-source</goal>
+								</goals>
+								<configuration>
+									<sources>
+										<source>${systemSourceDirectory}</source>
+									</sources>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
 		<profile>
 			<!-- Compiles the benchmarks, apart from the sample and its tests, and writes target/bench.classpath. -->
 			<id>bench</id>

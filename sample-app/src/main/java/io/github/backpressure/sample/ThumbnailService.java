@@ -1,0 +1,34 @@
+package io.github.backpressure.sample;
+
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.stereotype.Service;
+
+/** Makes thumbnails in the background. */
+@Service
+class ThumbnailService {
+
+	static final int WIDTH = 240;
+
+	private final PhotoStore photos;
+
+	private final NotificationService notifications;
+
+	ThumbnailService(PhotoStore photos, NotificationService notifications) {
+		this.photos = photos;
+		this.notifications = notifications;
+	}
+
+	@Async("thumbnails")
+	void create(long photoId) {
+		byte[] thumbnail = Images.shrink(this.photos.load(photoId), WIDTH);
+		this.notifications.send(photoId, thumbnail);
+	}
+
+	/** The same work on Spring Boot's default executor, for comparison. */
+	@Async
+	void createOnDefaultExecutor(long photoId) {
+		// A call on this object passes no proxy, and so stays on this thread.
+		create(photoId);
+	}
+
+}

@@ -1,0 +1,32 @@
+backpressure:
+  executors:
+    thumbnails:                      # CPU and heap: starts what the machine has room for
+      type: resource-constraining
+      capacity: 500                  # small, so that one flood overflows it
+      shutdown:
+        mode: cancel                 # a thumbnail can be made again, so Ctrl-C need not wait
+    notifications:                   # blocking HTTP: as many calls as the gateway allows
+      type: elastic
+      max-concurrency: 16
+      capacity: 200
+      overflow: block                # a slow gateway slows the thumbnails down
+      block-timeout: 10s
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, queues, prometheus
+  endpoint:
+    health:
+      show-details: always
+
+server:
+  address: 127.0.0.1                 # whoever can reach the sample can flood it
+
+spring:
+  application:
+    name: sample-app
+  mvc:
+    problemdetails:
+      enabled: true

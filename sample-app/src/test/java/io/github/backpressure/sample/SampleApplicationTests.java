@@ -1,0 +1,78 @@
+package io.github.backpressure.sample;
+
+import java.util.List;
+
+import io.github.backpressure.Outcome;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.test.annotation.DirtiesContext;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class SampleApplicationTests extends RunningSample {
+
+	@Test
+	void anAcceptedJobSendsItsThumbnailToTheGateway(@Autowired PushGateway gateway) {
+		long sent = queue("notifications").snapshot().count(Outcome.COMPLETED);
+		assertThat(post("/photos/7/thumbnail").getStatusCode()).isEqualTo(HttpStatus.ACCEPTED);
+		eventually().until(() -> queue("notifications").snapshot().count(Outcome.COMPLETED) > sent);
+		assertThat(Images.decode(gateway.lastMessage()).getWidth()).isEqualTo(ThumbnailService.WIDTH);
+	}
+
+	@Test
+	@DirtiesContext
+	void aFloodFillsTheQueueAndShowsEverywhere() {
+		queue("thumbnails").pause();
+		assertThat(post("/flood").getBody()).isEqualTo("{\"accepted\":500,\"refused\":100}");
+		ResponseEntity<String> refusal = post("/photos/7/thumbnail");
+		assertThat(refusal.getStatusCode()).isEqualTo(HttpStatus.SERVICE_UNAVAILABLE);
+		assertThat(refusal.getHeaders().getFirst(HttpHeaders.RETRY_AFTER)).isNotNull();
+		assertThat(get("/actuator/queues/thumbnails").getBody()).contains("\"queued\":500", "\"rejected\":101");
+		eventually().untilAsserted(() -> {
+			ResponseEntity<String> health = get("/actuator/health");
+			assertThat(health.getStatusCode()).isEqualTo(HttpStatus.OK);
+			assertThat(health.getBody()).contains("\"BACKPRESSURE\"");
+			assertThat(get("/actuator/prometheus").getBody()).contains("backpressure_queued{queue=\"thumbnails\"} 500");
+		});
+	}
+
+	@Test
+	void theComparisonRunsOnBootsOwnExecutor(@Autowired ThreadPoolTaskExecutor boots) {
+		long submitted = queue("thumbnails").snapshot().submitted();
+		assertThat(post("/default-executor/flood?count=2").getBody()).isEqualTo("{\"accepted\":2,\"refused\":0}");
+		eventually().until(() -> boots.getThreadPoolExecutor().getCompletedTaskCount() == 2);
+		assertThat(queue("thumbnails").snapshot().submitted()).isEqualTo(submitted);
+	}
+
+	@Test
+	@DirtiesContext
+	void floodsCannotPileUpOnBootsExecutor(@Autowired ThreadPoolTaskExecutor boots) {
+		assertThat(post("/default-executor/flood?count=5000").getStatusCode()).isEqualTo(HttpStatus.OK);
+		assertThat(post("/default-executor/flood?count=5000").getStatusCode()).isEqualTo(HttpStatus.CONFLICT);
+		boots.getThreadPoolExecutor().getQueue().clear();
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "0", "-1", "5001", "many", "99999999999" })
+	void aBadCountIsRefusedByName(String count) {
+		for (String path : List.of("/flood", "/default-executor/flood")) {
+			ResponseEntity<String> response = post(path + "?count=" + count);
+			assertThat(response.getStatusCode()).isEqualTo(HttpStatus.BAD_REQUEST);
+			assertThat(response.getBody()).contains("count");
+		}
+	}
+
+	@Test
+	void theFrontPageAndItsChartLibraryAreServed() {
+		assertThat(get("/").getBody()).contains("webjars/uplot/dist/uPlot.iife.min.js");
+		assertThat(get("/webjars/uplot/dist/uPlot.iife.min.js").getStatusCode()).isEqualTo(HttpStatus.OK);
+	}
+
+}
