@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class SharedSnapshot {
 
 	/** Bounds the staleness for a meter that is read alone. */
-	static final Duration MAX_AGE = Duration.ofMillis(50);
+	static final Duration MAX_AGE = Duration.ofMillis(10);
 
 	private final Set<Object> readers = Collections.newSetFromMap(new IdentityHashMap<>());
 

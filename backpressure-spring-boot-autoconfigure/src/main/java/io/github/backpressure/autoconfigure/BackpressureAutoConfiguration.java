@@ -7,6 +7,7 @@ import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.resource.ResourceSampler;
 
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -61,7 +62,7 @@ public final class BackpressureAutoConfiguration {
 
 	@Bean(ExecutorFactory.BEAN_NAME)
 	ExecutorFactory backpressureExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues,
-			Admission admission, PlugIns plugIns, ListableBeanFactory beanFactory) {
+			Admission admission, PlugIns plugIns, ConfigurableBeanFactory beanFactory) {
 		return new ExecutorFactory(configuration, queues, admission, plugIns, beanFactory);
 	}
 

@@ -12,7 +12,7 @@ import io.github.backpressure.executor.BackpressureExecutor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.util.ClassUtils;
@@ -32,10 +32,10 @@ final class ExecutorFactory {
 
 	private final PlugIns plugIns;
 
-	private final ListableBeanFactory beanFactory;
+	private final ConfigurableBeanFactory beanFactory;
 
 	ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues, Admission admission, PlugIns plugIns,
-			ListableBeanFactory beanFactory) {
+			ConfigurableBeanFactory beanFactory) {
 		this.configuration = configuration;
 		this.queues = queues;
 		this.admission = admission;
@@ -86,7 +86,7 @@ final class ExecutorFactory {
 		List<TaskDecorator> decorators = new ArrayList<>(
 				this.beanFactory.getBeanProvider(TaskDecorator.class).orderedStream().toList());
 		if (definition.propagateContext()) {
-			if (!ClassUtils.isPresent("io.micrometer.context.ContextSnapshot", getClass().getClassLoader())) {
+			if (!ClassUtils.isPresent("io.micrometer.context.ContextSnapshot", this.beanFactory.getBeanClassLoader())) {
 				throw this.configuration.invalid(definition.name(), "propagate-context",
 						"needs io.micrometer:context-propagation on the class path");
 			}

@@ -15,6 +15,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.origin.Origin;
+import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
@@ -38,6 +39,7 @@ record WrittenProperty(int source, boolean environment, List<String> elements, O
 			for (ConfigurationPropertyName name : names(source).filter(PREFIX::isAncestorOf).toList()) {
 				ConfigurationProperty property = source.getConfigurationProperty(name);
 				if (property != null) {
+					requireUnaltered(property);
 					List<String> elements = IntStream.range(1, name.getNumberOfElements())
 						.mapToObj((i) -> name.getElement(i, Form.ORIGINAL))
 						.toList();
@@ -61,6 +63,17 @@ record WrittenProperty(int source, boolean environment, List<String> elements, O
 				.map((name) -> ConfigurationPropertyName.adapt(name, '.')));
 		}
 		return iterable.stream();
+	}
+
+	/** Outside brackets, Boot drops what is not an ASCII letter, a digit, - or _. */
+	private static void requireUnaltered(ConfigurationProperty property) {
+		if (property.getOrigin() instanceof PropertySourceOrigin origin
+				&& !origin.getPropertyName().replaceAll("\\[[^\\]]*]", "").matches("[\\w.-]*")) {
+			throw new InvalidConfigurationException(
+					"Property '%s' (%s) has characters that Spring Boot would drop.".formatted(origin.getPropertyName(),
+							origin),
+					"Use only ASCII letters, digits, '-', '_' and '.', or put the name in brackets, as in \"[mail/bulk]\".");
+		}
 	}
 
 	/** As a number, YAML's 1.5 would become a capacity of 1 without a word. */

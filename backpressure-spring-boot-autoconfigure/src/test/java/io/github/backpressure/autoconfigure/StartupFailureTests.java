@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.framework.Advised;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
@@ -28,30 +29,31 @@ class StartupFailureTests {
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', quoteCharacter = '"',
 			textBlock = """
-					executors.mail.capcity=5 | executors.mail.capcity | backpressure.executors.<name>.capacity
-					executor.mail.capacity=5 | executor.mail.capacity | backpressure.executors
+							executors.mail.capcity=5 | executors.mail.capcity | backpressure.executors.<name>.capacity
+							executor.mail.capacity=5 | executor.mail.capacity | backpressure.executors
+							executors[0].name=mail | executors.0.name | not a known setting
 					executors.mail=elastic | executors.mail | not a known setting
-					executors.mail=;executors.mail.pool.capacity=5 | executors.mail.pool.capacity | brackets
-					executors.mailSender.capacity=0 | executors.mailSender.capacity | must be 1 or more
-					executors.mail.capacity=lots | executors.mail.capacity | whole number
-					executors.mail.capacity=${missing} | executors.mail.capacity | missing
-					executors.mail.overflow=discard | executors.mail.overflow | reject, block, caller-runs, drop-newest, drop-oldest
-					executors.mail.shutdown.timeout=1.5s | executors.mail.shutdown.timeout | 200ms
-					executors.mail.deadline=soon | executors.mail.deadline | 200ms
-					executors.mail.capacity=4;executors.mail.max-concurrency=8 | executors.mail.max-concurrency | only 4
-					executors.mail.thresholds.heap=80 | executors.mail.thresholds.heap | 80%
-					executors.mail=;defaults.thresholds.heap=1.5 | defaults.thresholds.heap | 80%
-					executors.mail.thresholds.dbb=0.5 | executors.mail.thresholds.dbb | load-average
-					executors.mail.type=elastic;executors.mail.thresholds.cpu=0.5 | executors.mail.thresholds.cpu | elastic
-					executors.mail.type=elastic;executors.mail.strategy=reactive | executors.mail.strategy | elastic
-					executors.mail.strategy=clever | executors.mail.strategy | predictive
-					executors.mail.strategy=reactive;executors.mail.overflow=caller-runs | executors.mail.overflow | bypass the gate
-					executors.mail=;default-executor=post | default-executor | [mail]
-					executors.mailSender=;executors.mail-sender.capacity=5 | executors.mail-sender.capacity | used twice
-					executors.applicationTaskExecutor= | executors.applicationTaskExecutor | used twice
-					monitors.meters.db.divided-by=max | monitors.meters.db.gauge | must name a gauge
-					monitors.meters.db.gauge=active | monitors.meters.db.gauge | MeterRegistry
-					""")
+							executors.mail=;executors.mail.pool.capacity=5 | executors.mail.pool.capacity | brackets
+							executors.mailSender.capacity=0 | executors.mailSender.capacity | must be 1 or more
+							executors.mail.capacity=lots | executors.mail.capacity | whole number
+							executors.mail.capacity=${missing} | executors.mail.capacity | missing
+							executors.mail.overflow=discard | executors.mail.overflow | reject, block, caller-runs, drop-newest, drop-oldest
+							executors.mail.shutdown.timeout=1.5s | executors.mail.shutdown.timeout | 200ms
+							executors.mail.deadline=soon | executors.mail.deadline | 200ms
+							executors.mail.capacity=4;executors.mail.max-concurrency=8 | executors.mail.max-concurrency | only 4
+							executors.mail.thresholds.heap=80 | executors.mail.thresholds.heap | 80%
+							executors.mail=;defaults.thresholds.heap=1.5 | defaults.thresholds.heap | 80%
+							executors.mail.thresholds.dbb=0.5 | executors.mail.thresholds.dbb | load-average
+							executors.mail.type=elastic;executors.mail.thresholds.cpu=0.5 | executors.mail.thresholds.cpu | elastic
+							executors.mail.type=elastic;executors.mail.strategy=reactive | executors.mail.strategy | elastic
+							executors.mail.strategy=clever | executors.mail.strategy | predictive
+							executors.mail.strategy=reactive;executors.mail.overflow=caller-runs | executors.mail.overflow | bypass the gate
+							executors.mail=;default-executor=post | default-executor | [mail]
+							executors.mailSender=;executors.mail-sender.capacity=5 | executors.mail-sender.capacity | used twice
+							executors.applicationTaskExecutor= | executors.applicationTaskExecutor | used twice
+							monitors.meters.db.divided-by=max | monitors.meters.db.gauge | must name a gauge
+							monitors.meters.db.gauge=active | monitors.meters.db.gauge | MeterRegistry
+							""")
 	void namesThePropertyAndTheCure(String properties, String property, String cure) {
 		this.app.with(properties.split(";", -1))
 			.run((context) -> assertThat(failure(context)).contains("'backpressure." + property + "'", cure));
@@ -61,6 +63,22 @@ class StartupFailureTests {
 	void givesTheLineOfTheFileAndDoesNotRoundAFraction() {
 		this.app.withYaml("backpressure:\n  executors:\n    mail:\n      capacity: 1.5")
 			.run((context) -> assertThat(failure(context)).contains("4:17", "whole number", "'1.5'"));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "résumé", "отчёт", "mail/bulk", "mail bulk" })
+	void nameThatBootWouldAlterMustBeInBrackets(String name) {
+		this.app.withYaml("backpressure.executors:\n  " + name + ": { capacity: 5 }")
+			.run((context) -> assertThat(failure(context)).contains(name, "brackets"));
+		this.app.withYaml("backpressure.executors:\n  '[" + name + "]': { capacity: 5 }")
+			.run((context) -> assertThat(TestApplication.queue(context, name).settings().capacity()).isEqualTo(5));
+	}
+
+	@Test
+	void propagatingContextWithoutItsLibrary() {
+		this.app.with("executors.mail.propagate-context=true")
+			.withClassLoader(new FilteredClassLoader("io.micrometer.context"))
+			.run((context) -> assertThat(failure(context)).contains("mail.propagate-context", "context-propagation"));
 	}
 
 	@ParameterizedTest
