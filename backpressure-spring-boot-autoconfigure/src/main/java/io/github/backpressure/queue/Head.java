@@ -1,0 +1,109 @@
+package io.github.backpressure.queue;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.TaskProfile;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at a delegate's head and removes it in one step, which no queue offers. */
+@SuppressWarnings("ReferenceEquality") // It is this very item that was judged.
+final class Head<T> {
+
+	/*
+	 * Every removal holds the lock and no insertion does. So the head can change between
+	 * a peek and a poll only in a delegate that sorts, and there the item that came out
+	 * in its stead can be put back.
+	 */
+
+	private static final Logger logger = System.getLogger(Head.class.getName());
+
+	private final ReentrantLock lock = new ReentrantLock();
+
+	private final AtomicBoolean failureLogged = new AtomicBoolean();
+
+	private final String queueName;
+
+	private final BlockingQueue<T> delegate;
+
+	private final Gate gate;
+
+	Head(String queueName, BlockingQueue<T> delegate, Gate gate) {
+		this.queueName = queueName;
+		this.delegate = delegate;
+		this.gate = gate;
+	}
+
+	@Nullable T pollIfStill(T judged) {
+		this.lock.lock();
+		try {
+			return (this.delegate.peek() == judged) ? pollExpecting(judged) : null;
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	@Nullable T pollIfTiny(Turn turn) {
+		this.lock.lock();
+		try {
+			T head = this.delegate.peek();
+			return (head != null && isTiny(head, turn)) ? pollExpecting(head) : null;
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	private boolean isTiny(T item, Turn turn) {
+		TaskProfile profile = profileOf(item);
+		if (profile != turn.tiny) {
+			if (!this.gate.exempts(profile)) {
+				return false;
+			}
+			turn.tiny = profile;
+		}
+		return true;
+	}
+
+	private @Nullable T pollExpecting(T head) {
+		T item = this.delegate.poll();
+		// If its place has been filled meanwhile, it takes over the permit: none is lost.
+		return (item == head || item == null || !this.delegate.offer(item)) ? item : null;
+	}
+
+	/** Runs a removal that does not pass the gate, and returns its result. */
+	boolean remove(BooleanSupplier removal) {
+		this.lock.lock();
+		try {
+			return removal.getAsBoolean();
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	TaskProfile profileOf(T item) {
+		if (item instanceof ProfiledTask<?> task) {
+			return task.profile;
+		}
+		try {
+			return TaskProfile.of(item);
+		}
+		catch (RuntimeException ex) {
+			// Thrown at each consumer in turn, it would keep this item the head for ever.
+			if (this.failureLogged.compareAndSet(false, true)) {
+				logger.log(Level.WARNING, "An item of queue '" + this.queueName
+						+ "' failed to state its load or priority, and is judged by its class; this is logged once",
+						ex);
+			}
+			return TaskProfile.ofType(item.getClass());
+		}
+	}
+
+}
