@@ -1,8 +1,8 @@
-const SPAN_SECONDS = 60;
+const SPAN_SECONDS = 40;
 const HEIGHT = 200;
 
 /**
- * Draws the last minute in an element. Each line has a label, a colour, and a function
+ * Draws the latest readings in an element. Each line has a label, a colour, and a function
  * that reads its value from a reading. Returns the function that adds a reading.
  */
 export function liveChart(element, lines) {
@@ -10,7 +10,7 @@ export function liveChart(element, lines) {
 	const data = [[], ...lines.map(() => [])];
 	const plot = new uPlot({
 		...size(),
-		legend: { live: false },
+		legend: { live: false, markers: { dash: (_, i) => (lines[i - 1].dashed ? "dashed" : "solid") } },
 		cursor: { show: false },
 		scales: {
 			x: { time: false, range: [-SPAN_SECONDS, 0] },

@@ -20,7 +20,7 @@ const outcome = (label, colour) => ({ label, colour, read: (now) => now.thumbnai
 const charts = [
 	liveChart(element("queued"), [
 		...eachExecutor("queued"),
-		{ label: "capacity of thumbnails", colour: GREY, dashed: true, read: (now) => now.thumbnails.capacity },
+		{ label: "capacity", colour: GREY, dashed: true, read: (now) => now.thumbnails.capacity },
 	]),
 	liveChart(element("running"), eachExecutor("running")),
 	liveChart(element("load"), [...loadAndThreshold("cpu", RED), ...loadAndThreshold("heap", PURPLE)]),
@@ -33,7 +33,7 @@ function describe({ heldBy, queued, running }) {
 	}
 	const figure = (value) => (heldBy.resource === "concurrency" ? Math.round(value) : `${percent(value)}%`);
 	return `Held by ${heldBy.resource} since ${new Date(heldBy.since).toLocaleTimeString()}: `
-		+ `the load is ${figure(heldBy.load)} against a threshold of ${figure(heldBy.threshold)}. `
+		+ `the expected load is ${figure(heldBy.load)} against a threshold of ${figure(heldBy.threshold)}. `
 		+ `${running} running, ${queued} queued.`;
 }
 

@@ -2,6 +2,8 @@ package io.github.backpressure.sample;
 
 import java.util.function.LongConsumer;
 
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.core.task.TaskRejectedException;
 import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -46,6 +48,12 @@ class FloodController {
 	@GetMapping("/default-executor")
 	Depth defaultExecutor() {
 		return new Depth(this.defaultExecutor.getQueueSize(), this.defaultExecutor.getActiveCount());
+	}
+
+	/** Otherwise Ctrl-C would wait 30 seconds for the rest of a flood. */
+	@EventListener(ContextClosedEvent.class)
+	void dropDefaultBacklog() {
+		this.defaultExecutor.getThreadPoolExecutor().getQueue().clear();
 	}
 
 	private static int checked(int count) {

@@ -25,22 +25,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** Uses the front page in headless Chromium, and leaves {@code target/sample.png}. */
 class FrontPageTests extends RunningSample {
 
-	/** Counts the pixels of a section's chart that have a colour. */
-	private static final String COUNT_PIXELS = """
+	/** Finds how high a colour reaches in a section's chart, from 0 to 100. */
+	private static final String FIND_PEAK = """
 			const [section, colour] = arguments;
 			const canvas = document.querySelector(`#${section} canvas`);
 			const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-			let count = 0;
 			for (let i = 0; i < data.length; i += 4) {
-				count += (data[i] << 16 | data[i + 1] << 8 | data[i + 2]) === colour;
+				if ((data[i] << 16 | data[i + 1] << 8 | data[i + 2]) === colour) {
+					return Math.round(100 * (1 - i / data.length));
+				}
 			}
-			return count;""";
+			return 0;""";
 
 	private static final int BLUE = 0x1c64b4;
 
 	private static final int ORANGE = 0xe8871a;
 
 	private static final int RED = 0xd1383d;
+
+	private static final int ABOVE_THE_AXIS = 30;
 
 	/** How many thumbnails to wait for. More fill the charts, for a better picture. */
 	private static final int THUMBNAILS = Integer.getInteger("screenshot.thumbnails", 20);
@@ -52,7 +55,7 @@ class FrontPageTests extends RunningSample {
 		ChromeOptions options = new ChromeOptions().setBinary(Programs.find("chromium"))
 			.addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
 					"--disable-background-networking", "--disable-component-update", "--disable-sync",
-					"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1250,900");
+					"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1250,935");
 		if (System.getProperty("user.name").equals("root")) {
 			options.addArguments("--no-sandbox");
 		}
@@ -79,12 +82,12 @@ class FrontPageTests extends RunningSample {
 		eventually().until(() -> element("answer").getText().matches("5\\d\\d accepted, \\d+ refused"));
 		eventually().until(() -> queue("thumbnails").snapshot().count(Outcome.COMPLETED) >= THUMBNAILS);
 		eventually().until(() -> element("status").getText().matches("Held by \\w+ since .* threshold of \\d+.*"));
+		eventually().until(() -> peak("outcomes", RED) > ABOVE_THE_AXIS);
 		Files.write(Path.of("target/sample.png"), this.browser.getScreenshotAs(OutputType.BYTES));
 
-		assertThat(pixels("queued", BLUE)).isPositive();
-		assertThat(pixels("running", ORANGE)).isPositive();
-		assertThat(pixels("load", RED)).isPositive();
-		assertThat(pixels("outcomes", RED)).isPositive();
+		assertThat(peak("queued", BLUE)).isGreaterThan(ABOVE_THE_AXIS);
+		assertThat(peak("running", ORANGE)).isPositive();
+		assertThat(peak("load", RED)).isGreaterThan(ABOVE_THE_AXIS);
 		assertThat(this.browser.manage().logs().get(LogType.BROWSER))
 			.noneMatch((entry) -> entry.getLevel().equals(Level.SEVERE));
 		assertThat(queue("thumbnails").snapshot().count(Outcome.FAILED)).isZero();
@@ -101,8 +104,8 @@ class FrontPageTests extends RunningSample {
 		return this.browser.findElement(By.id(id));
 	}
 
-	private long pixels(String section, int colour) {
-		return (Long) this.browser.executeScript(COUNT_PIXELS, section, colour);
+	private long peak(String section, int colour) {
+		return (Long) this.browser.executeScript(FIND_PEAK, section, colour);
 	}
 
 }

@@ -53,10 +53,9 @@ class SampleApplicationTests extends RunningSample {
 
 	@Test
 	@DirtiesContext
-	void floodsCannotPileUpOnBootsExecutor(@Autowired ThreadPoolTaskExecutor boots) {
+	void floodsCannotPileUpOnBootsExecutor() {
 		assertThat(post("/default-executor/flood?count=5000").getStatusCode()).isEqualTo(HttpStatus.OK);
 		assertThat(post("/default-executor/flood?count=5000").getStatusCode()).isEqualTo(HttpStatus.CONFLICT);
-		boots.getThreadPoolExecutor().getQueue().clear();
 	}
 
 	@ParameterizedTest
