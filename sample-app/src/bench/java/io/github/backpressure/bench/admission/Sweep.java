@@ -63,7 +63,7 @@ final class Sweep {
 
 	private void climb() {
 		int first = Math.min(this.workload.likelySize(new Scenarios(this.options)), this.options.maxSize());
-		if (attempt(Subject.spring(first)) && !this.options.quick()) {
+		if (attempt(Subject.spring(first)).finished() && !this.options.quick()) {
 			walk(SIZES.stream().filter((size) -> size > first && size <= this.options.maxSize()).toList());
 		}
 		if (this.survivors.isEmpty() || (!this.options.quick() && leader().size() == first)) {
@@ -74,12 +74,13 @@ final class Sweep {
 	private void walk(List<Integer> sizes) {
 		int setbacks = 0;
 		for (int size : sizes) {
-			boolean finished = attempt(Subject.spring(size));
+			Result result = attempt(Subject.spring(size));
 			if (this.survivors.isEmpty()) {
 				continue;
 			}
 			setbacks = (leader().size() == size) ? 0 : setbacks + 1;
-			if (!finished || setbacks == PATIENCE || this.options.quick()) {
+			boolean died = !result.finished() && !result.equals(Result.CUT_OFF);
+			if (died || setbacks == PATIENCE || this.options.quick()) {
 				return;
 			}
 		}
@@ -103,7 +104,7 @@ final class Sweep {
 		return new Series("none survives", List.of());
 	}
 
-	private boolean attempt(Subject peer) {
+	private Result attempt(Subject peer) {
 		Metric metric = this.workload.metric();
 		boolean timed = metric.equals(Batch.SECONDS) && !this.survivors.isEmpty();
 		double cutOff = timed ? CUT_OFF * this.survivors.get(0).median(metric.name()) : Trial.NO_CUT_OFF;
@@ -113,7 +114,7 @@ final class Sweep {
 			this.survivors.add(new Series(peer.toString(), List.of(result)));
 			this.survivors.sort(metric.bestFirst());
 		}
-		return result.finished();
+		return result;
 	}
 
 	private Subject leader() {
