@@ -7,7 +7,8 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.StampedLock;
 import java.util.function.Predicate;
 
 import io.github.backpressure.QueueOrder;
@@ -26,11 +27,14 @@ final class Backlog {
 	 * its items are first staged in lanes, which then come before it. `staged` is raised
 	 * before an item leaves the inbox, so hasWork() never misses one.
 	 *
+	 * For a sprint the front of the inbox is set out on a tray, only while nothing is
+	 * staged. Whoever takes the lock stages what is left on it first.
+	 *
 	 * An entry that ends while it waits stays behind, dead, until a worker passes it or
 	 * the dead outnumber the living.
 	 */
 
-	private static final int CHUNK = 256;
+	private static final int CHUNK = 1024;
 
 	private static final int DEAD_TOLERATED = 256;
 
@@ -40,13 +44,16 @@ final class Backlog {
 
 	private final AtomicInteger deaths = new AtomicInteger();
 
-	private final ReentrantLock lock = new ReentrantLock();
+	/** Records no owner, which saves the collector's write barrier on every task. */
+	private final Lock lock = new StampedLock().asWriteLock();
 
 	private final boolean prioritized;
 
 	private volatile boolean staged;
 
 	private volatile boolean paused;
+
+	private volatile @Nullable Tray tray;
 
 	Backlog(QueueOrder order) {
 		this.prioritized = order == QueueOrder.PRIORITY;
@@ -62,7 +69,7 @@ final class Backlog {
 
 	/** Returns whether a worker might find something to take. Takes no lock. */
 	boolean hasWork() {
-		return (!this.inbox.isEmpty() || this.staged) && !this.paused;
+		return (!this.inbox.isEmpty() || this.tray != null || this.staged) && !this.paused;
 	}
 
 	boolean isPaused() {
@@ -71,7 +78,7 @@ final class Backlog {
 
 	/** Once this has returned for a pause, nothing more is handed out. */
 	void setPaused(boolean paused) {
-		this.lock.lock();
+		lock();
 		try {
 			this.paused = paused;
 		}
@@ -82,7 +89,7 @@ final class Backlog {
 
 	/** Takes the head, which may be dead. */
 	@Nullable Object poll() {
-		this.lock.lock();
+		lock();
 		try {
 			return this.paused ? null : removeHead();
 		}
@@ -93,7 +100,7 @@ final class Backlog {
 
 	/** Takes the living head if it passes the test, which runs under the lock. */
 	@Nullable Object pollIf(Predicate<Object> test) {
-		this.lock.lock();
+		lock();
 		try {
 			Object head = this.paused ? null : livingHead();
 			return (head != null && test.test(head)) ? removeStagedHead() : null;
@@ -103,9 +110,66 @@ final class Backlog {
 		}
 	}
 
+	/** As {@link #pollIf}, for a worker that will soon be back. The head may be dead. */
+	@Nullable Object pollInSprint(Predicate<Object> test) {
+		Tray tray = this.tray;
+		if (tray == null || tray.isEmpty()) {
+			tray = setOutTray();
+		}
+		return (tray != null) ? tray.pollIf(test) : this.staged || this.prioritized ? pollIf(test) : null;
+	}
+
+	private @Nullable Tray setOutTray() {
+		if (this.prioritized || this.staged) {
+			return null;
+		}
+		lock();
+		try {
+			if (this.paused || this.staged || this.inbox.isEmpty()) {
+				return null;
+			}
+			Tray tray = new Tray();
+			// Published empty first, so that hasWork() sees the items in transit.
+			this.tray = Tray.EMPTY;
+			tray.fillFrom(this.inbox);
+			this.tray = tray;
+			return tray;
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/** Takes the lock, and with it whatever is left on the tray. */
+	private void lock() {
+		this.lock.lock();
+		Tray tray = this.tray;
+		if (tray == null) {
+			return;
+		}
+		try {
+			if (!tray.isEmpty()) {
+				// Sized for a whole tray, so that nothing can fail once the items are taken.
+				Lane lane = new Lane(Tray.MAX_SIZE);
+				this.lanes.put(0, lane);
+				tray.clear(lane::add);
+				this.staged = !lane.isEmpty();
+				if (lane.isEmpty()) {
+					this.lanes.clear();
+				}
+			}
+			this.tray = null;
+		}
+		catch (OutOfMemoryError ex) {
+			this.lanes.clear();
+			this.lock.unlock();
+			throw ex;
+		}
+	}
+
 	/** Returns the living head, during a pause too. */
 	@Nullable Object peek() {
-		this.lock.lock();
+		lock();
 		try {
 			return livingHead();
 		}
@@ -118,7 +182,7 @@ final class Backlog {
 	 * Removes the oldest discardable entry of the lowest priority that passes the test.
 	 */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
-		this.lock.lock();
+		lock();
 		try {
 			stage();
 			for (Lane lane : this.lanes.descendingMap().values()) {
@@ -138,7 +202,7 @@ final class Backlog {
 	/** Removes and returns the living items that pass the test, and forgets the dead. */
 	List<Object> removeAll(Predicate<Object> test) {
 		List<Object> removed = new ArrayList<>();
-		this.lock.lock();
+		lock();
 		try {
 			stage();
 			for (Lane lane : this.lanes.values()) {
@@ -164,7 +228,7 @@ final class Backlog {
 	 * Returns the earliest submission time among the heads of the lanes that have one.
 	 */
 	long oldestSubmission() {
-		this.lock.lock();
+		lock();
 		try {
 			long oldest = submissionOf(livingHead());
 			for (Lane lane : this.lanes.values()) {
@@ -222,7 +286,7 @@ final class Backlog {
 		for (int left = this.inbox.size(); left > 0; left--) {
 			Object item = this.inbox.element();
 			int priority = (this.prioritized && item instanceof Entry<?> entry) ? entry.profile().priority() : 0;
-			this.lanes.computeIfAbsent(priority, (key) -> new Lane()).add(item);
+			this.lanes.computeIfAbsent(priority, (key) -> new Lane(1)).add(item);
 			if (!this.staged) {
 				this.staged = true;
 			}

@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
+import java.util.function.LongSupplier;
 
 /**
  * The one exact bound on queued plus running work, and the producers that wait for it.
@@ -13,14 +14,14 @@ final class Capacity {
 
 	/*
 	 * Producers count slots taken and workers count slots freed, on separate cache lines.
-	 * A producer reads the workers' line only on reaching LIMIT: the count up to which,
-	 * by an earlier look, there is room and no new peak. A stale limit is only too low,
-	 * because FREED never falls.
+	 * A producer reads the workers' line only on reaching LIMIT: the count up to which, by
+	 * an earlier look, there is room and no new peak. A stale limit is only too low,
+	 * because the count of freed slots never falls.
 	 *
 	 * Closing sets the sign bit of TAKEN, so no slot is taken unnoticed after it.
 	 *
-	 * A blocked producer raises `waiting` before it looks for room, and a worker raises
-	 * FREED before it reads `waiting`, so one of them sees the other. Each producer that
+	 * A blocked producer raises `waiting` before it looks for room, and a worker frees its
+	 * slot before it reads `waiting`, so one of them sees the other. Each producer that
 	 * stops waiting passes the signal on.
 	 */
 
@@ -32,15 +33,15 @@ final class Capacity {
 
 	private static final int LIMIT = 17;
 
-	private static final int FREED = 32;
-
-	private final AtomicLongArray counts = new AtomicLongArray(48);
+	private final AtomicLongArray counts = new AtomicLongArray(34);
 
 	private final AtomicInteger peakQueued = new AtomicInteger();
 
 	private final ReentrantLock lock = new ReentrantLock();
 
 	private final Condition room = this.lock.newCondition();
+
+	private final LongSupplier freed;
 
 	private final IntSupplier notQueued;
 
@@ -53,9 +54,11 @@ final class Capacity {
 	/**
 	 * Creates an open capacity.
 	 * @param bound the number of slots
+	 * @param freed how many slots have been given back so far
 	 * @param notQueued how many of the slots in use belong to work that need not wait
 	 */
-	Capacity(int bound, IntSupplier notQueued) {
+	Capacity(int bound, LongSupplier freed, IntSupplier notQueued) {
+		this.freed = freed;
 		this.bound = bound;
 		this.notQueued = notQueued;
 	}
@@ -82,7 +85,7 @@ final class Capacity {
 	}
 
 	private boolean lookForRoom(long taken) {
-		long freed = this.counts.get(FREED);
+		long freed = this.freed.getAsLong();
 		int bound = this.bound;
 		if (taken - freed >= bound) {
 			return false;
@@ -119,8 +122,8 @@ final class Capacity {
 		}
 	}
 
-	void free() {
-		this.counts.getAndIncrement(FREED);
+	/** Call this after each rise in the number of slots freed. */
+	void onFreed() {
 		if (this.waiting > 0) {
 			signal(false);
 		}
@@ -171,7 +174,7 @@ final class Capacity {
 	 */
 	int used() {
 		long taken = taken();
-		return (int) Math.max(0, taken - this.counts.get(FREED));
+		return (int) Math.max(0, taken - this.freed.getAsLong());
 	}
 
 	int waiting() {

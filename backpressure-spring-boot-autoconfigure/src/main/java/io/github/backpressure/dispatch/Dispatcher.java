@@ -72,7 +72,7 @@ public final class Dispatcher implements ManagedQueue {
 		this.refusals = new Refusals(name, refusals, this.ledger);
 		this.backlog = new Backlog(settings.order());
 		this.crew = new Crew(this, threads, settings.maxConcurrency());
-		this.capacity = new Capacity(settings.capacity(), this::notQueued);
+		this.capacity = new Capacity(settings.capacity(), this.ledger::slotsFreed, this::notQueued);
 		this.keeper = new Keeper(this);
 		this.deadline = new Deadline(this);
 		this.discards = new Discards(this);
@@ -294,7 +294,7 @@ public final class Dispatcher implements ManagedQueue {
 	/** Counts an outcome and frees its slot. */
 	void release(Outcome outcome) {
 		this.ledger.count(outcome);
-		this.capacity.free();
+		this.capacity.onFreed();
 	}
 
 	/** Releases an entry that ended while it was still in the backlog. */

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** The producer's side of a queue: a slot and a place in line, or the overflow policy. */
 final class Intake {
 
-	/** One submission in 64 is timed where timing them all would cost too much. */
-	private static final int SAMPLE_MASK = 63;
+	/** One submission in 256 is timed where timing them all would cost too much. */
+	private static final int SAMPLE_MASK = 255;
 
 	/** Past this depth an entry for each bare task would outweigh the tasks. */
 	private static final int DEEP = 1024;
@@ -44,7 +44,7 @@ final class Intake {
 	void submit(Object item) {
 		Worker parent = Worker.current();
 		boolean followUp = parent != null && parent.queue.isShutdown();
-		boolean sprinting = this.crew.isSprinting();
+		boolean sprinting = this.crew.watch.seemsSprinting();
 		if (this.gate != null && !sprinting && this.gate.isHeapFull(this.capacity.used() - this.crew.busy())) {
 			throw reject(RefusalReason.HEAP_FULL);
 		}

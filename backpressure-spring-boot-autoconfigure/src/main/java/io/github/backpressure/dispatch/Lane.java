@@ -11,7 +11,11 @@ final class Lane {
 	/** The front of the line: items that a search for a discardable one has passed. */
 	private final ArrayDeque<Object> passed = new ArrayDeque<>(0);
 
-	private final ArrayDeque<Object> rest = new ArrayDeque<>();
+	private final ArrayDeque<Object> rest;
+
+	Lane(int expectedSize) {
+		this.rest = new ArrayDeque<>(expectedSize);
+	}
 
 	void add(Object item) {
 		this.rest.addLast(item);

@@ -24,11 +24,14 @@ final class Ledger {
 	/** Keeps the workers' counts off the cache line of whatever was allocated before. */
 	private static final int PADDING = 16;
 
-	private final AtomicLongArray outcomes = new AtomicLongArray(2 * PADDING + Outcome.values().length);
+	/** Where the total of the outcomes other than completed is kept. */
+	private static final int NOT_COMPLETED = PADDING - 1;
+
+	private final AtomicLongArray slotted = new AtomicLongArray(2 * PADDING + Outcome.values().length);
+
+	private final AtomicLongArray slotless = new AtomicLongArray(Outcome.values().length);
 
 	private final AtomicLongArray refusals = new AtomicLongArray(RefusalReason.values().length);
-
-	private final LongAdder slotless = new LongAdder();
 
 	private final LongAdder blocked = new LongAdder();
 
@@ -38,8 +41,16 @@ final class Ledger {
 
 	private volatile boolean listenerFailed;
 
+	/** Counts the outcome of work that had a slot, which is also what frees the slot. */
 	void count(Outcome outcome) {
-		this.outcomes.getAndIncrement(PADDING + outcome.ordinal());
+		this.slotted.getAndIncrement(PADDING + outcome.ordinal());
+		if (outcome != Outcome.COMPLETED) {
+			this.slotted.getAndIncrement(NOT_COMPLETED);
+		}
+	}
+
+	long slotsFreed() {
+		return this.slotted.get(PADDING + Outcome.COMPLETED.ordinal()) + this.slotted.get(NOT_COMPLETED);
 	}
 
 	void count(RefusalReason reason) {
@@ -48,8 +59,7 @@ final class Ledger {
 
 	/** Counts a submission that took no new slot, and an outcome that frees none. */
 	void countSlotless(Outcome outcome) {
-		this.slotless.increment();
-		count(outcome);
+		this.slotless.getAndIncrement(outcome.ordinal());
 	}
 
 	void countBlocked() {
@@ -81,11 +91,11 @@ final class Ledger {
 	}
 
 	long get(Outcome outcome) {
-		return this.outcomes.get(PADDING + outcome.ordinal());
+		return this.slotted.get(PADDING + outcome.ordinal()) + this.slotless.get(outcome.ordinal());
 	}
 
 	long slotless() {
-		return this.slotless.sum();
+		return sum(this.slotless);
 	}
 
 	long blocked() {
@@ -97,9 +107,13 @@ final class Ledger {
 	}
 
 	long refused() {
+		return sum(this.refusals);
+	}
+
+	private static long sum(AtomicLongArray counts) {
 		long sum = 0;
-		for (int i = 0; i < this.refusals.length(); i++) {
-			sum += this.refusals.get(i);
+		for (int i = 0; i < counts.length(); i++) {
+			sum += counts.get(i);
 		}
 		return sum;
 	}

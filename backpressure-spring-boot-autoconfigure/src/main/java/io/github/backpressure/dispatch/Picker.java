@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Picker {
 
-	/** A sprint still shows the gate one task in 256, which keeps its knowledge fresh. */
-	private static final int JUDGE_MASK = 255;
+	/** A sprint still shows the gate a task this often, to keep its knowledge fresh. */
+	private static final int EXEMPT_RUN = 512;
 
 	private final Dispatcher queue;
 
@@ -25,7 +25,12 @@ final class Picker {
 
 	private final Predicate<Object> exempt;
 
+	private final Predicate<Object> bareAndFree = this::isBareAndFree;
+
 	private @Nullable TrackedTask permit;
+
+	/** The class of bare task that the gate last exempted, since the last regular pick. */
+	private @Nullable Class<?> exemptType;
 
 	private boolean hasPlace;
 
@@ -34,6 +39,8 @@ final class Picker {
 	private int looks;
 
 	private int picks;
+
+	private int picksWhenJudged;
 
 	Picker(Dispatcher queue) {
 		Gate gate = queue.gate;
@@ -48,8 +55,9 @@ final class Picker {
 	@Nullable Entry<?> pick(boolean sprinting) {
 		this.looks++;
 		this.held = false;
+		this.exemptType = null;
 		while (true) {
-			Object item = (this.gate != null) ? pollThrough(this.gate, sprinting) : poll();
+			Object item = (this.gate != null) ? pollThrough(this.gate, sprinting) : poll(sprinting);
 			if (item == null) {
 				return null;
 			}
@@ -61,13 +69,37 @@ final class Picker {
 		}
 	}
 
-	private @Nullable Object poll() {
-		return keepPlace() ? this.backlog.poll() : null;
+	/** Takes the head for a sprinting worker, if it needs neither an entry nor a permit. */
+	@Nullable Runnable pickBare() {
+		Object item = this.backlog.pollInSprint(this.bareAndFree);
+		if (item != null) {
+			this.looks++;
+			this.picks++;
+		}
+		return (Runnable) item;
+	}
+
+	private boolean isBareAndFree(Object head) {
+		if (head instanceof Entry) {
+			return false;
+		}
+		if (this.gate == null || head.getClass() == this.exemptType) {
+			return true;
+		}
+		this.exemptType = this.exempt.test(head) ? head.getClass() : null;
+		return this.exemptType != null;
+	}
+
+	private @Nullable Object poll(boolean sprinting) {
+		if (!keepPlace()) {
+			return null;
+		}
+		return sprinting ? this.backlog.pollInSprint((any) -> true) : this.backlog.poll();
 	}
 
 	private @Nullable Object pollThrough(Gate gate, boolean sprinting) {
-		if (sprinting && (this.picks & JUDGE_MASK) != 0 && keepPlace()) {
-			Object item = this.backlog.pollIf(this.exempt);
+		if (sprinting && this.picks - this.picksWhenJudged < EXEMPT_RUN && keepPlace()) {
+			Object item = this.backlog.pollInSprint(this.exempt);
 			if (item != null || !this.backlog.hasWork()) {
 				return item;
 			}
@@ -92,6 +124,7 @@ final class Picker {
 			try {
 				if (keepPlace() && this.backlog.pollIf((item) -> item == head) != null) {
 					this.permit = permit;
+					this.picksWhenJudged = this.picks;
 					return head;
 				}
 			}

@@ -2,6 +2,7 @@ package io.github.backpressure.dispatch;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.TaskProfile;
@@ -18,15 +19,30 @@ final class PlainEntry extends Entry<@Nullable Void> {
 	/** The task as it was submitted, before any decorator. */
 	private final Runnable original;
 
+	private @Nullable Supplier<@Nullable Runnable> successors;
+
 	PlainEntry(Dispatcher dispatcher, Runnable task, Runnable original, TaskProfile profile) {
 		super(dispatcher, profile);
 		this.task = task;
 		this.original = original;
 	}
 
+	/**
+	 * Makes this entry stand for one task after another, which spares tiny tasks an entry
+	 * each. Its outcome is then that of the last.
+	 * @param successors counts the task that has just returned, if it supplies another
+	 */
+	void continueWith(Supplier<@Nullable Runnable> successors) {
+		this.successors = successors;
+	}
+
 	@Override
 	protected @Nullable Void call() {
 		this.task.run();
+		Supplier<@Nullable Runnable> successors = this.successors;
+		for (Runnable next; successors != null && (next = successors.get()) != null;) {
+			next.run();
+		}
 		return null;
 	}
 

@@ -17,7 +17,7 @@ final class Shift implements Entry.Runner {
 	/** Under this, handing a task to a second thread costs more than running it. */
 	static final long TINY_NANOS = 2_000;
 
-	private static final int RUNS_BETWEEN_SPRINT_TIMINGS = 32;
+	private static final int PICKS_BETWEEN_SPRINT_TIMINGS = 128;
 
 	private static final VarHandle ENTRY;
 
@@ -32,6 +32,8 @@ final class Shift implements Entry.Runner {
 
 	private final Dispatcher queue;
 
+	private final Picker picker;
+
 	private volatile @Nullable Entry<?> entry;
 
 	private volatile @Nullable Family family;
@@ -42,11 +44,12 @@ final class Shift implements Entry.Runner {
 
 	private long startedAt;
 
-	private int untimedRuns;
+	private int picksWhenTimed;
 
 	private int tinyStreak;
 
-	Shift(Dispatcher queue) {
+	Shift(Dispatcher queue, Picker picker) {
+		this.picker = picker;
 		this.queue = queue;
 	}
 
@@ -56,13 +59,16 @@ final class Shift implements Entry.Runner {
 
 	void run(Entry<?> entry, @Nullable TrackedTask permit, boolean sprinting) {
 		Gate gate = this.queue.gate;
+		int picks = this.picker.picks();
+		// Opaque, as is its reset: the atomic update that follows each is a full fence.
+		ENTRY.setOpaque(this, entry);
 		if (!entry.start()) {
+			this.entry = null;
 			if (gate != null && permit != null) {
 				gate.abandon(permit);
 			}
 			return;
 		}
-		ENTRY.setRelease(this, entry);
 		Family parent = entry.parent;
 		if (parent != null) {
 			this.grandparent = parent;
@@ -72,7 +78,10 @@ final class Shift implements Entry.Runner {
 			gate.start(permit);
 		}
 		boolean timed = !sprinting
-				|| (++this.untimedRuns >= RUNS_BETWEEN_SPRINT_TIMINGS && entry.submittedAt != Entry.UNTIMED);
+				|| (entry.submittedAt != Entry.UNTIMED && picks - this.picksWhenTimed >= PICKS_BETWEEN_SPRINT_TIMINGS);
+		if (timed) {
+			this.picksWhenTimed = picks;
+		}
 		this.startedAt = timed ? this.queue.nanoTime() : Entry.UNTIMED;
 		try {
 			this.queue.shutdown.abortIfOverdue(entry);
@@ -102,13 +111,12 @@ final class Shift implements Entry.Runner {
 			this.permit = null;
 			this.queue.gate.finish(permit);
 		}
-		ENTRY.setRelease(this, null);
+		ENTRY.setOpaque(this, null);
 		this.queue.release(outcome);
 	}
 
 	private void time(Entry<?> entry, Outcome outcome) {
 		long runNanos = this.queue.nanoTime() - this.startedAt;
-		this.untimedRuns = 0;
 		this.tinyStreak = (runNanos < TINY_NANOS) ? this.tinyStreak + 1 : 0;
 		if (outcome == Outcome.COMPLETED) {
 			this.queue.deadline.learn(entry, runNanos);

@@ -32,6 +32,8 @@ final class Watch {
 
 	private volatile int places;
 
+	private volatile @Nullable Sprint lastSprint;
+
 	/**
 	 * Creates a watch that nobody keeps.
 	 * @param places how many workers may run at once
@@ -80,7 +82,17 @@ final class Watch {
 
 	boolean beginSprint(Sprint sprint) {
 		Object holder = this.lookout.get();
-		return !(holder instanceof Sprint) && this.lookout.compareAndSet(holder, sprint);
+		if (holder instanceof Sprint || !this.lookout.compareAndSet(holder, sprint)) {
+			return false;
+		}
+		this.lastSprint = sprint;
+		return true;
+	}
+
+	/** A hint for producers, which reads nothing that lies near the worker's own data. */
+	boolean seemsSprinting() {
+		Object holder = this.lookout.get();
+		return holder != null && holder == this.lastSprint;
 	}
 
 	@Nullable Sprint sprint() {
@@ -126,7 +138,18 @@ final class Watch {
 	}
 
 	/** The watch, as a sprinting worker holds it. */
-	record Sprint(Worker worker) {
+	static final class Sprint {
+
+		private final Worker worker;
+
+		Sprint(Worker worker) {
+			this.worker = worker;
+		}
+
+		Worker worker() {
+			return this.worker;
+		}
+
 	}
 
 }

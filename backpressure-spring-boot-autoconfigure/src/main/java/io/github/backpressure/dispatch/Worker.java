@@ -4,7 +4,9 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
+import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.TrackedTask;
 import io.github.backpressure.dispatch.Watch.Sprint;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,8 @@ final class Worker implements Runnable {
 
 	private final Sprint sprint = new Sprint(this);
 
+	private final Supplier<@Nullable Runnable> successors = this::succeed;
+
 	private final Picker picker;
 
 	private final Shift shift;
@@ -45,7 +49,7 @@ final class Worker implements Runnable {
 		this.queue = queue;
 		this.watch = queue.crew.watch;
 		this.picker = new Picker(queue);
-		this.shift = new Shift(queue);
+		this.shift = new Shift(queue, this.picker);
 	}
 
 	/** Returns the worker that the calling thread is, of any queue. */
@@ -106,11 +110,29 @@ final class Worker implements Runnable {
 			if (!sprinting) {
 				handOverWatch(permit);
 			}
+			else if (permit == null && entry.submittedAt == Entry.UNTIMED && entry instanceof PlainEntry plain) {
+				plain.continueWith(this.successors);
+			}
 			this.shift.run(entry, permit, sprinting);
 			if (!sprinting && this.shift.endsTinyStreak(SPRINT_AFTER) && this.watch.beginSprint(this.sprint)) {
 				this.queue.keeper.watchSprint();
 			}
 		}
+	}
+
+	/** Ends one bare task of a sprint and supplies the next, if there is one to hand. */
+	private @Nullable Runnable succeed() {
+		Thread.interrupted();
+		// An abort empties the backlog before it interrupts, so none is lost just above.
+		if (this.watch.holder() != this.sprint || this.watch.isOverstaffed() || this.shift.familyIfAny() != null
+				|| this.queue.shutdown.isAborted()) {
+			return null;
+		}
+		Runnable next = this.picker.pickBare();
+		if (next != null) {
+			this.queue.release(Outcome.COMPLETED);
+		}
+		return next;
 	}
 
 	private void handOverWatch(@Nullable TrackedTask permit) {
