@@ -1,7 +1,10 @@
 package io.github.backpressure.constraint;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 import io.github.backpressure.QueueSettings;
@@ -63,8 +66,7 @@ public final class Admission {
 	 */
 	public Gate gate(String queueName, QueueSettings settings, String strategyName,
 			ConstraintStrategyFactory strategy) {
-		return new Gate(this, queueName, settings, strategyName,
-				Objects.requireNonNull(strategy.create(new StrategyContext(this, queueName)), "strategy"));
+		return new Gate(this, queueName, settings, strategyName, strategy.create(new StrategyContext(this, queueName)));
 	}
 
 	Kinds kinds(String queueName) {
@@ -73,6 +75,18 @@ public final class Admission {
 
 	ResourceModel model(String resource) {
 		return this.models.computeIfAbsent(resource, ResourceModel::new);
+	}
+
+	LearnedState learned() {
+		List<LearnedState.Cost> costs = new ArrayList<>();
+		new TreeMap<>(this.kindsByQueue).forEach((queue, kinds) -> costs.addAll(kinds.costs(queue)));
+		return new LearnedState(costs,
+				new TreeMap<>(this.models).values().stream().map(ResourceModel::scaling).toList());
+	}
+
+	void restore(LearnedState state) {
+		state.costs().forEach((cost) -> kinds(cost.queue()).get(cost.kind()).restore(cost));
+		state.scalings().forEach((scaling) -> model(scaling.resource()).restore(scaling));
 	}
 
 	/** Builds an {@link Admission}. */

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -12,6 +11,7 @@ import java.util.concurrent.atomic.LongAdder;
 
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.Hold;
+import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.TrackedTask.Charge;
 import io.github.backpressure.resource.Readings;
@@ -40,15 +40,15 @@ public final class Gate {
 
 	private final String strategyName;
 
-	private final ConstraintStrategy strategy;
+	private final FusedStrategy strategy;
 
 	private final Kinds kinds;
-
-	private final Fuse strategyFuse;
 
 	private final Fuse predictorFuse;
 
 	private final Holds holds = new Holds();
+
+	private final Recorder recorder;
 
 	private final HeapRefresher refresher;
 
@@ -72,10 +72,10 @@ public final class Gate {
 		this.budget = admission.budget;
 		this.queueName = queueName;
 		this.strategyName = strategyName;
-		this.strategy = strategy;
+		this.strategy = new FusedStrategy(queueName, Collections.singletonList(strategy));
 		this.kinds = admission.kinds(queueName);
-		this.strategyFuse = new Fuse("The strategy of queue '" + queueName + "'", strategy instanceof BuiltInStrategy);
 		this.predictorFuse = new Fuse("The load predictor of queue '" + queueName + "'", false);
+		this.recorder = new Recorder(queueName, admission.machine);
 		this.refresher = new HeapRefresher(admission.machine);
 		this.payloads = new PayloadGuard(admission.machine, this.budget::heldByTasks);
 		this.settings = settings;
@@ -97,7 +97,8 @@ public final class Gate {
 			}
 			Conditions conditions = new Conditions(this.admission.nanoTime(), this.admission.sampler.readings(),
 					this.thresholds, running, settings.maxConcurrency());
-			Objection objection = this.strategyFuse.call(() -> this.strategy.judge(task, conditions));
+			Objection objection = this.strategy.judge(task, conditions);
+			recordLoad(conditions.nanoTime());
 			if (objection != null) {
 				long heldFor = this.holds.note(objection, conditions.nanoTime());
 				if (!settings.observeOnly()) {
@@ -158,8 +159,14 @@ public final class Gate {
 		}
 	}
 
-	/** Begins to measure a task. Call it on the task's thread, just before it runs. */
+	/** As {@link #start(TrackedTask, long)}, for a task whose wait is not known. */
 	public void start(TrackedTask task) {
+		start(task, 0);
+	}
+
+	/** Begins to measure a task. Call it on the task's thread, just before it runs. */
+	public void start(TrackedTask task, long waitedNanos) {
+		task.waitedNanos = waitedNanos;
 		this.starts.incrementAndGet();
 		task.concurrency = task.kind.running.get();
 		task.round = task.kind.window.round();
@@ -171,6 +178,8 @@ public final class Gate {
 		try {
 			Usage usage = this.budget.finish(task);
 			task.kind.learn(usage);
+			this.recorder.ran(task, usage);
+			recordLoad(task.startedAt + usage.wallNanos());
 			task.kind.window.finished(task.round, task.concurrency, usage.wallNanos(), this.settings.maxConcurrency());
 		}
 		catch (OutOfMemoryError ex) {
@@ -197,8 +206,24 @@ public final class Gate {
 	 */
 	@SuppressWarnings("ReferenceEquality")
 	public boolean exempts(TaskProfile profile) {
-		return profile.load() == null && this.strategy instanceof BuiltInStrategy
-				&& this.admission.predictor == LoadPredictor.DECLARED && this.kinds.isTiny(profile.kind());
+		return profile.load() == null && this.strategy.isBuiltIn() && this.admission.predictor == LoadPredictor.DECLARED
+				&& this.kinds.isTiny(profile.kind()) && !isRecording();
+	}
+
+	/** Returns whether a flight recording wants to hear of every task. */
+	public boolean isRecording() {
+		return this.recorder.recordsTasks();
+	}
+
+	/** Tells a flight recording of a submission that ended without starting. */
+	public void recordUnstarted(TaskProfile profile, Outcome outcome, long waitedNanos) {
+		this.recorder.neverRan(profile, outcome.label(), waitedNanos);
+	}
+
+	private void recordLoad(long now) {
+		if (this.recorder.isLoadDue(now)) {
+			this.recorder.load(snapshot(), this.budget.outlook(this, now), this.settings);
+		}
 	}
 
 	/** Returns how soon a held head is worth judging again. */

@@ -69,6 +69,22 @@ final class Kind {
 		this.samples = samples;
 	}
 
+	synchronized LearnedState.Cost cost(String queue, String name) {
+		return new LearnedState.Cost(queue, name, this.wallNanos, this.cpuNanos, this.bytes, this.lateBytes, this.keep);
+	}
+
+	/** Counts a stored cost as one sample, since the code may have changed since. */
+	synchronized void restore(LearnedState.Cost cost) {
+		if (this.samples == 0) {
+			this.wallNanos = cost.wallNanos();
+			this.cpuNanos = cost.cpuNanos();
+			this.bytes = cost.bytes();
+			this.lateBytes = cost.lateBytes();
+			this.keep = cost.keep();
+			this.samples = 1;
+		}
+	}
+
 	private static double blend(double mean, long sample, double weight) {
 		return mean + weight * (sample - mean);
 	}

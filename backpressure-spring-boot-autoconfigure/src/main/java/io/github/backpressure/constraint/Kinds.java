@@ -1,6 +1,7 @@
 package io.github.backpressure.constraint;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -49,6 +50,15 @@ final class Kinds {
 	boolean isTiny(String name) {
 		Kind kind = this.kinds.get(name);
 		return kind != null && kind.isTiny();
+	}
+
+	/** Leaves out lambdas, whose class names do not outlive the JVM. */
+	List<LearnedState.Cost> costs(String queue) {
+		return new TreeMap<>(this.kinds).entrySet()
+			.stream()
+			.filter((entry) -> entry.getValue().knowsHeap() && !entry.getKey().contains("$$Lambda"))
+			.map((entry) -> entry.getValue().cost(queue, entry.getKey()))
+			.toList();
 	}
 
 	Map<String, KindSnapshot> snapshot(int maxConcurrency) {

@@ -9,7 +9,8 @@ import io.github.backpressure.resource.Machine;
  *
  * @param cores the cores that the process may use
  * @param busyCores those expected to be in use, by tasks and by everything else
- * @param ownCores the part of them that the gate's own tasks use
+ * @param foreignCores the part of them that is in use outside tasks
+ * @param ownCores the part that the gate's own tasks use
  * @param maxHeap the size of the heap
  * @param baseBytes the heap that is live apart from tasks
  * @param reservedBytes the heap reserved for all running tasks
@@ -17,8 +18,8 @@ import io.github.backpressure.resource.Machine;
  * @param blockingSoonNanos how long ago the youngest task started that counts as a whole
  * core but is expected to block, or -1
  */
-record Outlook(double cores, double busyCores, double ownCores, double maxHeap, double baseBytes, double reservedBytes,
-		double ownBytes, long blockingSoonNanos) {
+record Outlook(double cores, double busyCores, double foreignCores, double ownCores, double maxHeap, double baseBytes,
+		double reservedBytes, double ownBytes, long blockingSoonNanos) {
 
 	/** Adds up the running tasks. The caller holds the budget's lock. */
 	static Outlook of(List<TrackedTask> running, Gate gate, Machine machine, double foreignCores, double baseBytes,
@@ -56,7 +57,8 @@ record Outlook(double cores, double busyCores, double ownCores, double maxHeap, 
 		}
 		// What virtual threads use is measured as foreign load, and must not count twice.
 		double busyCores = meteredCores + Math.max(unmeteredCores, foreignCores);
-		return new Outlook(machine.cores(), busyCores, ownCores, maxHeap, baseBytes, reserved, ownBytes, blockingSoon);
+		return new Outlook(machine.cores(), busyCores, foreignCores, ownCores, maxHeap, baseBytes, reserved, ownBytes,
+				blockingSoon);
 	}
 
 	/**

@@ -134,12 +134,16 @@ final class ResourceModel {
 		System.arraycopy(this.lagged, 0, this.laggedAtReading, 0, LAG_SECONDS.length);
 	}
 
-	synchronized double factor() {
-		return this.factor;
+	synchronized LearnedState.Scaling scaling() {
+		return new LearnedState.Scaling(this.resource, this.factor, LAG_SECONDS[this.lag]);
 	}
 
-	synchronized double lagSeconds() {
-		return LAG_SECONDS[this.lag];
+	synchronized void restore(LearnedState.Scaling scaling) {
+		this.factor = Math.max(MIN_FACTOR, Math.min(MAX_FACTOR, scaling.factor()));
+		this.lag = 0;
+		while (this.lag < LAG_SECONDS.length - 1 && LAG_SECONDS[this.lag] < scaling.lagSeconds()) {
+			this.lag++;
+		}
 	}
 
 }

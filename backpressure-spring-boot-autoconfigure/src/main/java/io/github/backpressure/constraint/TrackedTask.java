@@ -58,6 +58,8 @@ public final class TrackedTask {
 
 	int concurrency;
 
+	long waitedNanos;
+
 	boolean mayMakeRoomSoon;
 
 	List<Charge> charges = List.of();

@@ -149,7 +149,8 @@ final class Backlog {
 		}
 		try {
 			if (!tray.isEmpty()) {
-				// Sized for a whole tray, so that nothing can fail once the items are taken.
+				// Sized for a whole tray, so that nothing can fail once the items are
+				// taken.
 				Lane lane = new Lane(Tray.MAX_SIZE);
 				this.lanes.put(0, lane);
 				tray.clear(lane::add);

@@ -14,15 +14,15 @@ final class Capacity {
 
 	/*
 	 * Producers count slots taken and workers count slots freed, on separate cache lines.
-	 * A producer reads the workers' line only on reaching LIMIT: the count up to which, by
-	 * an earlier look, there is room and no new peak. A stale limit is only too low,
+	 * A producer reads the workers' line only on reaching LIMIT: the count up to which,
+	 * by an earlier look, there is room and no new peak. A stale limit is only too low,
 	 * because the count of freed slots never falls.
 	 *
 	 * Closing sets the sign bit of TAKEN, so no slot is taken unnoticed after it.
 	 *
-	 * A blocked producer raises `waiting` before it looks for room, and a worker frees its
-	 * slot before it reads `waiting`, so one of them sees the other. Each producer that
-	 * stops waiting passes the signal on.
+	 * A blocked producer raises `waiting` before it looks for room, and a worker frees
+	 * its slot before it reads `waiting`, so one of them sees the other. Each producer
+	 * that stops waiting passes the signal on.
 	 */
 
 	static final long FULL = -1;

@@ -263,6 +263,21 @@ public final class Dispatcher implements ManagedQueue {
 		return this.clock.getAsLong();
 	}
 
+	/** Returns how long ago an entry was submitted, or zero if it is not timed. */
+	long ageOf(Entry<?> entry) {
+		return (entry.submittedAt != Entry.UNTIMED) ? Math.max(0, nanoTime() - entry.submittedAt) : 0;
+	}
+
+	boolean isRecording() {
+		return this.gate != null && this.gate.isRecording();
+	}
+
+	void recordUnstarted(Entry<?> entry, Outcome outcome) {
+		if (this.gate != null && this.gate.isRecording()) {
+			this.gate.recordUnstarted(entry.profile(), outcome, ageOf(entry));
+		}
+	}
+
 	void noteStarted(long submittedAt) {
 		this.started.submittedAt = submittedAt;
 	}

@@ -155,7 +155,11 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 	/** Settles a waiting entry. The caller must see to its slot and {@link #announce}. */
 	final boolean claim(Outcome outcome) {
-		return STATE.compareAndSet(this, null, outcome);
+		boolean claimed = STATE.compareAndSet(this, null, outcome);
+		if (claimed) {
+			this.dispatcher.recordUnstarted(this, outcome);
+		}
+		return claimed;
 	}
 
 	/** Settles a running entry. The caller must {@link #announce} it. */

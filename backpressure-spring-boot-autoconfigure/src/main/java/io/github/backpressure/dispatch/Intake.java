@@ -46,7 +46,7 @@ final class Intake {
 		boolean followUp = parent != null && parent.queue.isShutdown();
 		boolean sprinting = this.crew.watch.seemsSprinting();
 		if (this.gate != null && !sprinting && this.gate.isHeapFull(this.capacity.used() - this.crew.busy())) {
-			throw reject(RefusalReason.HEAP_FULL);
+			throw reject(this.queue.entryOf(item), RefusalReason.HEAP_FULL);
 		}
 		boolean othersFirst = this.capacity.waiting() > 0 && this.queue.settings().overflow() == Overflow.BLOCK;
 		long ticket = othersFirst ? Capacity.FULL : this.capacity.tryTake(followUp);
@@ -54,7 +54,8 @@ final class Intake {
 			overflow(this.queue.entryOf(item), ticket, parent, followUp);
 		}
 		else {
-			enqueue(item, parent, (ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, sprinting));
+			enqueue(item, parent,
+					(ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, sprinting) || this.queue.isRecording());
 		}
 	}
 
@@ -91,14 +92,14 @@ final class Intake {
 
 	private void overflow(Entry<?> entry, long answer, @Nullable Worker parent, boolean followUp) {
 		if (answer == Capacity.CLOSED) {
-			throw reject(RefusalReason.CLOSED);
+			throw reject(entry, RefusalReason.CLOSED);
 		}
 		switch (this.queue.settings().overflow()) {
-			case REJECT -> throw reject(RefusalReason.FULL);
+			case REJECT -> throw reject(entry, RefusalReason.FULL);
 			case BLOCK -> {
 				// The wait for room counts toward the deadline.
 				entry.submittedAt = this.queue.nanoTime();
-				awaitSlot(followUp);
+				awaitSlot(entry, followUp);
 				enqueue(entry, parent, true);
 			}
 			case CALLER_RUNS -> {
@@ -110,7 +111,7 @@ final class Intake {
 		}
 	}
 
-	private void awaitSlot(boolean followUp) {
+	private void awaitSlot(Entry<?> entry, boolean followUp) {
 		this.queue.ledger.countBlocked();
 		long start = System.nanoTime();
 		long ticket;
@@ -119,13 +120,13 @@ final class Intake {
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
-			throw reject(RefusalReason.INTERRUPTED);
+			throw reject(entry, RefusalReason.INTERRUPTED);
 		}
 		finally {
 			this.queue.ledger.addBlockedTime(System.nanoTime() - start);
 		}
 		if (ticket < 0) {
-			throw reject((ticket == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.TIMED_OUT);
+			throw reject(entry, (ticket == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.TIMED_OUT);
 		}
 	}
 
@@ -167,7 +168,7 @@ final class Intake {
 
 	private void drop(Entry<?> entry) {
 		if (!entry.isDiscardable()) {
-			throw reject(RefusalReason.FULL);
+			throw reject(entry, RefusalReason.FULL);
 		}
 		entry.claim(Outcome.DROPPED);
 		announceDropped(entry);
@@ -179,7 +180,8 @@ final class Intake {
 		entry.announce(Outcome.DROPPED, null, this.queue.refusals.exception(RefusalReason.DROPPED));
 	}
 
-	private RejectedExecutionException reject(RefusalReason reason) {
+	private RejectedExecutionException reject(Entry<?> entry, RefusalReason reason) {
+		this.queue.recordUnstarted(entry, Outcome.REJECTED);
 		this.queue.ledger.countSlotless(Outcome.REJECTED);
 		this.queue.refusals.count(reason, 1);
 		return this.queue.refusals.exception(reason);

@@ -29,7 +29,9 @@ final class Picker {
 
 	private @Nullable TrackedTask permit;
 
-	/** The class of bare task that the gate last exempted, since the last regular pick. */
+	/**
+	 * The class of bare task that the gate last exempted, since the last regular pick.
+	 */
 	private @Nullable Class<?> exemptType;
 
 	private boolean hasPlace;
@@ -69,7 +71,9 @@ final class Picker {
 		}
 	}
 
-	/** Takes the head for a sprinting worker, if it needs neither an entry nor a permit. */
+	/**
+	 * Takes the head for a sprinting worker, if it needs neither an entry nor a permit.
+	 */
 	@Nullable Runnable pickBare() {
 		Object item = this.backlog.pollInSprint(this.bareAndFree);
 		if (item != null) {

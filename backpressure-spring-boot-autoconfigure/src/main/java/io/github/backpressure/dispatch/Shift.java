@@ -75,7 +75,7 @@ final class Shift implements Entry.Runner {
 		}
 		if (gate != null && permit != null) {
 			this.permit = permit;
-			gate.start(permit);
+			gate.start(permit, this.queue.ageOf(entry));
 		}
 		boolean timed = !sprinting
 				|| (entry.submittedAt != Entry.UNTIMED && picks - this.picksWhenTimed >= PICKS_BETWEEN_SPRINT_TIMINGS);

@@ -27,7 +27,8 @@ final class Tray {
 	void fillFrom(Queue<Object> source) {
 		int size = 0;
 		for (Object item; size < MAX_SIZE && (item = source.poll()) != null;) {
-			// Reading entries here lets the processor fetch many at once, and not in turn.
+			// Reading entries here lets the processor fetch many at once, and not in
+			// turn.
 			if (!Backlog.isDead(item)) {
 				this.items[size++] = item;
 			}

@@ -1,0 +1,111 @@
+package io.github.backpressure.constraint;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.TreeSet;
+import java.util.zip.CRC32;
+
+/**
+ * What has been learned, as the properties of the learning file. Units are absolute, so
+ * that a JVM with another heap or other cores reads them rightly.
+ *
+ * @param costs the cost of each kind of task
+ * @param scalings the effect of tasks on each monitored resource
+ */
+record LearnedState(List<Cost> costs, List<Scaling> scalings) {
+
+	static final int FORMAT = 1;
+
+	/** Returns the format version that the properties claim. */
+	static int formatOf(Properties properties) {
+		return Integer.parseInt(text(properties, "format"));
+	}
+
+	/**
+	 * Reads properties of the current format.
+	 * @throws IllegalArgumentException if they are damaged
+	 */
+	static LearnedState from(Properties properties) {
+		if (!checksum(properties).equals(text(properties, "checksum"))) {
+			throw new IllegalArgumentException("its checksum does not match its entries");
+		}
+		List<Cost> costs = new ArrayList<>();
+		for (String at; properties.containsKey((at = "kind." + costs.size() + ".") + "name");) {
+			costs.add(new Cost(text(properties, at + "queue"), text(properties, at + "name"),
+					number(properties, at + "run-nanos"), number(properties, at + "cpu-nanos"),
+					number(properties, at + "allocated-bytes"), number(properties, at + "late-bytes"),
+					Math.min(1, number(properties, at + "keep"))));
+		}
+		List<Scaling> scalings = new ArrayList<>();
+		for (String at; properties.containsKey((at = "resource." + scalings.size() + ".") + "name");) {
+			scalings.add(new Scaling(text(properties, at + "name"), number(properties, at + "factor"),
+					number(properties, at + "lag-seconds")));
+		}
+		return new LearnedState(costs, scalings);
+	}
+
+	Properties toProperties() {
+		Properties properties = new Properties();
+		for (int i = 0; i < this.costs.size(); i++) {
+			Cost cost = this.costs.get(i);
+			String at = "kind." + i + ".";
+			properties.setProperty(at + "queue", cost.queue());
+			properties.setProperty(at + "name", cost.kind());
+			properties.setProperty(at + "run-nanos", Long.toString(Math.round(cost.wallNanos())));
+			properties.setProperty(at + "cpu-nanos", Long.toString(Math.round(cost.cpuNanos())));
+			properties.setProperty(at + "allocated-bytes", Long.toString(Math.round(cost.bytes())));
+			properties.setProperty(at + "late-bytes", Long.toString(Math.round(cost.lateBytes())));
+			properties.setProperty(at + "keep", Double.toString(cost.keep()));
+		}
+		for (int i = 0; i < this.scalings.size(); i++) {
+			Scaling scaling = this.scalings.get(i);
+			String at = "resource." + i + ".";
+			properties.setProperty(at + "name", scaling.resource());
+			properties.setProperty(at + "factor", Double.toString(scaling.factor()));
+			properties.setProperty(at + "lag-seconds", Double.toString(scaling.lagSeconds()));
+		}
+		properties.setProperty("format", Integer.toString(FORMAT));
+		properties.setProperty("checksum", checksum(properties));
+		return properties;
+	}
+
+	/**
+	 * Covers the entries and not the bytes, so that a change of line endings is no
+	 * damage.
+	 */
+	private static String checksum(Properties properties) {
+		CRC32 crc = new CRC32();
+		for (String key : new TreeSet<>(properties.stringPropertyNames())) {
+			if (key.startsWith("kind.") || key.startsWith("resource.")) {
+				crc.update((key + "=" + text(properties, key) + "\n").getBytes(StandardCharsets.UTF_8));
+			}
+		}
+		return Long.toHexString(crc.getValue());
+	}
+
+	private static String text(Properties properties, String key) {
+		String value = properties.getProperty(key);
+		if (value == null) {
+			throw new IllegalArgumentException("it has no '" + key + "'");
+		}
+		return value.strip();
+	}
+
+	private static double number(Properties properties, String key) {
+		double value = Double.parseDouble(text(properties, key));
+		if (!(value >= 0) || Double.isInfinite(value)) {
+			throw new IllegalArgumentException("its '" + key + "' is " + value);
+		}
+		return value;
+	}
+
+	record Cost(String queue, String kind, double wallNanos, double cpuNanos, double bytes, double lateBytes,
+			double keep) {
+	}
+
+	record Scaling(String resource, double factor, double lagSeconds) {
+	}
+
+}
