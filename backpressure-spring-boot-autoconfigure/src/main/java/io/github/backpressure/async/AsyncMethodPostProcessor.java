@@ -85,7 +85,7 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 			.stream()
 			.filter(this::mayRunOnOurs)
 			.map((method) -> new Advisors(advisor(method, method.describer(this.placeholders)),
-					method.returnsVoid() ? advisor(method, VoidTask.FAILURE_RECORDER) : null))
+					method.returnsVoid() ? advisor(method, BackpressureTaskExecutor.FAILURE_RECORDER) : null))
 			.toList();
 	}
 

@@ -7,6 +7,7 @@ import java.util.concurrent.Future;
 
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.executor.BackpressureExecutor;
+import org.aopalliance.intercept.MethodInterceptor;
 
 import org.springframework.core.task.AsyncTaskExecutor;
 
@@ -16,6 +17,21 @@ import org.springframework.core.task.AsyncTaskExecutor;
  * {@link TaskRefusedException}.
  */
 public final class BackpressureTaskExecutor extends BackpressureExecutor implements AsyncTaskExecutor {
+
+	/**
+	 * Spring hands a {@code void} method's exception to the application's handler and
+	 * returns normally. This sits between Spring's task and the method, where it can be
+	 * seen.
+	 */
+	static final MethodInterceptor FAILURE_RECORDER = (invocation) -> {
+		try {
+			return invocation.proceed();
+		}
+		catch (Throwable ex) {
+			reportHandled(ex);
+			throw ex;
+		}
+	};
 
 	public BackpressureTaskExecutor(BackpressureExecutor.Builder builder) {
 		super(builder.refusals(TaskRefusedException::new));
@@ -27,7 +43,7 @@ public final class BackpressureTaskExecutor extends BackpressureExecutor impleme
 		if (call == null) {
 			return super.submit(task);
 		}
-		return submit(call.returnsVoid() ? new VoidTask<>(task) : task, call.profile());
+		return call.returnsVoid() ? submitSelfHandling(task, call.profile()) : submit(task, call.profile());
 	}
 
 	@Override

@@ -90,6 +90,16 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 				Objects.requireNonNull(profile, "profile")));
 	}
 
+	/** Submits a task that catches its own failure, and may {@link #reportHandled} it. */
+	protected final <T extends @Nullable Object> Future<T> submitSelfHandling(Callable<T> task, TaskProfile profile) {
+		return accept(new SelfHandlingEntry<>(this.dispatcher, decorate(task), profile));
+	}
+
+	/** Makes the self-handling task that runs on this thread count as failed. */
+	protected static void reportHandled(Throwable failure) {
+		SelfHandlingEntry.report(failure);
+	}
+
 	private <T extends @Nullable Object> Callable<T> decorate(Callable<T> task) {
 		Objects.requireNonNull(task, "task");
 		return (this.decorator != null) ? new DecoratedTask<>(task, this.decorator) : task;

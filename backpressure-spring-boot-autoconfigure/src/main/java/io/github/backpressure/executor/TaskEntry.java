@@ -27,7 +27,7 @@ class TaskEntry<T extends @Nullable Object> extends Entry<T> {
 	}
 
 	@Override
-	protected final @Nullable T call() throws Exception {
+	protected @Nullable T call() throws Exception {
 		Callable<T> task = this.task;
 		if (task == null) {
 			throw new CancellationException();
