@@ -33,7 +33,7 @@ final class SelfHandlingEntry<T extends @Nullable Object> extends TaskEntry<T> {
 	protected @Nullable T call() throws Exception {
 		// Under caller-runs one task runs inside another.
 		Object outer = CURRENT.get();
-		CURRENT.set(Boolean.TRUE);
+		CURRENT.set(true);
 		try {
 			T result = super.call();
 			if (CURRENT.get() instanceof Throwable failure) {
