@@ -6,6 +6,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
@@ -16,12 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class Head<T> {
 
 	/*
-	 * Every removal holds the lock and no insertion does. So the head can change between
-	 * a peek and a poll only in a delegate that sorts, and there the item that came out
-	 * in its stead can be put back.
+	 * Once items differ, every removal holds the lock and no insertion does. So the head
+	 * can change between a peek and a poll only in a delegate that sorts, and there the
+	 * item that came out in its stead can be put back.
 	 */
 
 	private static final Logger logger = System.getLogger(Head.class.getName());
+
+	final Uniformity uniformity = new Uniformity();
 
 	private final ReentrantLock lock = new ReentrantLock();
 
@@ -37,23 +40,35 @@ final class Head<T> {
 		this.queueName = queueName;
 		this.delegate = delegate;
 		this.gate = gate;
+		delegate.forEach(this.uniformity::note);
 	}
 
 	@Nullable T pollIfStill(T judged) {
-		this.lock.lock();
+		return pollIf((head) -> head == judged);
+	}
+
+	/** Returns the head if it is tiny, as the item that began the turn was. */
+	@Nullable T pollIfTiny(Turn turn) {
+		return pollIf((head) -> isTiny(head, turn));
+	}
+
+	private @Nullable T pollIf(Predicate<T> covered) {
+		if (!this.uniformity.enter()) {
+			return lookAndPoll(covered);
+		}
 		try {
-			return (this.delegate.peek() == judged) ? pollExpecting(judged) : null;
+			return this.delegate.poll();
 		}
 		finally {
-			this.lock.unlock();
+			this.uniformity.leave();
 		}
 	}
 
-	@Nullable T pollIfTiny(Turn turn) {
+	private @Nullable T lookAndPoll(Predicate<T> covered) {
 		this.lock.lock();
 		try {
 			T head = this.delegate.peek();
-			return (head != null && isTiny(head, turn)) ? pollExpecting(head) : null;
+			return (head != null && covered.test(head)) ? pollExpecting(head) : null;
 		}
 		finally {
 			this.lock.unlock();

@@ -72,18 +72,23 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	@Override
 	public boolean offer(T item) {
-		return signalIf(this.delegate.offer(item));
+		return signalIf(this.delegate.offer(noted(item)));
 	}
 
 	@Override
 	public boolean offer(T item, long timeout, TimeUnit unit) throws InterruptedException {
-		return signalIf(this.delegate.offer(item, timeout, unit));
+		return signalIf(this.delegate.offer(noted(item), timeout, unit));
 	}
 
 	@Override
 	public void put(T item) throws InterruptedException {
-		this.delegate.put(item);
+		this.delegate.put(noted(item));
 		this.outlet.lookout.signal();
+	}
+
+	private T noted(T item) {
+		this.outlet.head.uniformity.note(Objects.requireNonNull(item, "item"));
+		return item;
 	}
 
 	private boolean signalIf(boolean inserted) {

@@ -72,9 +72,9 @@ class GateTests {
 
 		});
 		this.rig.allows = (profile) -> profile.load() == null;
-		queue.add("light");
+		queue.addAll(List.of("light", 1));
 		assertThat(queue.poll()).isNull();
-		assertThat(queue).containsExactly(urgent, "light");
+		assertThat(queue).hasSize(3).startsWith(urgent);
 		assertThat(this.rig.running()).isZero();
 	}
 
