@@ -51,8 +51,8 @@ final class Outlet<T> {
 		if (turn.isRunning(this.epoch.get())) {
 			T item = this.head.pollIfTiny(turn);
 			if (item != null) {
+				// Nobody is woken: with a head in the queue, a watcher is on its timer.
 				turn.count();
-				wakeIfWork();
 				return item;
 			}
 		}
