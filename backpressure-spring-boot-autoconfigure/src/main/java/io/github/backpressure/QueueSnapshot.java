@@ -26,11 +26,13 @@ import org.jspecify.annotations.Nullable;
  * @param refusals the count of every reason for refusing or discarding work
  * @param admission the gate, if the queue is resource-constraining
  * @param lastShutdown the report of the shutdown, once it is over
+ * @param channel what else there is to know, if the queue is a channel
  */
 public record QueueSnapshot(String name, QueueSettings settings, QueueState state, int queued, int running, int threads,
 		int peakQueued, Duration oldestAge, @Nullable Hold heldBy, long submitted, long blocked, int blockedNow,
 		Duration blockedTime, Map<Outcome, Long> outcomes, Map<RefusalReason, Long> refusals,
-		@Nullable AdmissionSnapshot admission, @Nullable ShutdownReport lastShutdown) {
+		@Nullable AdmissionSnapshot admission, @Nullable ShutdownReport lastShutdown,
+		@Nullable ChannelSnapshot channel) {
 
 	/** Returns how many submissions have ended in the given outcome. */
 	public long count(Outcome outcome) {

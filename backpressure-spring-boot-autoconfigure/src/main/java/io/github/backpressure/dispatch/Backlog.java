@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.StampedLock;
@@ -32,6 +33,8 @@ final class Backlog {
 	 *
 	 * An entry that ends while it waits stays behind, dead, until a worker passes it or
 	 * the dead outnumber the living.
+	 *
+	 * Parcels that are set aside are no work for a worker, but every search finds them.
 	 */
 
 	private static final int CHUNK = 1024;
@@ -41,6 +44,8 @@ final class Backlog {
 	private final Queue<Object> inbox = new MpscUnboundedAtomicArrayQueue<>(CHUNK);
 
 	private final TreeMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
+
+	private final TreeSet<Parcel<?>> aside = new TreeSet<>(Parcel.BY_PLACE);
 
 	private final AtomicInteger deaths = new AtomicInteger();
 
@@ -65,6 +70,47 @@ final class Backlog {
 
 	void add(Object item) {
 		this.inbox.offer(item);
+	}
+
+	/** Keeps a parcel out of line. */
+	void setAside(Parcel<?> parcel) {
+		lock();
+		try {
+			this.aside.add(parcel);
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/** Puts a parcel in line at the given place, if it is aside. */
+	void bringBack(Parcel<?> parcel, long place) {
+		lock();
+		long before = parcel.place;
+		try {
+			stage();
+			if (parcel.isWaiting() && this.aside.contains(parcel)) {
+				Lane lane = this.lanes.computeIfAbsent(0, (key) -> new Lane(1));
+				this.aside.remove(parcel);
+				parcel.place = place;
+				insertOrRestore(lane, parcel, before);
+			}
+		}
+		finally {
+			dropEmptyLanes();
+			this.lock.unlock();
+		}
+	}
+
+	private void insertOrRestore(Lane lane, Parcel<?> parcel, long before) {
+		try {
+			lane.insert(parcel);
+		}
+		catch (OutOfMemoryError ex) {
+			parcel.place = before;
+			this.aside.add(parcel);
+			throw ex;
+		}
 	}
 
 	/** Returns whether a worker might find something to take. Takes no lock. */
@@ -186,6 +232,11 @@ final class Backlog {
 		lock();
 		try {
 			stage();
+			Parcel<?> parcel = firstAside();
+			if (parcel != null && !(livingHead() instanceof Parcel<?> head && head.place < parcel.place)
+					&& test.test(parcel)) {
+				return this.aside.pollFirst();
+			}
 			for (Lane lane : this.lanes.descendingMap().values()) {
 				Entry<?> entry = lane.pollDiscardable(test);
 				if (entry != null) {
@@ -206,9 +257,11 @@ final class Backlog {
 		lock();
 		try {
 			stage();
+			Predicate<Object> goes = (item) -> isDead(item) || (test.test(item) && removed.add(item));
 			for (Lane lane : this.lanes.values()) {
-				lane.removeIf((item) -> isDead(item) || (test.test(item) && removed.add(item)));
+				lane.removeIf(goes);
 			}
+			this.aside.removeIf(goes);
 			return removed;
 		}
 		finally {
@@ -231,18 +284,26 @@ final class Backlog {
 	long oldestSubmission() {
 		lock();
 		try {
-			long oldest = submissionOf(livingHead());
+			long oldest = earlier(submissionOf(livingHead()), submissionOf(firstAside()));
 			for (Lane lane : this.lanes.values()) {
-				long submitted = submissionOf(lane.peek());
-				if (submitted != Entry.UNTIMED && (oldest == Entry.UNTIMED || submitted - oldest < 0)) {
-					oldest = submitted;
-				}
+				oldest = earlier(oldest, submissionOf(lane.peek()));
 			}
 			return oldest;
 		}
 		finally {
 			this.lock.unlock();
 		}
+	}
+
+	private static long earlier(long one, long other) {
+		return (other != Entry.UNTIMED && (one == Entry.UNTIMED || other - one < 0)) ? other : one;
+	}
+
+	private @Nullable Parcel<?> firstAside() {
+		while (!this.aside.isEmpty() && isDead(this.aside.first())) {
+			this.aside.pollFirst();
+		}
+		return this.aside.isEmpty() ? null : this.aside.first();
 	}
 
 	private static long submissionOf(@Nullable Object item) {

@@ -161,6 +161,10 @@ final class Capacity {
 		}
 	}
 
+	boolean isClosedTo(boolean followUp) {
+		return isClosed() && !(followUp && this.followUpsAllowed);
+	}
+
 	boolean isClosed() {
 		return this.counts.get(TAKEN) < 0;
 	}

@@ -2,7 +2,9 @@ package io.github.backpressure.dispatch;
 
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +34,11 @@ final class Crew {
 
 	final Watch watch;
 
-	Crew(Dispatcher queue, ThreadFactory threadFactory, int maxConcurrency) {
+	/** Set where the owner's threads do the work, and no worker is ever started. */
+	final @Nullable Pulls pulls;
+
+	Crew(Dispatcher queue, ThreadFactory threadFactory, int maxConcurrency, boolean pulled) {
+		this.pulls = pulled ? new Pulls(queue) : null;
 		this.queue = queue;
 		this.threadFactory = threadFactory;
 		this.watch = new Watch(maxConcurrency, this::summonLookout);
@@ -40,7 +46,12 @@ final class Crew {
 
 	/** Sees to it that a worker looks at the backlog, if there is a place for one. */
 	void call() {
-		this.watch.call();
+		if (this.pulls != null) {
+			this.pulls.wake();
+		}
+		else {
+			this.watch.call();
+		}
 	}
 
 	void callIfWork() {
@@ -114,6 +125,9 @@ final class Crew {
 	/** Wakes every worker, so that it sees a change of settings or state. */
 	void rouse() {
 		this.workers.forEach(Worker::nudge);
+		if (this.pulls != null) {
+			this.pulls.wake();
+		}
 		callIfWork();
 	}
 
@@ -126,9 +140,17 @@ final class Crew {
 	}
 
 	int running() {
-		int running = 0;
+		// Workers are counted one by one, so a place may be seen in two hands.
+		return (this.pulls != null) ? this.pulls.running().size() : Math.min(runningEntries().size(), occupied());
+	}
+
+	List<Entry<?>> runningEntries() {
+		List<Entry<?>> running = new ArrayList<>((this.pulls != null) ? this.pulls.running() : List.of());
 		for (Worker worker : this.workers) {
-			running += (worker.entry() != null) ? 1 : 0;
+			Entry<?> entry = worker.entry();
+			if (entry != null) {
+				running.add(entry);
+			}
 		}
 		return running;
 	}

@@ -28,7 +28,7 @@ final class Discards {
 
 	/** Discards those of the entries that still wait; no reason means a cancellation. */
 	void discard(List<Entry<?>> entries, Outcome outcome, @Nullable RefusalReason reason) {
-		this.unannounced.incrementAndGet();
+		beginAnnouncing();
 		List<Entry<?>> claimed = new ArrayList<>(entries.size());
 		for (Entry<?> entry : entries) {
 			if (entry.claim(outcome)) {
@@ -41,7 +41,7 @@ final class Discards {
 
 	/** Interrupts those of the entries that still run, and ends their futures. */
 	void abortRunning(List<Entry<?>> entries) {
-		this.unannounced.incrementAndGet();
+		beginAnnouncing();
 		List<Entry<?>> overruled = new ArrayList<>(entries);
 		overruled.removeIf((entry) -> !entry.overrule(Outcome.ABORTED, true));
 		announce(overruled, Outcome.ABORTED, RefusalReason.ABORTED);
@@ -49,7 +49,7 @@ final class Discards {
 
 	private void announce(List<Entry<?>> entries, Outcome outcome, @Nullable RefusalReason reason) {
 		if (entries.isEmpty()) {
-			this.unannounced.decrementAndGet();
+			endAnnouncing();
 			return;
 		}
 		if (reason != null) {
@@ -58,15 +58,23 @@ final class Discards {
 		Chores.runAside(() -> {
 			for (Entry<?> entry : entries) {
 				try {
-					entry.announce(outcome, null,
-							(reason != null) ? this.queue.refusals.exception(reason) : new Entry.Cancelled());
+					entry.announce(outcome, null, (reason != null) ? entry.failureFor(reason) : new Entry.Cancelled());
 				}
 				catch (Throwable ex) {
 					logger.log(Level.ERROR, "Queue '" + this.queue.name() + "' could not report a discarded task", ex);
 				}
 			}
-			this.unannounced.decrementAndGet();
+			endAnnouncing();
 		});
+	}
+
+	/** Keeps a shutdown waiting until the entries about to be ended are announced. */
+	void beginAnnouncing() {
+		this.unannounced.incrementAndGet();
+	}
+
+	void endAnnouncing() {
+		this.unannounced.decrementAndGet();
 	}
 
 	/** Returns whether every discarded entry's future and dependent stages have ended. */

@@ -2,11 +2,13 @@ package io.github.backpressure.dispatch;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 
 import io.github.backpressure.Hold;
 import io.github.backpressure.InvalidSettingException;
@@ -18,6 +20,7 @@ import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.QueueState;
 import io.github.backpressure.QueueUsage;
 import io.github.backpressure.RefusalFactory;
+import io.github.backpressure.RefusalReason;
 import io.github.backpressure.TimingListener;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
@@ -36,6 +39,8 @@ public final class Dispatcher implements ManagedQueue {
 	private final String name;
 
 	private final LongSupplier clock;
+
+	private final @Nullable ParcelOwner owner;
 
 	final @Nullable Gate gate;
 
@@ -64,14 +69,15 @@ public final class Dispatcher implements ManagedQueue {
 	private volatile QueueSettings settings;
 
 	Dispatcher(String name, QueueSettings settings, @Nullable Gate gate, ThreadFactory threads, RefusalFactory refusals,
-			LongSupplier clock) {
+			LongSupplier clock, @Nullable ParcelOwner owner) {
+		this.owner = owner;
 		this.name = name;
 		this.settings = settings;
 		this.gate = gate;
 		this.clock = clock;
 		this.refusals = new Refusals(name, refusals, this.ledger);
 		this.backlog = new Backlog(settings.order());
-		this.crew = new Crew(this, threads, settings.maxConcurrency());
+		this.crew = new Crew(this, threads, settings.maxConcurrency(), owner != null && owner.pulls());
 		this.capacity = new Capacity(settings.capacity(), this.ledger::slotsFreed, this::notQueued);
 		this.keeper = new Keeper(this);
 		this.deadline = new Deadline(this);
@@ -101,6 +107,63 @@ public final class Dispatcher implements ManagedQueue {
 		boolean bare = task == original && !(task instanceof Entry)
 				&& !(profiled && TaskProfile.isDeclaredBy(task.getClass()));
 		this.intake.submit(bare ? task : new PlainEntry(this, task, original, TaskProfile.of(original)));
+	}
+
+	/** Returns a number for a parcel, higher than any before it. */
+	public long nextNumber() {
+		return this.intake.nextNumber();
+	}
+
+	/**
+	 * Finds a parcel a slot as the overflow policy says. One that gets none is counted,
+	 * but not announced.
+	 * @param parcel a new parcel
+	 * @param mayWait false makes a blocking queue refuse at once
+	 * @return why the parcel got no slot, or null if it got one
+	 */
+	public @Nullable RefusalReason offer(Parcel<?> parcel, boolean mayWait) {
+		return this.intake.offer(parcel, mayWait);
+	}
+
+	/** Counts a submission that has ended without needing a slot. */
+	public void countSlotless(Outcome outcome) {
+		this.ledger.countSlotless(outcome);
+	}
+
+	/**
+	 * Ends the waiting parcels that pass the test, which runs under a lock and must be
+	 * quick.
+	 */
+	public void withdrawAll(Predicate<Object> test, Outcome outcome) {
+		for (Object item : this.backlog.removeAll(test)) {
+			((Parcel<?>) item).withdraw(outcome);
+		}
+	}
+
+	/**
+	 * Runs parcels on the calling thread, in place of their own {@code attempt}.
+	 * @param max the most to take; only the first is waited for
+	 * @param timeoutNanos how long to wait
+	 * @param work runs the batch, in which some may have been settled already
+	 * @return whether there was a batch
+	 */
+	public boolean pull(int max, long timeoutNanos, Consumer<List<Parcel<?>>> work) throws InterruptedException {
+		return Objects.requireNonNull(this.crew.pulls, "This queue has workers").pull(max, timeoutNanos, work);
+	}
+
+	/** Returns whether the calling thread may still submit. */
+	public boolean isOpen() {
+		return !isShutdown() || !this.capacity.isClosedTo(Intake.isFollowUp(Worker.current()));
+	}
+
+	/** Returns whether the queue is closed to all, and holds no work. */
+	public boolean isExhausted() {
+		return this.capacity.isClosedTo(true) && this.capacity.used() == 0;
+	}
+
+	/** Returns the exception that stands for a refusal. */
+	public RejectedExecutionException exceptionFor(RefusalReason reason) {
+		return this.refusals.exception(reason);
 	}
 
 	/** Refuses new work from now on, and lets accepted work finish. Does not wait. */
@@ -177,6 +240,9 @@ public final class Dispatcher implements ManagedQueue {
 			throw new InvalidSettingException((after.order() != before.order()) ? "order" : "virtual-threads",
 					"cannot be changed while queue '" + this.name + "' exists");
 		}
+		if (this.owner != null) {
+			this.owner.check(after);
+		}
 		if (this.gate != null) {
 			this.gate.configure(after);
 		}
@@ -222,8 +288,7 @@ public final class Dispatcher implements ManagedQueue {
 	public QueueSnapshot snapshot() {
 		QueueSettings settings = this.settings;
 		int used = this.capacity.used();
-		// Workers are counted one by one, so a place may be seen in two hands.
-		int running = Math.min(this.crew.running(), Math.min(used, this.crew.occupied()));
+		int running = Math.min(this.crew.running(), used);
 		int queued = used - running;
 		Gate gate = this.gate;
 		Hold hold = (gate != null && (queued > 0 || settings.observeOnly())) ? gate.hold() : null;
@@ -231,7 +296,8 @@ public final class Dispatcher implements ManagedQueue {
 				this.capacity.notePeak(queued), (queued > 0) ? oldestAge() : Duration.ZERO, hold,
 				this.capacity.taken() + this.ledger.slotless(), this.ledger.blocked(), this.capacity.waiting(),
 				this.ledger.blockedTime(), this.ledger.outcomes(), this.ledger.refusals(),
-				(gate != null) ? gate.snapshot() : null, this.shutdown.report());
+				(gate != null) ? gate.snapshot() : null, this.shutdown.report(),
+				(this.owner != null) ? this.owner.snapshot() : null);
 	}
 
 	private QueueState state() {
@@ -252,6 +318,9 @@ public final class Dispatcher implements ManagedQueue {
 
 	/** Work that a thread is being started or woken for is not queued. */
 	private int notQueued() {
+		if (this.crew.pulls != null) {
+			return this.crew.running();
+		}
 		if (this.backlog.isPaused()) {
 			return this.crew.busy();
 		}
@@ -259,7 +328,12 @@ public final class Dispatcher implements ManagedQueue {
 		return (this.gate != null) ? Math.max(this.crew.busy(), settings.minConcurrency()) : settings.maxConcurrency();
 	}
 
-	long nanoTime() {
+	boolean holdsParcels() {
+		return this.owner != null;
+	}
+
+	/** Returns the time by this queue's clock. */
+	public long nanoTime() {
 		return this.clock.getAsLong();
 	}
 
@@ -278,8 +352,15 @@ public final class Dispatcher implements ManagedQueue {
 		}
 	}
 
-	void noteStarted(long submittedAt) {
-		this.started.submittedAt = submittedAt;
+	/** Learns from a timed run, and tells the listeners. */
+	void noteRun(Entry<?> entry, @Nullable Outcome outcome, long startedAt, long runNanos) {
+		if (outcome == Outcome.COMPLETED) {
+			this.deadline.learn(entry, runNanos);
+		}
+		if (entry.submittedAt != Entry.UNTIMED) {
+			this.started.submittedAt = entry.submittedAt;
+			this.ledger.time(Math.max(0, startedAt - entry.submittedAt), runNanos);
+		}
 	}
 
 	static TaskProfile profileOf(Object item) {
@@ -316,6 +397,16 @@ public final class Dispatcher implements ManagedQueue {
 	void withdraw(Outcome outcome) {
 		release(outcome);
 		this.backlog.noteDeath(this.capacity.used());
+	}
+
+	/**
+	 * As {@link #afterEnqueue}, for a parcel, which a cancelling shutdown must not miss.
+	 */
+	void afterOffer() {
+		afterEnqueue();
+		if (this.shutdown.isCancelled()) {
+			this.shutdown.cancelQueued();
+		}
 	}
 
 	void afterEnqueue() {

@@ -7,6 +7,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 
 import io.github.backpressure.Outcome;
+import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.TaskProfile;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	/*
 	 * The state is null while the entry waits, the thread while it runs, and the outcome
 	 * once it is settled. Every transition is a compare-and-set, so the first terminal
-	 * one wins, and the winner alone ends the future.
+	 * one wins, and the winner alone ends the future. Only a parcel goes back from
+	 * running to waiting.
 	 *
 	 * The slot goes back exactly once: from the winner if the entry was waiting, else
 	 * from the thread that ran it, when it leaves. That thread waits out INTERRUPTING, so
@@ -96,8 +98,32 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		return this.profile;
 	}
 
+	/** Returns what the owner is told when the queue discards this entry. */
+	@Nullable Throwable failureFor(RefusalReason reason) {
+		return this.dispatcher.refusals.exception(reason);
+	}
+
+	/** Lets go of what only a living entry needs. */
+	void onSettled() {
+		this.parent = null;
+	}
+
 	final boolean isWaiting() {
 		return this.state == null;
+	}
+
+	final boolean isRunningHere() {
+		return this.state == Thread.currentThread();
+	}
+
+	final boolean hasOutcome() {
+		Object state = this.state;
+		return state == INTERRUPTING || state instanceof Outcome;
+	}
+
+	/** Ends this thread's run in an outcome, or in waiting; false if it was overruled. */
+	final boolean stopRunning(@Nullable Outcome outcome) {
+		return STATE.compareAndSet(this, Thread.currentThread(), outcome);
 	}
 
 	/** Claims the entry for the current thread, which must then call {@link #run}. */
@@ -110,12 +136,11 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	}
 
 	/** Runs a started entry, has the runner account for it, then ends the future. */
-	final void run(Runner runner) {
-		Thread thread = Thread.currentThread();
+	void run(Runner runner) {
 		T value = null;
 		Throwable failure = null;
 		try {
-			if (this.state == thread) {
+			if (isRunningHere()) {
 				value = call();
 			}
 		}
@@ -123,7 +148,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 			failure = ex;
 		}
 		Outcome outcome = (failure != null) ? Outcome.FAILED : Outcome.COMPLETED;
-		if (STATE.compareAndSet(this, thread, outcome)) {
+		if (stopRunning(outcome)) {
 			runner.leave(this, outcome);
 			announce(outcome, value, failure);
 		}
@@ -132,7 +157,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		}
 	}
 
-	private Outcome awaitOutcome() {
+	final Outcome awaitOutcome() {
 		while (true) {
 			if (this.state instanceof Outcome outcome) {
 				return outcome;
@@ -179,7 +204,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	}
 
 	final void announce(Outcome outcome, @Nullable T value, @Nullable Throwable failure) {
-		this.parent = null;
+		onSettled();
 		for (int attempt = 0;; attempt++) {
 			try {
 				end(outcome, value, failure);
@@ -222,8 +247,11 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	@FunctionalInterface
 	interface Runner {
 
-		/** Counts the outcome and gives back what the run held. Must not throw. */
-		void leave(Entry<?> entry, Outcome outcome);
+		/**
+		 * Counts the outcome and gives back what the run held. An entry without an
+		 * outcome waits again, and keeps its slot. Must not throw.
+		 */
+		void leave(Entry<?> entry, @Nullable Outcome outcome);
 
 	}
 

@@ -1,7 +1,8 @@
 package io.github.backpressure.dispatch;
 
-import java.util.concurrent.RejectedExecutionException;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.Overflow;
@@ -22,6 +23,16 @@ final class Intake {
 
 	private static final long START_PATIENCE = TimeUnit.MILLISECONDS.toNanos(20);
 
+	/** An answer beside those of {@link Capacity#tryTake}. */
+	private static final long HEAP_FULL = Long.MIN_VALUE;
+
+	/**
+	 * Gives the count of numbers, which only producers write, a cache line of its own.
+	 */
+	private static final int PADDING = 8;
+
+	private final AtomicLongArray numbers = new AtomicLongArray(2 * PADDING);
+
 	private final Dispatcher queue;
 
 	private final Capacity capacity;
@@ -40,23 +51,52 @@ final class Intake {
 		this.gate = queue.gate;
 	}
 
+	static boolean isFollowUp(@Nullable Worker parent) {
+		return parent != null && parent.queue.isShutdown();
+	}
+
+	long nextNumber() {
+		return this.numbers.incrementAndGet(PADDING);
+	}
+
 	/** Accepts an entry, or a bare task, or deals with it as the overflow policy says. */
 	void submit(Object item) {
 		Worker parent = Worker.current();
-		boolean followUp = parent != null && parent.queue.isShutdown();
 		boolean sprinting = this.crew.watch.seemsSprinting();
-		if (this.gate != null && !sprinting && this.gate.isHeapFull(this.capacity.used() - this.crew.busy())) {
-			throw reject(this.queue.entryOf(item), RefusalReason.HEAP_FULL);
-		}
-		boolean othersFirst = this.capacity.waiting() > 0 && this.queue.settings().overflow() == Overflow.BLOCK;
-		long ticket = othersFirst ? Capacity.FULL : this.capacity.tryTake(followUp);
-		if (ticket < 0) {
-			overflow(this.queue.entryOf(item), ticket, parent, followUp);
-		}
-		else {
+		long ticket = tryTake(parent, sprinting);
+		if (ticket >= 0) {
 			enqueue(item, parent,
 					(ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, sprinting) || this.queue.isRecording());
+			return;
 		}
+		Entry<?> entry = this.queue.entryOf(item);
+		RefusalReason reason = overflow(entry, ticket, parent, true);
+		if (reason == RefusalReason.DROPPED) {
+			entry.announce(Outcome.DROPPED, null, entry.failureFor(reason));
+		}
+		else if (reason != null) {
+			throw this.queue.refusals.exception(reason);
+		}
+	}
+
+	/** See {@link Dispatcher#offer}. */
+	@Nullable RefusalReason offer(Parcel<?> parcel, boolean mayWait) {
+		Worker parent = Worker.current();
+		parcel.submittedAt = this.queue.nanoTime();
+		long ticket = tryTake(parent, this.gate != null && this.crew.watch.seemsSprinting());
+		if (ticket < 0) {
+			return overflow(parcel, ticket, parent, mayWait);
+		}
+		admit(parcel, parent);
+		return null;
+	}
+
+	private long tryTake(@Nullable Worker parent, boolean sprinting) {
+		if (this.gate != null && !sprinting && this.gate.isHeapFull(this.capacity.used() - this.crew.busy())) {
+			return HEAP_FULL;
+		}
+		boolean othersFirst = this.capacity.waiting() > 0 && this.queue.settings().overflow() == Overflow.BLOCK;
+		return othersFirst ? Capacity.FULL : this.capacity.tryTake(isFollowUp(parent));
 	}
 
 	private boolean isWorthTiming(Object item, boolean sprinting) {
@@ -90,50 +130,79 @@ final class Intake {
 		this.queue.afterEnqueue();
 	}
 
-	private void overflow(Entry<?> entry, long answer, @Nullable Worker parent, boolean followUp) {
-		if (answer == Capacity.CLOSED) {
-			throw reject(entry, RefusalReason.CLOSED);
+	private void admit(Parcel<?> parcel, @Nullable Worker parent) {
+		try {
+			if (parent != null) {
+				// Marks the task as one that may wait on nested work, for the lender.
+				parent.family();
+			}
+			parcel.onAdmitted();
 		}
-		switch (this.queue.settings().overflow()) {
-			case REJECT -> throw reject(entry, RefusalReason.FULL);
-			case BLOCK -> {
-				// The wait for room counts toward the deadline.
-				entry.submittedAt = this.queue.nanoTime();
-				awaitSlot(entry, followUp);
-				enqueue(entry, parent, true);
-			}
-			case CALLER_RUNS -> {
-				entry.start();
-				entry.run((ended, outcome) -> this.queue.ledger.countSlotless(outcome));
-			}
-			case DROP_NEWEST -> drop(entry);
-			case DROP_OLDEST -> replaceOldest(entry, parent);
+		catch (Throwable ex) {
+			parcel.giveUp(Outcome.REJECTED);
+			throw ex;
+		}
+		this.crew.call();
+		this.queue.afterOffer();
+	}
+
+	/** Puts an entry in line that has come by its slot late. */
+	private void accept(Entry<?> entry, @Nullable Worker parent) {
+		if (entry instanceof Parcel<?> parcel) {
+			admit(parcel, parent);
+		}
+		else {
+			enqueue(entry, parent, true);
 		}
 	}
 
-	private void awaitSlot(Entry<?> entry, boolean followUp) {
+	/**
+	 * Returns why the entry is turned away, having counted that, or null if it is not.
+	 */
+	private @Nullable RefusalReason overflow(Entry<?> entry, long answer, @Nullable Worker parent, boolean mayWait) {
+		if (answer != Capacity.FULL) {
+			return reject(entry, (answer == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.HEAP_FULL);
+		}
+		return switch (this.queue.settings().overflow()) {
+			case REJECT -> reject(entry, RefusalReason.FULL);
+			case BLOCK -> mayWait ? awaitSlot(entry, parent) : reject(entry, RefusalReason.FULL);
+			case CALLER_RUNS -> {
+				entry.start();
+				entry.run((ended, outcome) -> this.queue.ledger.countSlotless(Objects.requireNonNull(outcome)));
+				yield null;
+			}
+			case DROP_NEWEST -> drop(entry);
+			case DROP_OLDEST -> replaceOldest(entry, parent);
+		};
+	}
+
+	private @Nullable RefusalReason awaitSlot(Entry<?> entry, @Nullable Worker parent) {
+		// The wait for room counts toward the deadline.
+		entry.submittedAt = this.queue.nanoTime();
 		this.queue.ledger.countBlocked();
 		long start = System.nanoTime();
 		long ticket;
 		try {
-			ticket = this.capacity.take(followUp, this.queue.settings().blockTimeout().toNanos());
+			ticket = this.capacity.take(isFollowUp(parent), this.queue.settings().blockTimeout().toNanos());
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
-			throw reject(entry, RefusalReason.INTERRUPTED);
+			return reject(entry, RefusalReason.INTERRUPTED);
 		}
 		finally {
 			this.queue.ledger.addBlockedTime(System.nanoTime() - start);
 		}
 		if (ticket < 0) {
-			throw reject(entry, (ticket == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.TIMED_OUT);
+			return reject(entry, (ticket == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.TIMED_OUT);
 		}
+		accept(entry, parent);
+		return null;
 	}
 
 	/**
 	 * Hands the victim's slot straight to the newcomer, so nobody can take it between.
 	 */
-	private void replaceOldest(Entry<?> newcomer, @Nullable Worker parent) {
+	private @Nullable RefusalReason replaceOldest(Entry<?> newcomer, @Nullable Worker parent) {
 		awaitImminentStarts();
 		boolean prioritized = this.queue.settings().order() == QueueOrder.PRIORITY;
 		TaskProfile profile = newcomer.profile();
@@ -144,14 +213,25 @@ final class Intake {
 		}
 		while (victim != null && !victim.claim(Outcome.DROPPED));
 		if (victim == null) {
-			drop(newcomer);
-			return;
+			return drop(newcomer);
 		}
+		this.queue.discards.beginAnnouncing();
 		try {
-			enqueue(newcomer, parent, true);
+			accept(newcomer, parent);
+			return null;
 		}
 		finally {
-			announceDropped(victim);
+			announceEvicted(victim);
+		}
+	}
+
+	private void announceEvicted(Entry<?> victim) {
+		try {
+			count(Outcome.DROPPED, RefusalReason.DROPPED);
+			victim.announce(Outcome.DROPPED, null, victim.failureFor(RefusalReason.DROPPED));
+		}
+		finally {
+			this.queue.discards.endAnnouncing();
 		}
 	}
 
@@ -166,25 +246,23 @@ final class Intake {
 		}
 	}
 
-	private void drop(Entry<?> entry) {
+	private RefusalReason drop(Entry<?> entry) {
 		if (!entry.isDiscardable()) {
-			throw reject(entry, RefusalReason.FULL);
+			return reject(entry, RefusalReason.FULL);
 		}
 		entry.claim(Outcome.DROPPED);
-		announceDropped(entry);
+		return count(Outcome.DROPPED, RefusalReason.DROPPED);
 	}
 
-	private void announceDropped(Entry<?> entry) {
-		this.queue.ledger.countSlotless(Outcome.DROPPED);
-		this.queue.refusals.count(RefusalReason.DROPPED, 1);
-		entry.announce(Outcome.DROPPED, null, this.queue.refusals.exception(RefusalReason.DROPPED));
-	}
-
-	private RejectedExecutionException reject(Entry<?> entry, RefusalReason reason) {
+	private RefusalReason reject(Entry<?> entry, RefusalReason reason) {
 		this.queue.recordUnstarted(entry, Outcome.REJECTED);
-		this.queue.ledger.countSlotless(Outcome.REJECTED);
+		return count(Outcome.REJECTED, reason);
+	}
+
+	private RefusalReason count(Outcome outcome, RefusalReason reason) {
+		this.queue.ledger.countSlotless(outcome);
 		this.queue.refusals.count(reason, 1);
-		return this.queue.refusals.exception(reason);
+		return reason;
 	}
 
 }

@@ -98,8 +98,8 @@ final class Keeper {
 		relieveSlowLookout(now);
 		crew.callIfWork();
 		boolean nested = this.lender.tend(now);
-		boolean queued = this.queue.backlog.hasWork()
-				|| (this.queue.backlog.isPaused() && this.queue.capacity.used() > 0);
+		boolean mayBeOutOfSight = this.queue.backlog.isPaused() || this.queue.holdsParcels();
+		boolean queued = this.queue.backlog.hasWork() || (mayBeOutOfSight && this.queue.capacity.used() > 0);
 		boolean expiring = queued && this.queue.deadline.isSet();
 		if (expiring) {
 			this.queue.deadline.sweep();

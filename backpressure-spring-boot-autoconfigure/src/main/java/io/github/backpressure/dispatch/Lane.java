@@ -1,6 +1,8 @@
 package io.github.backpressure.dispatch;
 
 import java.util.ArrayDeque;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.function.Predicate;
 
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,9 @@ final class Lane {
 
 	private final ArrayDeque<Object> rest;
 
+	/** Parcels that were aside. Each comes before the first item with a later place. */
+	private final Queue<Parcel<?>> returned = new PriorityQueue<>(1, Parcel.BY_PLACE);
+
 	Lane(int expectedSize) {
 		this.rest = new ArrayDeque<>(expectedSize);
 	}
@@ -21,22 +26,37 @@ final class Lane {
 		this.rest.addLast(item);
 	}
 
+	void insert(Parcel<?> parcel) {
+		this.returned.add(parcel);
+	}
+
 	@Nullable Object peek() {
-		return (this.passed.isEmpty() ? this.rest : this.passed).peekFirst();
+		return front().peek();
 	}
 
 	@Nullable Object poll() {
-		return (this.passed.isEmpty() ? this.rest : this.passed).pollFirst();
+		return front().poll();
+	}
+
+	private Queue<?> front() {
+		return this.passed.isEmpty() ? unsearched() : this.passed;
+	}
+
+	private Queue<?> unsearched() {
+		Parcel<?> parcel = this.returned.peek();
+		boolean behind = parcel == null
+				|| (this.rest.peekFirst() instanceof Parcel<?> next && next.place < parcel.place);
+		return behind ? this.rest : this.returned;
 	}
 
 	/** Removes the oldest discardable entry, if it passes the test. */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
-		for (Object item; (item = this.rest.peekFirst()) != null; this.rest.removeFirst()) {
+		for (Object item; (item = unsearched().peek()) != null; unsearched().remove()) {
 			if (Backlog.isDead(item)) {
 				continue;
 			}
 			if (item instanceof Entry<?> entry && entry.isDiscardable()) {
-				return test.test(entry) ? (Entry<?>) this.rest.removeFirst() : null;
+				return test.test(entry) ? (Entry<?>) unsearched().remove() : null;
 			}
 			this.passed.addLast(item);
 		}
@@ -46,10 +66,11 @@ final class Lane {
 	void removeIf(Predicate<Object> test) {
 		this.passed.removeIf(test);
 		this.rest.removeIf(test);
+		this.returned.removeIf(test);
 	}
 
 	boolean isEmpty() {
-		return this.passed.isEmpty() && this.rest.isEmpty();
+		return this.passed.isEmpty() && this.rest.isEmpty() && this.returned.isEmpty();
 	}
 
 }

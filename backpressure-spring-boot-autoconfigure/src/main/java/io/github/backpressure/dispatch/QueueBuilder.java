@@ -2,6 +2,7 @@ package io.github.backpressure.dispatch;
 
 import java.util.Objects;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 import io.github.backpressure.QueueSettings;
@@ -51,6 +52,13 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 		return self();
 	}
 
+	/** Changes some of the transport settings, and keeps the others. */
+	public B transport(Consumer<QueueSettings.Builder> change) {
+		QueueSettings.Builder builder = this.settings.toBuilder();
+		change.accept(builder);
+		return settings(builder.build());
+	}
+
 	/** Sets the source of readings and predictions; by default the JVM's shared one. */
 	public B admission(Admission admission) {
 		this.admission = Objects.requireNonNull(admission, "admission");
@@ -80,6 +88,14 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 
 	/** Builds the engine. It starts no thread before the first submission. */
 	protected final Dispatcher newDispatcher() {
+		return newDispatcher(null);
+	}
+
+	/** Builds the engine for the given owner's parcels. */
+	protected final Dispatcher newDispatcher(@Nullable ParcelOwner owner) {
+		if (owner != null) {
+			owner.check(this.settings);
+		}
 		Admission admission = this.admission;
 		Gate gate = null;
 		if (this.settings.type() == QueueType.RESOURCE_CONSTRAINING) {
@@ -89,7 +105,7 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 		LongSupplier clock = (admission != null) ? admission::nanoTime : System::nanoTime;
 		ThreadFactory threads = (this.threadFactory != null) ? this.threadFactory
 				: WorkerThreads.create(this.name, this.settings.virtualThreads());
-		return new Dispatcher(this.name, this.settings, gate, threads, this.refusals, clock);
+		return new Dispatcher(this.name, this.settings, gate, threads, this.refusals, clock, owner);
 	}
 
 }

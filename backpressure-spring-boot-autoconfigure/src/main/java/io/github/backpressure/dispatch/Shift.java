@@ -95,7 +95,7 @@ final class Shift implements Entry.Runner {
 	}
 
 	@Override
-	public void leave(Entry<?> entry, Outcome outcome) {
+	public void leave(Entry<?> entry, @Nullable Outcome outcome) {
 		// An interrupt that was meant for the task must not hit its dependent stages.
 		Thread.interrupted();
 		try {
@@ -112,19 +112,15 @@ final class Shift implements Entry.Runner {
 			this.queue.gate.finish(permit);
 		}
 		ENTRY.setOpaque(this, null);
-		this.queue.release(outcome);
+		if (outcome != null) {
+			this.queue.release(outcome);
+		}
 	}
 
-	private void time(Entry<?> entry, Outcome outcome) {
+	private void time(Entry<?> entry, @Nullable Outcome outcome) {
 		long runNanos = this.queue.nanoTime() - this.startedAt;
 		this.tinyStreak = (runNanos < TINY_NANOS) ? this.tinyStreak + 1 : 0;
-		if (outcome == Outcome.COMPLETED) {
-			this.queue.deadline.learn(entry, runNanos);
-		}
-		if (entry.submittedAt != Entry.UNTIMED) {
-			this.queue.noteStarted(entry.submittedAt);
-			this.queue.ledger.time(Math.max(0, this.startedAt - entry.submittedAt), runNanos);
-		}
+		this.queue.noteRun(entry, outcome, this.startedAt, runNanos);
 	}
 
 	/** Returns whether the last runs were all tiny, and starts a new count if so. */

@@ -1,7 +1,6 @@
 package io.github.backpressure.dispatch;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -18,6 +17,8 @@ final class Shutdown {
 	private final Dispatcher queue;
 
 	private volatile boolean begun;
+
+	private volatile boolean cancelled;
 
 	private volatile boolean aborted;
 
@@ -53,6 +54,7 @@ final class Shutdown {
 	}
 
 	void cancelQueued() {
+		this.cancelled = true;
 		Predicate<Object> cancellable = (item) -> (item instanceof Entry<?> entry) ? entry.isCancellable()
 				: PlainEntry.isCancellable(item);
 		this.queue.discards.discard(remove(cancellable), Outcome.CANCELLED, null);
@@ -64,14 +66,7 @@ final class Shutdown {
 		List<Entry<?>> queued = remove((item) -> true);
 		List<Runnable> unstarted = queued.stream().map(Entry::unstartedTask).toList();
 		this.queue.discards.discard(queued, Outcome.ABORTED, RefusalReason.ABORTED);
-		List<Entry<?>> running = new ArrayList<>();
-		for (Worker worker : this.queue.crew.workers()) {
-			Entry<?> entry = worker.entry();
-			if (entry != null) {
-				running.add(entry);
-			}
-		}
-		this.queue.discards.abortRunning(running);
+		this.queue.discards.abortRunning(this.queue.crew.runningEntries());
 		return unstarted;
 	}
 
@@ -88,6 +83,10 @@ final class Shutdown {
 
 	boolean isBegun() {
 		return this.begun;
+	}
+
+	boolean isCancelled() {
+		return this.cancelled;
 	}
 
 	boolean isAborted() {

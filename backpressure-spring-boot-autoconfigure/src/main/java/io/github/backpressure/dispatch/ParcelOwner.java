@@ -1,0 +1,23 @@
+package io.github.backpressure.dispatch;
+
+import io.github.backpressure.ChannelSnapshot;
+import io.github.backpressure.QueueSettings;
+
+/** What the engine asks of whoever fills a queue with {@link Parcel parcels}. */
+public interface ParcelOwner {
+
+	/**
+	 * Returns whether the owner's threads {@link Dispatcher#pull} in place of workers.
+	 */
+	boolean pulls();
+
+	/**
+	 * Vets settings before they come into force.
+	 * @throws InvalidSettingException if the owner cannot work with them
+	 */
+	void check(QueueSettings settings);
+
+	/** Returns the owner's part of a snapshot. */
+	ChannelSnapshot snapshot();
+
+}

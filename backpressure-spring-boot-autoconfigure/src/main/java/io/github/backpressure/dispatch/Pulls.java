@@ -1,0 +1,141 @@
+package io.github.backpressure.dispatch;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.TrackedTask;
+import org.jspecify.annotations.Nullable;
+
+/** The owner's threads that take parcels in place of workers. */
+final class Pulls {
+
+	/*
+	 * A pull holds one place and one permit of the gate, however many parcels it takes. A
+	 * thread lists itself before its last look, and whoever adds work or leaves a place
+	 * does so before reading the list, so one of them sees the other.
+	 */
+
+	private final Dispatcher queue;
+
+	private final Queue<Thread> waiting = new ConcurrentLinkedQueue<>();
+
+	private final Set<Parcel<?>> running = ConcurrentHashMap.newKeySet();
+
+	Pulls(Dispatcher queue) {
+		this.queue = queue;
+	}
+
+	/** See {@link Dispatcher#pull}. */
+	boolean pull(int max, long timeoutNanos, Consumer<List<Parcel<?>>> work) throws InterruptedException {
+		Picker picker = new Picker(this.queue);
+		try {
+			Parcel<?> head = awaitHead(picker, timeoutNanos);
+			if (head != null) {
+				run(head, picker.takePermit(), max, work);
+			}
+			return head != null;
+		}
+		finally {
+			leavePlace(picker);
+		}
+	}
+
+	private @Nullable Parcel<?> awaitHead(Picker picker, long timeoutNanos) throws InterruptedException {
+		long start = System.nanoTime();
+		boolean listed = false;
+		try {
+			while (!Thread.interrupted()) {
+				if (picker.pick(false) instanceof Parcel<?> head) {
+					return head;
+				}
+				leavePlace(picker);
+				long left = timeoutNanos - (System.nanoTime() - start);
+				if (left <= 0 || this.queue.isExhausted()) {
+					return null;
+				}
+				if (listed) {
+					// Nothing signals that the gate has opened, or the last slot come
+					// back.
+					long recheck = picker.isHeld() ? picker.recheckNanos()
+							: this.queue.isShutdown() ? Keeper.STEADY : left;
+					LockSupport.parkNanos(this, Math.min(left, recheck));
+				}
+				else {
+					listed = this.waiting.add(Thread.currentThread());
+				}
+			}
+			throw new InterruptedException();
+		}
+		finally {
+			if (listed) {
+				this.waiting.remove(Thread.currentThread());
+			}
+		}
+	}
+
+	private void leavePlace(Picker picker) {
+		if (picker.hasPlace()) {
+			picker.leavePlace();
+			this.queue.crew.callIfWork();
+		}
+	}
+
+	private void run(Parcel<?> head, @Nullable TrackedTask permit, int max, Consumer<List<Parcel<?>>> work) {
+		Gate gate = this.queue.gate;
+		List<Parcel<?>> batch = new ArrayList<>();
+		long startedAt = this.queue.nanoTime();
+		if (gate != null && permit != null) {
+			gate.start(permit, this.queue.ageOf(head));
+		}
+		try {
+			start(head, batch);
+			while (batch.size() < max && this.queue.backlog.poll() instanceof Parcel<?> next) {
+				if (!this.queue.deadline.expireIfLate(next)) {
+					start(next, batch);
+				}
+			}
+			work.accept(batch);
+		}
+		finally {
+			if (gate != null && permit != null) {
+				gate.finish(permit);
+			}
+			long runNanos = this.queue.nanoTime() - startedAt;
+			for (Parcel<?> parcel : batch) {
+				parcel.conclude((entry, outcome) -> {
+					this.running.remove(parcel);
+					if (outcome != null) {
+						this.queue.release(outcome);
+					}
+					this.queue.noteRun(entry, outcome, startedAt, runNanos);
+				});
+			}
+		}
+	}
+
+	private void start(Parcel<?> parcel, List<Parcel<?>> batch) {
+		if (parcel.start()) {
+			batch.add(parcel);
+			this.running.add(parcel);
+			this.queue.shutdown.abortIfOverdue(parcel);
+		}
+	}
+
+	void wake() {
+		if (!this.waiting.isEmpty()) {
+			this.waiting.forEach(LockSupport::unpark);
+		}
+	}
+
+	Set<Parcel<?>> running() {
+		return this.running;
+	}
+
+}
