@@ -1,0 +1,146 @@
+package io.github.backpressure.channel;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Outcome;
+import io.github.backpressure.RefusalReason;
+import io.github.backpressure.dispatch.Dispatcher;
+import io.github.backpressure.dispatch.JointShutdown;
+import org.jspecify.annotations.Nullable;
+
+/** The sender's side of a channel. */
+class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
+
+	/*
+	 * A send first looks for a way to end without a slot. It enters the tables of keys
+	 * and identities only with a slot in hand, so nothing points at an item that is then
+	 * refused; if another sender has got there meanwhile, it gives the slot back.
+	 */
+
+	final Route<T, R> route;
+
+	private final Policy<T> policy;
+
+	private final Dispatcher engine;
+
+	DefaultChannel(Route<T, R> route) {
+		this.route = route;
+		this.policy = route.policy;
+		this.engine = route.engine;
+	}
+
+	@Override
+	public Receipt<T, R> send(T item) {
+		return send(item, true);
+	}
+
+	@Override
+	public Receipt<T, R> trySend(T item) {
+		return send(item, false);
+	}
+
+	private Receipt<T, R> send(T item, boolean mayWait) {
+		Objects.requireNonNull(item, "item");
+		Object key = this.policy.keyOf(item);
+		Object identity = this.policy.identityOf(item);
+		long revision = this.policy.revisionOf(item);
+		Ending<T, R> ending = this.engine.isOpen() ? endWithoutSlot(item, key, identity, revision) : null;
+		if (ending != null) {
+			this.engine.countSlotless(ending.kind());
+			return end(this.engine.nextNumber(), item, revision, ending);
+		}
+		Letter<T, R> letter = new Letter<>(this.route, item, revision, key, identity);
+		RefusalReason reason = this.engine.offer(letter, mayWait);
+		if (reason != null) {
+			return end(letter.id(), item, revision, (reason == RefusalReason.DROPPED)
+					? new Ending.Discarded<>(Outcome.DROPPED) : new Ending.Rejected<>(reason));
+		}
+		if (letter.diversion != null) {
+			return end(letter.id(), item, revision, letter.diversion);
+		}
+		if (key != null && this.policy.isLatestState()) {
+			// The key's line may have begun since the first look.
+			overtake(letter.line, revision);
+		}
+		return letter;
+	}
+
+	private @Nullable Ending<T, R> endWithoutSlot(T item, @Nullable Object key, @Nullable Object identity,
+			long revision) {
+		if (this.policy.isLatestState() && !makeNewest(key, revision)) {
+			return new Ending.Discarded<>(Outcome.STALE);
+		}
+		if (identity != null) {
+			Letter<T, R> original = this.route.identities.find(identity);
+			return (original != null) ? new Ending.Duplicate<>(original) : null;
+		}
+		Line<T, R> line = (key != null && this.policy.merge() != null) ? this.route.lines.find(key) : null;
+		Letter<T, R> last = (line != null) ? line.last() : null;
+		return (last != null && last.absorb(item)) ? new Ending.Coalesced<>(last) : null;
+	}
+
+	/**
+	 * Discards what the revision overtakes, which makes room; false if it is old itself.
+	 */
+	private boolean makeNewest(@Nullable Object key, long revision) {
+		Line<T, R> line = (key != null) ? this.route.lines.find(key) : null;
+		if (revision < this.route.revisions.newest() || (line != null && revision < line.newestRevision())) {
+			return false;
+		}
+		if (key == null) {
+			publish(revision);
+		}
+		overtake(line, revision);
+		return true;
+	}
+
+	private void overtake(@Nullable Line<T, R> line, long revision) {
+		if (line != null) {
+			line.advance(revision).forEach(Letter::discardAsStale);
+		}
+	}
+
+	private Receipt<T, R> end(long id, T item, long revision, Ending<T, R> ending) {
+		Completion<T, R> completion = new Completion<>(id, item, revision, 0, Duration.ZERO, Duration.ZERO, ending);
+		this.route.reporter.report(completion);
+		return new EndedReceipt<>(statusOf(ending), completion, this.engine);
+	}
+
+	private SendStatus statusOf(Ending<T, R> ending) {
+		if (ending instanceof Ending.Rejected<T, R> rejected) {
+			return (rejected.reason() == RefusalReason.CLOSED) ? SendStatus.CLOSED : SendStatus.FULL;
+		}
+		return switch (ending.kind()) {
+			case COALESCED -> SendStatus.COALESCED;
+			case DUPLICATE -> SendStatus.DUPLICATE;
+			case STALE -> SendStatus.STALE;
+			default -> SendStatus.DROPPED;
+		};
+	}
+
+	@Override
+	public void publish(long revision) {
+		if (this.policy.isLatestState() && this.route.revisions.advance(revision)) {
+			this.engine.withdrawAll((parcel) -> ((Letter<?, ?>) parcel).revision() < revision, Outcome.STALE);
+		}
+	}
+
+	@Override
+	public ManagedQueue queue() {
+		return this.engine;
+	}
+
+	@Override
+	public void close() {
+		JointShutdown.run(List.of(this.engine));
+	}
+
+	@Override
+	public String toString() {
+		return "Channel '" + this.engine.name() + "'";
+	}
+
+}

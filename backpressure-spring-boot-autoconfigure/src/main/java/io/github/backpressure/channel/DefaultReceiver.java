@@ -1,0 +1,77 @@
+package io.github.backpressure.channel;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+
+import io.github.backpressure.dispatch.Parcel;
+import org.jspecify.annotations.Nullable;
+
+/** A channel whose attempts are made by the threads that pull from it. */
+final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChannel<T, R> implements Receiver<T, R> {
+
+	DefaultReceiver(Route<T, R> route) {
+		super(route);
+	}
+
+	@Override
+	public boolean receive(Duration timeout, Handler<T, R> handler) throws InterruptedException {
+		Objects.requireNonNull(handler, "handler");
+		return receiveBatch(1, timeout, (batch) -> {
+			Delivery<T, R> delivery = batch.get(0);
+			delivery.succeed(handler.handle(delivery.item(), delivery));
+		}) > 0;
+	}
+
+	@Override
+	public int receiveBatch(int max, Duration timeout, BatchHandler<T, R> handler) throws InterruptedException {
+		Objects.requireNonNull(handler, "handler");
+		if (max < 1) {
+			throw new IllegalArgumentException("The size of a batch must be 1 or more, but is " + max);
+		}
+		long timeoutNanos = Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
+		long start = System.nanoTime();
+		List<Run<T, R>> runs = new ArrayList<>();
+		boolean pulled = true;
+		// All that was pulled may have been stale.
+		while (pulled && runs.isEmpty()) {
+			long left = timeoutNanos - (System.nanoTime() - start);
+			pulled = this.route.engine.pull(max, Math.max(0, left), (parcels) -> handle(parcels, runs, handler));
+		}
+		return runs.size();
+	}
+
+	@SuppressWarnings("unchecked") // The engine holds only this channel's letters.
+	private void handle(List<Parcel<?>> parcels, List<Run<T, R>> runs, BatchHandler<T, R> handler) {
+		Throwable failure = null;
+		try {
+			for (Parcel<?> parcel : parcels) {
+				Run<T, R> run = ((Letter<T, R>) parcel).begin();
+				if (run.start()) {
+					runs.add(run);
+				}
+			}
+			if (!runs.isEmpty()) {
+				handler.handle(List.copyOf(runs));
+			}
+		}
+		catch (Throwable ex) {
+			failure = ex;
+		}
+		for (Run<T, R> run : runs) {
+			run.stop(failure);
+		}
+		if (failure instanceof InterruptedException) {
+			// The thread is the owner's, and so is the request to stop.
+			Thread.currentThread().interrupt();
+		}
+	}
+
+	@Override
+	public boolean isFinished() {
+		return this.route.engine.isExhausted();
+	}
+
+}

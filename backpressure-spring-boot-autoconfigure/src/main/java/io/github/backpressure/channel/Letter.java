@@ -1,0 +1,294 @@
+package io.github.backpressure.channel;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BinaryOperator;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.dispatch.Parcel;
+import io.github.backpressure.dispatch.Verdict;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An item that has asked for a slot: its entry in the engine, and its sender's receipt.
+ * The future that it inherits is never handed out, so only the channel can end it.
+ */
+final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R>> implements Receipt<T, R> {
+
+	/*
+	 * A sender merges by reading the cargo, calling the application's function, and
+	 * swapping the result in if the cargo is still the same. Whoever starts or ends the
+	 * letter seals the cargo first. So a merge is either in the item that runs and is
+	 * reported, or it fails, and its sender tries again.
+	 */
+
+	private static final Cargo<?> SEALED_AS_SENT = new Cargo<>(null, 0, true);
+
+	private static final VarHandle CARGO;
+
+	static {
+		try {
+			CARGO = MethodHandles.lookup().findVarHandle(Letter.class, "cargo", Cargo.class);
+		}
+		catch (ReflectiveOperationException ex) {
+			throw new ExceptionInInitializerError(ex);
+		}
+	}
+
+	final Route<T, R> route;
+
+	private final T sent;
+
+	private final long sentRevision;
+
+	private final @Nullable Object key;
+
+	private final @Nullable Object identity;
+
+	/** Null until the first merge or the seal. */
+	private volatile @Nullable Cargo<T> cargo;
+
+	/** The latest attempt. Racy only for an abort, which may report the one before. */
+	private @Nullable Run<T, R> run;
+
+	/** While set, a duplicate may point at this letter, but must not end it. */
+	private volatile boolean unplaced;
+
+	/** Set if, with a slot in hand, it turned out to be a duplicate or was merged. */
+	@Nullable Ending<T, R> diversion;
+
+	/** Written before any other thread can find the letter. */
+	@Nullable Line<T, R> line;
+
+	@Nullable Letter<T, R> previous;
+
+	@Nullable Letter<T, R> next;
+
+	Letter(Route<T, R> route, T item, long revision, @Nullable Object key, @Nullable Object identity) {
+		super(route.engine, TaskProfile.of(item), route.engine.nextNumber());
+		this.route = route;
+		this.sent = item;
+		this.sentRevision = revision;
+		this.key = key;
+		this.identity = identity;
+	}
+
+	T item() {
+		return itemOf(this.cargo);
+	}
+
+	private T itemOf(@Nullable Cargo<T> cargo) {
+		return (cargo != null && cargo.merged() != null) ? cargo.merged() : this.sent;
+	}
+
+	long revision() {
+		Cargo<T> cargo = this.cargo;
+		return (cargo != null && cargo.merged() != null) ? cargo.revision() : this.sentRevision;
+	}
+
+	/** Returns whether a newer item can be merged into this one. */
+	boolean isOpen() {
+		return this.route.policy.merge() != null && isOpen(this.cargo);
+	}
+
+	private boolean isOpen(@Nullable Cargo<T> cargo) {
+		return (cargo == null || !cargo.sealed()) && isQueued();
+	}
+
+	/** Merges a newer item into this one; false if it is too late for that. */
+	boolean absorb(T newer) {
+		Policy<T> policy = this.route.policy;
+		BinaryOperator<T> merge = policy.merge();
+		for (Cargo<T> cargo = this.cargo; merge != null && isOpen(cargo); cargo = this.cargo) {
+			T merged = Objects.requireNonNull(merge.apply(itemOf(cargo), newer), "The merge function returned null");
+			if (isQueued() && CARGO.compareAndSet(this, cargo, new Cargo<>(merged, policy.revisionOf(merged), false))) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	private void seal() {
+		if (this.route.policy.merge() == null) {
+			return;
+		}
+		for (Cargo<T> cargo = this.cargo; cargo == null || !cargo.sealed(); cargo = this.cargo) {
+			CARGO.compareAndSet(this, cargo,
+					(cargo != null) ? new Cargo<>(cargo.merged(), cargo.revision(), true) : SEALED_AS_SENT);
+		}
+	}
+
+	/** Returns whether a newer revision is known, in a channel where that matters. */
+	boolean isOvertaken() {
+		Line<T, R> line = this.line;
+		return this.route.policy.isLatestState() && (this.sentRevision < this.route.revisions.newest()
+				|| (line != null && this.sentRevision < line.newestRevision()));
+	}
+
+	/**
+	 * Returns whether its result may yet be delivered, as far as is known without asking.
+	 */
+	boolean isWanted() {
+		Run<T, R> run = this.run;
+		return !isSettled() && !isOvertaken() && (run == null || !run.isKnownStale());
+	}
+
+	boolean hasEnded() {
+		return isSettled();
+	}
+
+	@Override
+	protected void onAdmitted() {
+		if (this.identity == null) {
+			takePlace();
+			return;
+		}
+		this.unplaced = true;
+		try {
+			Letter<T, R> holder = this.route.identities.claim(this.identity, this);
+			if (holder != this) {
+				divert(new Ending.Duplicate<>(holder));
+				return;
+			}
+			takePlace();
+			this.unplaced = false;
+		}
+		catch (Throwable ex) {
+			releaseIdentity();
+			throw ex;
+		}
+	}
+
+	private void takePlace() {
+		if (this.key == null) {
+			enqueue();
+			return;
+		}
+		for (Letter<T, R> open; (open = this.route.lines.join(this.key, this)) != null;) {
+			if (open.absorb(this.sent)) {
+				divert(new Ending.Coalesced<>(open));
+				return;
+			}
+		}
+	}
+
+	private void divert(Ending<T, R> ending) {
+		this.diversion = ending;
+		giveUp(ending.kind());
+	}
+
+	void lineUp() {
+		enqueue();
+	}
+
+	void standAside() {
+		setAside();
+	}
+
+	void takeTurn() {
+		rejoin();
+	}
+
+	void discardAsStale() {
+		withdraw(Outcome.STALE);
+	}
+
+	/** Begins an attempt, on the thread that has started the letter. */
+	Run<T, R> begin() {
+		seal();
+		Run<T, R> run = new Run<>(this, this.run);
+		this.run = run;
+		return run;
+	}
+
+	@Override
+	protected void attempt() {
+		Run<T, R> run = begin();
+		if (run.start()) {
+			run.handle(Objects.requireNonNull(this.route.handler));
+		}
+	}
+
+	@Override
+	protected Verdict verdict() {
+		return (this.run != null) ? this.run.judge() : Verdict.FAILED;
+	}
+
+	@Override
+	protected void afterLastRun() {
+		if (this.run != null) {
+			this.run.endApplying();
+		}
+	}
+
+	@Override
+	protected void end(Outcome outcome, @Nullable Completion<T, R> value, @Nullable Throwable failure) {
+		seal();
+		Completion<T, R> completion = completionFor(outcome);
+		// Before anyone hears of the end, so that they can send the identity again.
+		releaseIdentity();
+		this.route.reporter.report(completion);
+		if (this.line != null) {
+			this.route.lines.leave(this.line, this);
+		}
+		super.end(outcome, completion, null);
+	}
+
+	private Completion<T, R> completionFor(Outcome outcome) {
+		Run<T, R> run = this.run;
+		boolean judged = run != null && (outcome == Outcome.COMPLETED || outcome == Outcome.FAILED);
+		long endedAt = (run != null && judged) ? run.endedAt() : this.route.engine.nanoTime();
+		long ran = (run != null) ? run.totalNanos(endedAt) : 0;
+		return new Completion<>(id(), item(), revision(), (run != null) ? run.number() : 0,
+				Duration.ofNanos(Math.max(0, endedAt - offeredAt() - ran)), Duration.ofNanos(ran),
+				(run != null && judged) ? run.ending() : new Ending.Discarded<>(outcome));
+	}
+
+	private void releaseIdentity() {
+		if (this.identity != null) {
+			this.route.identities.release(this.identity, this);
+		}
+	}
+
+	@Override
+	public long id() {
+		return number();
+	}
+
+	@Override
+	public SendStatus status() {
+		return SendStatus.QUEUED;
+	}
+
+	@Override
+	public CompletableFuture<Completion<T, R>> completion() {
+		return copy();
+	}
+
+	@Override
+	public boolean cancel() {
+		boolean alone = CARGO.compareAndSet(this, null, SEALED_AS_SENT) || SEALED_AS_SENT.equals(this.cargo);
+		return alone && !this.unplaced && withdraw(Outcome.CANCELLED);
+	}
+
+	@Override
+	public Receipt<T, R> orThrow() {
+		return this;
+	}
+
+	@Override
+	public String toString() {
+		return "Receipt " + id() + " (" + status().label() + ")";
+	}
+
+	/**
+	 * The item with what has been merged into it, or null for the item as it was sent.
+	 */
+	private record Cargo<T>(@Nullable T merged, long revision, boolean sealed) {
+	}
+
+}
