@@ -24,11 +24,21 @@ final class Lookout {
 
 	static final long FOREVER = Long.MAX_VALUE;
 
+	/**
+	 * An insertion seldom frees a held head, so a watcher hears of them this often at
+	 * most. Otherwise a busy producer would keep it judging without pause.
+	 */
+	private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
 	private final ReentrantLock post = new ReentrantLock();
 
 	private volatile @Nullable Thread watcher;
 
 	private volatile boolean changed = true;
+
+	private volatile boolean inserted;
+
+	private volatile boolean napping;
 
 	boolean needsSignal() {
 		return !this.changed;
@@ -38,6 +48,15 @@ final class Lookout {
 		if (!this.changed) {
 			this.changed = true;
 			LockSupport.unpark(this.watcher);
+		}
+	}
+
+	void signalInsertion() {
+		if (!this.inserted) {
+			this.inserted = true;
+		}
+		if (!this.napping) {
+			signal();
 		}
 	}
 
@@ -54,7 +73,15 @@ final class Lookout {
 			return;
 		}
 		try {
-			watch(Math.min(remaining(timeoutNanos, start), patience.getAsLong()));
+			this.watcher = Thread.currentThread();
+			long patient = patience.getAsLong();
+			long nanos = Math.min(remaining(timeoutNanos, start), patient);
+			if (patient == FOREVER) {
+				watch(nanos);
+			}
+			else if (!nap(Math.min(nanos, NAP_NANOS))) {
+				watch(nanos - NAP_NANOS);
+			}
 		}
 		finally {
 			this.watcher = null;
@@ -62,12 +89,29 @@ final class Lookout {
 		}
 	}
 
-	private void watch(long nanos) throws InterruptedException {
+	/** Watches for all but insertions, and returns whether anything has changed. */
+	private boolean nap(long nanos) throws InterruptedException {
+		boolean changed;
+		this.napping = true;
+		try {
+			changed = watch(nanos);
+		}
+		finally {
+			this.napping = false;
+		}
+		if (this.inserted) {
+			this.inserted = false;
+			return true;
+		}
+		return changed;
+	}
+
+	/** Returns whether a signal came in time. */
+	private boolean watch(long nanos) throws InterruptedException {
 		long start = System.nanoTime();
-		this.watcher = Thread.currentThread();
 		for (long left = nanos; !this.changed; left = remaining(nanos, start)) {
 			if (left <= 0) {
-				return;
+				return false;
 			}
 			if (left == FOREVER) {
 				LockSupport.park(this);
@@ -80,6 +124,7 @@ final class Lookout {
 			}
 		}
 		this.changed = false;
+		return true;
 	}
 
 	static long remaining(long nanos, long start) {

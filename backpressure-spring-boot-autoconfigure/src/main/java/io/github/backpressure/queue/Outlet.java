@@ -110,17 +110,15 @@ final class Outlet<T> {
 		return null;
 	}
 
-	/** All that can fail comes before the removal, so that no item is lost. */
 	private @Nullable T take(T head, TaskProfile profile, TrackedTask permit, Turn turn, int epoch) {
 		this.permits.hold(permit);
 		T item = null;
 		try {
 			boolean tiny = this.gate.exempts(profile);
-			this.gate.start(permit);
 			item = this.head.pollIfStill(head);
 			if (item != null) {
 				turn.begin(tiny, epoch);
-				wakeIfWork();
+				start(permit, turn);
 			}
 			return item;
 		}
@@ -128,6 +126,18 @@ final class Outlet<T> {
 			if (item == null) {
 				this.permits.release(false);
 			}
+		}
+	}
+
+	/** Waking a thread takes longer than a tiny item, so it is not measured with it. */
+	private void start(TrackedTask permit, Turn turn) {
+		try {
+			wakeIfWork();
+			this.gate.start(permit);
+		}
+		catch (OutOfMemoryError ex) {
+			// One lesson is lost; the item, which has left the queue, must not be.
+			turn.spoil();
 		}
 	}
 

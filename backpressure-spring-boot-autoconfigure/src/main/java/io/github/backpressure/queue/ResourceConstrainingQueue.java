@@ -83,7 +83,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	@Override
 	public void put(T item) throws InterruptedException {
 		this.delegate.put(noted(item));
-		this.outlet.lookout.signal();
+		this.outlet.lookout.signalInsertion();
 	}
 
 	private T noted(T item) {
@@ -93,7 +93,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	private boolean signalIf(boolean inserted) {
 		if (inserted) {
-			this.outlet.lookout.signal();
+			this.outlet.lookout.signalInsertion();
 		}
 		return inserted;
 	}

@@ -79,7 +79,7 @@ final class RecordingReader {
 		if (!Arrays.equals(Arrays.copyOf(header, MAGIC.length), MAGIC)) {
 			throw problem("is not a flight recording");
 		}
-		// The JDK's parser would wait for such a file to be finished.
+		// Some JDKs read a part of such a file in silence, and others wait and fail.
 		if (header.length > STATE_OFFSET && header[STATE_OFFSET] != 0) {
 			throw problem("was never finished by its JVM; use a file written by jcmd <pid> JFR.dump");
 		}
