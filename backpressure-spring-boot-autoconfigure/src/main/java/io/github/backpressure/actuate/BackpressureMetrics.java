@@ -9,6 +9,7 @@ import java.util.TreeSet;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
+import io.github.backpressure.pressure.PressureWatch;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;

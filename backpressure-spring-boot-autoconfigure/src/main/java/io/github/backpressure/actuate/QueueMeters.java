@@ -11,6 +11,7 @@ import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.RefusalReason;
+import io.github.backpressure.pressure.PressureWatch;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -2,9 +2,9 @@ package io.github.backpressure.autoconfigure;
 
 import io.github.backpressure.actuate.BackpressureMetrics;
 import io.github.backpressure.actuate.Boot3HealthIndicatorFactory;
-import io.github.backpressure.actuate.PressureWatch;
 import io.github.backpressure.actuate.QueuesEndpoint;
 import io.github.backpressure.actuate.QueuesHealth;
+import io.github.backpressure.pressure.PressureWatch;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

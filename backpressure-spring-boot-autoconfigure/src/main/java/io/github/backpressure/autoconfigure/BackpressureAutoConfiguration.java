@@ -2,17 +2,21 @@ package io.github.backpressure.autoconfigure;
 
 import java.time.InstantSource;
 
-import io.github.backpressure.actuate.PressureWatch;
 import io.github.backpressure.constraint.Admission;
+import io.github.backpressure.pressure.PressureEvents;
+import io.github.backpressure.pressure.PressureWatch;
+import io.github.backpressure.pressure.Watermarks;
 import io.github.backpressure.resource.ResourceSampler;
 
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
@@ -54,9 +58,10 @@ public final class BackpressureAutoConfiguration {
 
 	/** Depends on the lifecycle, so that even a start-up that fails shuts queues down. */
 	@Bean
-	QueueRegistry backpressureQueues(ResourceSampler sampler, QueueLifecycle lifecycle) {
+	QueueRegistry backpressureQueues(ResourceSampler sampler, QueueLifecycle lifecycle, Learning learning) {
 		QueueRegistry queues = new QueueRegistry(sampler);
 		queues.subscribe(lifecycle::add);
+		queues.subscribe((queue) -> learning.open());
 		return queues;
 	}
 
@@ -67,7 +72,14 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
+	Learning backpressureLearning(BackpressureConfiguration configuration, Admission admission) {
+		return new Learning(configuration, admission);
+	}
+
+	/** Depends on the learning, so that its last save follows the drain. */
+	@Bean
 	@Lazy(false)
+	@DependsOn("backpressureLearning")
 	QueueLifecycle backpressureLifecycle(ResourceSampler sampler, ConfigurableApplicationContext context) {
 		return new QueueLifecycle(sampler, context);
 	}
@@ -79,8 +91,19 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
-	PressureWatch backpressurePressureWatch(QueueRegistry queues) {
-		PressureWatch watch = new PressureWatch(InstantSource.system());
+	PressureEvents backpressurePressureEvents(ApplicationEventPublisher publisher) {
+		return new PressureEvents(publisher);
+	}
+
+	@Bean
+	Watermarks backpressureWatermarks(BackpressureConfiguration configuration) {
+		return WatermarkResolver.resolve(configuration);
+	}
+
+	@Bean
+	@Lazy(false)
+	PressureWatch backpressurePressureWatch(QueueRegistry queues, Watermarks watermarks, PressureEvents events) {
+		PressureWatch watch = new PressureWatch(InstantSource.system(), watermarks, events::add);
 		queues.subscribe(watch::watch);
 		return watch;
 	}

@@ -87,6 +87,14 @@ final class PropertyBinder {
 		}
 	}
 
+	/** Returns the value of a key, unless it is negative. */
+	Duration notNegative(Duration value, String key) {
+		if (value.isNegative()) {
+			throw invalid("must not be negative", key);
+		}
+		return value;
+	}
+
 	static String choices(Class<?> type) {
 		if (type.getEnumConstants() instanceof Labelled[] constants) {
 			return Arrays.stream(constants).map(Labelled::label).collect(Collectors.joining(", ", "one of ", ""));

@@ -46,6 +46,12 @@ public final class QueueRegistry implements Queues {
 		this.queues.values().forEach(listener);
 	}
 
+	/** Returns the queue that a property names, or stops start-up. */
+	ManagedQueue require(String name, PropertyBinder binder, String key) {
+		return find(name).orElseThrow(() -> binder
+			.invalid("names '%s', which is not among the queues %s".formatted(name, this.queues.keySet()), key));
+	}
+
 	@Override
 	public List<ManagedQueue> all() {
 		return List.copyOf(this.queues.values());

@@ -1,6 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -35,8 +36,13 @@ final class SamplerFactory {
 
 	ResourceSampler create(BackpressureConfiguration configuration) {
 		ResourceSampler.Builder builder = ResourceSampler.builder();
-		for (String file : configuration.properties().monitors().files()) {
-			builder.monitor(file, fileMonitor(file, configuration.binder()));
+		BackpressureProperties.Monitors monitors = configuration.properties().monitors();
+		Duration maxAge = configuration.binder()
+			.notNegative(monitors.fileMaxAge(), "backpressure.monitors.file-max-age");
+		Duration gracePeriod = configuration.binder()
+			.notNegative(monitors.fileGracePeriod(), "backpressure.monitors.file-grace-period");
+		for (String file : monitors.files()) {
+			builder.monitor(file, fileMonitor(file, maxAge, gracePeriod, configuration.binder()));
 		}
 		for (String resource : configuration.binder().names(METERS)) {
 			builder.monitor(resource, gaugeMonitor(resource, configuration.binder()));
@@ -47,9 +53,10 @@ final class SamplerFactory {
 		return builder.build();
 	}
 
-	private static ResourceMonitor fileMonitor(String file, PropertyBinder binder) {
+	private static ResourceMonitor fileMonitor(String file, Duration maxAge, Duration gracePeriod,
+			PropertyBinder binder) {
 		try {
-			return ResourceMonitors.file(Path.of(file));
+			return ResourceMonitors.file(Path.of(file), maxAge, gracePeriod);
 		}
 		catch (IllegalArgumentException ex) {
 			throw binder.invalid("cannot be used: " + ex.getMessage(),

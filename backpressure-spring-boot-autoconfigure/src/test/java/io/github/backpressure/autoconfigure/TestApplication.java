@@ -55,7 +55,8 @@ public final class TestApplication implements AfterEachCallback {
 			R runner, String... properties) {
 		return runner
 			.withConfiguration(AutoConfigurations.of(BackpressureAutoConfiguration.class,
-					BackpressureActuatorAutoConfiguration.class, TaskExecutionAutoConfiguration.class))
+					BackpressureActuatorAutoConfiguration.class, BackpressureUpstreamAutoConfiguration.class,
+					TaskExecutionAutoConfiguration.class))
 			.withPropertyValues(Arrays.stream(properties).map("backpressure."::concat).toArray(String[]::new))
 			.withInitializer(this::observe);
 	}

@@ -1,10 +1,13 @@
-package io.github.backpressure.actuate;
+package io.github.backpressure.pressure;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 import io.github.backpressure.Hold;
+import io.github.backpressure.PressureEvent;
 import io.github.backpressure.QueueUsage;
 import org.junit.jupiter.api.Test;
 
@@ -14,10 +17,34 @@ class PressureTests {
 
 	private Instant now = Instant.EPOCH;
 
-	private final Pressure pressure = new Pressure(() -> this.now);
+	private final List<PressureEvent> events = new ArrayList<>();
+
+	private final Pressure pressure = new Pressure("work", () -> this.now, new Watermarks(0.8, 0.5), this.events::add);
 
 	private List<String> reasons(int used, long refused, Hold hold) {
 		return this.pressure.judge(new QueueUsage(used, 100, refused, hold)).reasons();
+	}
+
+	@Test
+	void eachCrossingIsOneEventHoweverOftenItIsSeen() {
+		for (int used : List.of(79, 80, 90, 60, 85, 50, 40, 79, 80)) {
+			reasons(used, 0, null);
+			this.now = this.now.plusSeconds(1);
+		}
+		PressureEvent began = new PressureEvent.Began("work", new QueueUsage(80, 100, 0, null),
+				List.of("near capacity"));
+		assertThat(this.events).containsExactly(began,
+				new PressureEvent.Ended("work", new QueueUsage(50, 100, 0, null), Duration.ofSeconds(4)), began);
+	}
+
+	@Test
+	void aBreakStartsThePressureAfresh() {
+		reasons(80, 0, null);
+		this.now = this.now.plusSeconds(30);
+		assertThat(this.pressure.hasLasted(Duration.ofSeconds(30))).isTrue();
+		reasons(0, 0, null);
+		reasons(80, 0, null);
+		assertThat(this.pressure.hasLasted(Duration.ofSeconds(1))).isFalse();
 	}
 
 	@Test

@@ -1,12 +1,14 @@
-package io.github.backpressure.actuate;
+package io.github.backpressure.pressure;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 import io.github.backpressure.Hold;
+import io.github.backpressure.PressureEvent;
 import io.github.backpressure.QueueUsage;
 import org.jspecify.annotations.Nullable;
 
@@ -16,14 +18,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pressure {
 
-	static final double HIGH_WATERMARK = 0.8;
-
-	static final double LOW_WATERMARK = 0.5;
-
 	/** How long a refusal or a hold still counts after it was last seen. */
 	static final Duration RECOVERY = Duration.ofSeconds(5);
 
+	private final String queue;
+
 	private final InstantSource clock;
+
+	private final Watermarks watermarks;
+
+	private final Consumer<PressureEvent> crossings;
+
+	private @Nullable Instant since;
 
 	private boolean nearCapacity;
 
@@ -35,14 +41,17 @@ public final class Pressure {
 
 	private @Nullable Hold lastHold;
 
-	Pressure(InstantSource clock) {
+	/** Crossings are reported under the lock, and so in order, whoever judges. */
+	Pressure(String queue, InstantSource clock, Watermarks watermarks, Consumer<PressureEvent> crossings) {
+		this.queue = queue;
+		this.watermarks = watermarks;
+		this.crossings = crossings;
 		this.clock = clock;
 	}
 
 	synchronized Verdict judge(QueueUsage usage) {
 		Instant now = this.clock.instant();
-		double fill = (double) usage.used() / usage.capacity();
-		this.nearCapacity = fill >= HIGH_WATERMARK || (this.nearCapacity && fill > LOW_WATERMARK);
+		this.nearCapacity = this.watermarks.isHigh(usage) || (this.nearCapacity && !this.watermarks.isLow(usage));
 		if (usage.refused() > this.refused) {
 			this.refused = usage.refused();
 			this.refusingUntil = now.plus(RECOVERY);
@@ -51,8 +60,22 @@ public final class Pressure {
 			this.lastHold = usage.heldBy();
 			this.heldUntil = now.plus(RECOVERY);
 		}
-		return new Verdict(usage, this.nearCapacity, now.isBefore(this.refusingUntil),
+		Verdict verdict = new Verdict(usage, this.nearCapacity, now.isBefore(this.refusingUntil),
 				now.isBefore(this.heldUntil) ? this.lastHold : null);
+		if (verdict.underPressure() && this.since == null) {
+			this.since = now;
+			this.crossings.accept(new PressureEvent.Began(this.queue, usage, verdict.reasons()));
+		}
+		else if (!verdict.underPressure() && this.since != null) {
+			this.crossings.accept(new PressureEvent.Ended(this.queue, usage, Duration.between(this.since, now)));
+			this.since = null;
+		}
+		return verdict;
+	}
+
+	/** Returns whether there is pressure, and has been for the given time. */
+	synchronized boolean hasLasted(Duration time) {
+		return this.since != null && Duration.between(this.since, this.clock.instant()).compareTo(time) >= 0;
 	}
 
 	/**

@@ -1,0 +1,70 @@
+package io.github.backpressure.pressure;
+
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.PressureEvent;
+
+/**
+ * Keeps the {@link Pressure} of each queue current. A queue reports only how many
+ * refusals there have been, so without a regular look, one of an hour ago would seem new.
+ */
+public final class PressureWatch implements AutoCloseable {
+
+	private final Map<String, Pressure> pressures = new ConcurrentHashMap<>();
+
+	private final List<ManagedQueue> queues = new CopyOnWriteArrayList<>();
+
+	private final ScheduledExecutorService timer = Timers.named("backpressure-pressure");
+
+	private final Function<String, Pressure> factory;
+
+	/**
+	 * Creates a watch.
+	 * @param crossings is called under a lock, and must only pass the event on
+	 */
+	public PressureWatch(InstantSource clock, Watermarks watermarks, Consumer<PressureEvent> crossings) {
+		this.factory = (queue) -> new Pressure(queue, clock, watermarks, crossings);
+	}
+
+	/** Looks at a queue from now on. One wake-up serves all queues. */
+	public synchronized void watch(ManagedQueue queue) {
+		this.queues.add(queue);
+		if (this.queues.size() == 1) {
+			Timers.repeat(this.timer, () -> this.queues.forEach(this::judge));
+		}
+	}
+
+	/** Judges a queue as it is now. */
+	public Pressure.Verdict judge(ManagedQueue queue) {
+		Pressure pressure = this.pressures.computeIfAbsent(queue.name(), this.factory);
+		// Read under the lock: an older usage, judged later, would be a false crossing.
+		synchronized (pressure) {
+			return pressure.judge(queue.usage());
+		}
+	}
+
+	/** Returns the names of the queues whose pressure has lasted for the given time. */
+	List<String> sustained(Duration time) {
+		return this.pressures.entrySet()
+			.stream()
+			.filter((entry) -> entry.getValue().hasLasted(time))
+			.map(Map.Entry::getKey)
+			.sorted()
+			.toList();
+	}
+
+	@Override
+	public void close() {
+		this.timer.shutdownNow();
+	}
+
+}
