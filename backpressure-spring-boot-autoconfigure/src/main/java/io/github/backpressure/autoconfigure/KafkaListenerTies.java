@@ -1,0 +1,104 @@
+package io.github.backpressure.autoconfigure;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.kafka.KafkaTies;
+import io.github.backpressure.pressure.Watermarks;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.listener.MessageListenerContainer;
+
+/**
+ * Ties the configured listeners in the phase between their registration, which ends with
+ * the last singleton, and their start.
+ */
+final class KafkaListenerTies implements SmartLifecycle {
+
+	static final String LISTENERS = BackpressureProperties.PREFIX + ".kafka.listeners";
+
+	private final BackpressureConfiguration configuration;
+
+	private final QueueRegistry queues;
+
+	private final Watermarks watermarks;
+
+	private final ObjectProvider<KafkaListenerEndpointRegistry> registries;
+
+	private boolean tied;
+
+	private volatile boolean running;
+
+	KafkaListenerTies(BackpressureConfiguration configuration, QueueRegistry queues, Watermarks watermarks,
+			ObjectProvider<KafkaListenerEndpointRegistry> registries) {
+		this.configuration = configuration;
+		this.queues = queues;
+		this.watermarks = watermarks;
+		this.registries = registries;
+	}
+
+	@Override
+	public void start() {
+		if (!this.tied) {
+			this.configuration.properties().kafka().listeners().forEach(this::tie);
+			this.tied = true;
+		}
+		this.running = true;
+	}
+
+	private void tie(String id, String queueName) {
+		String key = LISTENERS + "[" + id + "]";
+		MessageListenerContainer container = find(id, key);
+		ManagedQueue queue = this.queues.require(queueName, this.configuration.binder(), key);
+		try {
+			KafkaTies.tie(container, queue, this.watermarks);
+		}
+		catch (IllegalArgumentException ex) {
+			throw this.configuration.binder()
+				.invalid("names a listener that cannot deliver at least once: " + ex.getMessage(), key);
+		}
+	}
+
+	/**
+	 * An environment variable can spell neither the case nor the punctuation of an id.
+	 */
+	private MessageListenerContainer find(String id, String key) {
+		Map<String, MessageListenerContainer> containers = new TreeMap<>();
+		this.registries.forEach((registry) -> registry.getListenerContainers()
+			.forEach((container) -> containers.put(String.valueOf(container.getListenerId()), container)));
+		List<String> matches = containers.containsKey(id) ? List.of(id)
+				: containers.keySet()
+					.stream()
+					.filter((other) -> PropertyKey.uniform(other).equals(PropertyKey.uniform(id)))
+					.toList();
+		if (matches.size() != 1) {
+			throw this.configuration.binder()
+				.invalid(
+						"must have the id of one @KafkaListener as its name; the ids are %s. Under lazy initialisation, a listener's bean needs @Lazy(false)"
+							.formatted(containers.keySet()),
+						key);
+		}
+		return Objects.requireNonNull(containers.get(matches.get(0)));
+	}
+
+	@Override
+	public void stop() {
+		this.running = false;
+	}
+
+	@Override
+	public boolean isRunning() {
+		return this.running;
+	}
+
+	@Override
+	public int getPhase() {
+		return 0;
+	}
+
+}

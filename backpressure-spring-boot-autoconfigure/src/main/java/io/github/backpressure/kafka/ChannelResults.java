@@ -1,0 +1,42 @@
+package io.github.backpressure.kafka;
+
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.channel.Completion;
+import io.github.backpressure.channel.Ending;
+
+/**
+ * Reads a channel's {@link Completion}, whose future ends normally whatever became of the
+ * item, as an executor's future would have ended.
+ */
+final class ChannelResults {
+
+	private ChannelResults() {
+	}
+
+	/** Returns a future of the same value, which succeeds only once the work is done. */
+	static CompletableFuture<?> whenDone(CompletableFuture<?> future) {
+		return future.thenCompose((value) -> (value instanceof Completion<?, ?> completion)
+				? whenDone(completion.outcome()).thenApply((done) -> (Object) value)
+				: CompletableFuture.<Object>completedFuture(value));
+	}
+
+	private static CompletableFuture<?> whenDone(Ending<?, ?> ending) {
+		if (ending instanceof Ending.Coalesced<?, ?> merged) {
+			return whenDone(merged.into().completion());
+		}
+		if (ending instanceof Ending.Duplicate<?, ?> duplicate) {
+			return whenDone(duplicate.original().completion());
+		}
+		if (ending instanceof Ending.Failed<?, ?> failed) {
+			return CompletableFuture.failedFuture(failed.error());
+		}
+		// A stale item needs no run: the application's own rule has said so.
+		return (ending.kind() == Outcome.COMPLETED || ending.kind() == Outcome.STALE)
+				? CompletableFuture.completedFuture(ending)
+				: CompletableFuture.failedFuture(new CancellationException("The item was " + ending.kind().label()));
+	}
+
+}
