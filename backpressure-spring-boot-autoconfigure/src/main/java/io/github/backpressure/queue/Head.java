@@ -75,6 +75,10 @@ final class Head<T> {
 		}
 	}
 
+	boolean isTiny(T item) {
+		return this.gate.exempts(profileOf(item));
+	}
+
 	private boolean isTiny(T item, Turn turn) {
 		TaskProfile profile = profileOf(item);
 		if (profile != turn.tiny) {

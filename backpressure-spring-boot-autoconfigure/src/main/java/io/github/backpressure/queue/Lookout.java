@@ -28,7 +28,7 @@ final class Lookout {
 	 * An insertion seldom frees a held head, so a watcher hears of them this often at
 	 * most. Otherwise a busy producer would keep it judging without pause.
 	 */
-	private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+	static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
 	private final ReentrantLock post = new ReentrantLock();
 
@@ -48,6 +48,13 @@ final class Lookout {
 		if (!this.changed) {
 			this.changed = true;
 			LockSupport.unpark(this.watcher);
+		}
+	}
+
+	/** The next insertion will be a new head, which no nap may delay. */
+	void signalEmpty() {
+		if (this.napping) {
+			signal();
 		}
 	}
 

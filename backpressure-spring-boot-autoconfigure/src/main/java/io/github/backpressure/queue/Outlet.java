@@ -87,7 +87,9 @@ final class Outlet<T> {
 			return Lookout.FOREVER;
 		}
 		long delay = (this.delegate instanceof DelayQueue) ? ((Delayed) head).getDelay(TimeUnit.NANOSECONDS) : 0;
-		return Math.max(delay, this.gate.recheckNanos());
+		// A second consumer of tiny items only gets in the way of the first.
+		long leeway = this.head.isTiny(head) ? Lookout.NAP_NANOS : 0;
+		return Math.max(Math.max(delay, leeway), this.gate.recheckNanos());
 	}
 
 	private @Nullable T pollJudged(Turn turn) {
@@ -107,6 +109,7 @@ final class Outlet<T> {
 			}
 		}
 		this.gate.clearHold();
+		this.lookout.signalEmpty();
 		return null;
 	}
 
@@ -118,7 +121,7 @@ final class Outlet<T> {
 			item = this.head.pollIfStill(head);
 			if (item != null) {
 				turn.begin(tiny, epoch);
-				start(permit, turn);
+				start(permit, turn, tiny);
 			}
 			return item;
 		}
@@ -129,10 +132,12 @@ final class Outlet<T> {
 		}
 	}
 
-	/** Waking a thread takes longer than a tiny item, so it is not measured with it. */
-	private void start(TrackedTask permit, Turn turn) {
+	/** Waking a thread takes longer than a tiny item, so it is not done for one. */
+	private void start(TrackedTask permit, Turn turn, boolean tiny) {
 		try {
-			wakeIfWork();
+			if (!tiny) {
+				wakeIfWork();
+			}
 			this.gate.start(permit);
 		}
 		catch (OutOfMemoryError ex) {
