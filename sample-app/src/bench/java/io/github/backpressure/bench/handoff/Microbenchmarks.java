@@ -41,6 +41,8 @@ public final class Microbenchmarks {
 		all.add(new Microbenchmark("idle-to-start", LatencyBenchmark.class, "start").withoutTarget());
 		Microbenchmark queue = new Microbenchmark("queue", QueueBenchmark.class, "transfer").target("linked", 0.7);
 		List.of(0, 1, 4).forEach((consumers) -> all.add(queue.burst(LARGE).with("consumers", consumers)));
+		Microbenchmark channel = new Microbenchmark("channel", ChannelBenchmark.class, "send").target("linked", 2);
+		List.of(0, 10, 1_000_000).forEach((keys) -> all.add(channel.burst(LARGE).with("keys", keys)));
 		return all;
 	}
 
