@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 import io.github.backpressure.AdmissionSnapshot;
+import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.Hold;
 import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.Labelled;
@@ -27,7 +28,8 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 public record QueueDescriptor(String type, String state, int capacity, int queued, int running, int threads,
 		int peakQueued, long oldestAgeMillis, @Nullable HeldBy heldBy, long submitted, long blocked, int blockedNow,
 		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, Settings settings,
-		@Nullable Gate admission, @Nullable LastShutdown lastShutdown) implements OperationResponseBody {
+		@Nullable Gate admission, @Nullable LastShutdown lastShutdown,
+		@Nullable Channel channel) implements OperationResponseBody {
 
 	static QueueDescriptor of(QueueSnapshot queue) {
 		QueueSettings settings = queue.settings();
@@ -36,7 +38,8 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 				map(queue.heldBy(), HeldBy::of), queue.submitted(), queue.blocked(), queue.blockedNow(),
 				queue.blockedTime().toMillis(), counts(Outcome.values(), queue::count),
 				counts(RefusalReason.values(), queue::count), Settings.of(settings), map(queue.admission(), Gate::of),
-				map(queue.lastShutdown(), LastShutdown::of));
+				map(queue.lastShutdown(), LastShutdown::of),
+				map(queue.channel(), (channel) -> Channel.of(queue, channel)));
 	}
 
 	private static <T extends Labelled> Map<String, Long> counts(T[] constants, ToLongFunction<T> count) {
@@ -93,6 +96,17 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 		static Kind of(KindSnapshot kind) {
 			return new Kind(kind.samples(), kind.running(), kind.cpuShare(), kind.heapBytes(),
 					kind.runTime().toNanos() / 1e6, kind.window());
+		}
+
+	}
+
+	/** What only a channel has. */
+	public record Channel(String freshness, Map<String, Long> transport, Map<String, Long> domain) {
+
+		static Channel of(QueueSnapshot queue, ChannelSnapshot channel) {
+			Map<String, Long> transport = ChannelCounts.transport(queue);
+			transport.put("peak", (long) queue.peakQueued());
+			return new Channel(channel.freshness().label(), transport, ChannelCounts.domain(queue));
 		}
 
 	}

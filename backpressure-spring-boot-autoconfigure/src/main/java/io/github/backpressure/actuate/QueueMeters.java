@@ -2,10 +2,12 @@ package io.github.backpressure.actuate;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
+import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSnapshot;
@@ -44,6 +46,20 @@ final class QueueMeters {
 		registerTimers();
 		if (queue.settings().type() == QueueType.RESOURCE_CONSTRAINING) {
 			registerGate();
+		}
+		ChannelSnapshot channel = queue.snapshot().channel();
+		if (channel != null) {
+			gauge("channel.freshness", "1 for the channel's freshness mode", (s) -> 1, "mode",
+					channel.freshness().label());
+			registerEvents("channel.transport", "What the channel did with sends", ChannelCounts::transport);
+			registerEvents("channel.domain", "What the application's code made of items", ChannelCounts::domain);
+		}
+	}
+
+	private void registerEvents(String name, String description, Function<QueueSnapshot, Map<String, Long>> counts) {
+		for (String event : counts.apply(this.queue.snapshot()).keySet()) {
+			counter(name, description, (s) -> counts.apply(s).getOrDefault(event, 0L)).tag("event", event)
+				.register(this.registry);
 		}
 	}
 

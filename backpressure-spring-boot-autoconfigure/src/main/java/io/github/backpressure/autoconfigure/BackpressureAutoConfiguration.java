@@ -2,6 +2,8 @@ package io.github.backpressure.autoconfigure;
 
 import java.time.InstantSource;
 
+import io.github.backpressure.channel.Channel;
+import io.github.backpressure.channel.Channels;
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.pressure.PressureEvents;
 import io.github.backpressure.pressure.PressureWatch;
@@ -10,6 +12,7 @@ import io.github.backpressure.resource.ResourceSampler;
 
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.context.ApplicationEventPublisher;
@@ -22,7 +25,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
-/** Auto-configuration for the executors under {@code backpressure.executors}. */
+/** Auto-configuration for executors and channels. */
 @AutoConfiguration(after = TaskExecutionAutoConfiguration.class)
 @Conditional(OnEnabledCondition.class)
 @Import({ ExecutorRegistrar.class, AsyncConfigurations.Methods.class, AsyncConfigurations.ClassProxies.class,
@@ -67,8 +70,31 @@ public final class BackpressureAutoConfiguration {
 
 	@Bean(ExecutorFactory.BEAN_NAME)
 	ExecutorFactory backpressureExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues,
-			Admission admission, PlugIns plugIns, ConfigurableBeanFactory beanFactory) {
-		return new ExecutorFactory(configuration, queues, admission, plugIns, beanFactory);
+			QueueConfigurer configurer, ConfigurableBeanFactory beanFactory) {
+		return new ExecutorFactory(configuration, queues, configurer, beanFactory);
+	}
+
+	@Bean
+	QueueConfigurer backpressureQueueConfigurer(BackpressureConfiguration configuration, Admission admission,
+			PlugIns plugIns) {
+		return new QueueConfigurer(configuration, admission, plugIns);
+	}
+
+	@Bean
+	ChannelFactory backpressureChannelFactory(BackpressureConfiguration configuration, QueueRegistry queues,
+			QueueConfigurer configurer) {
+		return new ChannelFactory(configuration, queues, configurer);
+	}
+
+	@Bean
+	Channels backpressureChannels(ChannelFactory factory) {
+		return factory.channels();
+	}
+
+	/** A channel's meters exist from the start, and properties can name it. */
+	@Bean
+	static LazyInitializationExcludeFilter backpressureEagerChannels() {
+		return LazyInitializationExcludeFilter.forBeanTypes(Channel.class);
 	}
 
 	@Bean
@@ -86,8 +112,8 @@ public final class BackpressureAutoConfiguration {
 
 	@Bean
 	StartupCheck backpressureStartupCheck(BackpressureConfiguration configuration, QueueRegistry queues,
-			ResourceSampler sampler, LateBeans lateBeans, ListableBeanFactory beanFactory) {
-		return new StartupCheck(configuration, queues, sampler, lateBeans, beanFactory);
+			ResourceSampler sampler, LateBeans lateBeans, ChannelFactory channels, ListableBeanFactory beanFactory) {
+		return new StartupCheck(configuration, queues, sampler, lateBeans, channels, beanFactory);
 	}
 
 	@Bean

@@ -1,7 +1,10 @@
 package io.github.backpressure.autoconfigure;
 
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 import io.github.backpressure.InvalidSettingException;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +19,11 @@ final class BackpressureConfiguration {
 
 	private static final String EXECUTORS = BackpressureProperties.PREFIX + ".executors";
 
-	private final Map<String, ExecutorDefinition> executors = new TreeMap<>();
+	private static final String CHANNELS = BackpressureProperties.PREFIX + ".channels";
+
+	private final Map<String, QueueDefinition> executors = new TreeMap<>();
+
+	private final Map<String, QueueDefinition> channels = new TreeMap<>();
 
 	private final PropertyBinder binder;
 
@@ -29,15 +36,38 @@ final class BackpressureConfiguration {
 		UnknownKeys.reject(this.binder.unknown());
 		this.properties = this.binder.bind(BackpressureProperties.PREFIX, BackpressureProperties.class);
 		for (String name : this.binder.names(EXECUTORS)) {
-			ExecutorProperties own = this.binder.bind(keyOf(name), ExecutorProperties.class);
-			try {
-				this.executors.put(name, new ExecutorResolver(own, this.properties.defaults()).resolve(name));
-			}
-			catch (InvalidSettingException ex) {
-				throw invalid(name, ex.getSetting(), ex.getProblem());
-			}
+			ExecutorProperties own = this.binder.bind(keyOf(EXECUTORS, name), ExecutorProperties.class);
+			this.executors.put(name, define(name, new QueueResolver(own, this.properties.defaults())::resolve));
+		}
+		for (String name : this.binder.names(CHANNELS)) {
+			requireNoExecutor(name);
+			this.channels.put(name,
+					define(name, this.binder.bind(keyOf(CHANNELS, name), ChannelProperties.class)::resolve));
 		}
 		this.defaultExecutor = findDefaultExecutor();
+	}
+
+	private QueueDefinition define(String name, Function<String, QueueDefinition> resolver) {
+		try {
+			return resolver.apply(name);
+		}
+		catch (InvalidSettingException ex) {
+			throw invalid(name, ex.getSetting(), ex.getProblem());
+		}
+	}
+
+	/** Finds a name in any of its spellings. */
+	private static Optional<String> find(String name, Set<String> names) {
+		return names.stream()
+			.filter((candidate) -> PropertyKey.uniform(candidate).equals(PropertyKey.uniform(name)))
+			.findFirst();
+	}
+
+	/** Stops start-up if an executor has a channel's name. */
+	void requireNoExecutor(String channel) {
+		find(channel, this.executors.keySet()).ifPresent((executor) -> {
+			throw QueueRegistry.usedTwice(executor);
+		});
 	}
 
 	private @Nullable String findDefaultExecutor() {
@@ -45,13 +75,9 @@ final class BackpressureConfiguration {
 		if (name == null || name.isEmpty()) {
 			return null;
 		}
-		return this.executors.keySet()
-			.stream()
-			.filter((candidate) -> PropertyKey.uniform(candidate).equals(PropertyKey.uniform(name)))
-			.findFirst()
-			.orElseThrow(() -> this.binder.invalid(
-					"is '%s', which is not among the declared executors %s".formatted(name, this.executors.keySet()),
-					BackpressureProperties.PREFIX + ".default-executor"));
+		return find(name, this.executors.keySet()).orElseThrow(() -> this.binder.invalid(
+				"is '%s', which is not among the declared executors %s".formatted(name, this.executors.keySet()),
+				BackpressureProperties.PREFIX + ".default-executor"));
 	}
 
 	BackpressureProperties properties() {
@@ -62,7 +88,7 @@ final class BackpressureConfiguration {
 		return this.binder;
 	}
 
-	Map<String, ExecutorDefinition> executors() {
+	Map<String, QueueDefinition> executors() {
 		return this.executors;
 	}
 
@@ -70,15 +96,27 @@ final class BackpressureConfiguration {
 		return this.defaultExecutor;
 	}
 
-	/** Returns the failure for an executor's setting, which may be an inherited one. */
-	InvalidConfigurationException invalid(String executor, String setting, String problem) {
-		String suffix = "." + setting.replaceFirst("^thresholds\\.(.*)", "thresholds[$1]");
-		return this.binder.invalid("of executor '" + executor + "' " + problem, keyOf(executor) + suffix,
-				BackpressureProperties.PREFIX + ".defaults" + suffix);
+	Set<String> channelNames() {
+		return this.channels.keySet();
 	}
 
-	private static String keyOf(String executor) {
-		return EXECUTORS + "[" + executor + "]";
+	@Nullable QueueDefinition channel(String name) {
+		return find(name, channelNames()).map(this.channels::get).orElse(null);
+	}
+
+	/** Returns the failure for a queue's setting, which may be an inherited one. */
+	InvalidConfigurationException invalid(String queue, String setting, String problem) {
+		String suffix = "." + setting.replaceFirst("^thresholds\\.(.*)", "thresholds[$1]");
+		if (this.binder.names(EXECUTORS).contains(queue)) {
+			return this.binder.invalid("of executor '" + queue + "' " + problem, keyOf(EXECUTORS, queue) + suffix,
+					BackpressureProperties.PREFIX + ".defaults" + suffix);
+		}
+		String written = find(queue, this.binder.names(CHANNELS)).orElse(queue);
+		return this.binder.invalid("of channel '" + queue + "' " + problem, keyOf(CHANNELS, written) + suffix);
+	}
+
+	private static String keyOf(String section, String name) {
+		return section + "[" + name + "]";
 	}
 
 }

@@ -11,8 +11,8 @@ import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * Configuration properties for executors. The components of these records are also the
- * list of valid keys.
+ * Configuration properties for executors and channels. The components of these records
+ * are also the list of valid keys.
  *
  * @param enabled Whether to enable the auto-configuration.
  * @param enableAsync Whether declaring an executor switches on support for the Async
@@ -20,6 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param defaultExecutor Name of the executor for Async methods that name none.
  * @param defaults Settings that every executor inherits.
  * @param executors Executors by bean name.
+ * @param channels Transport settings of the channels that beans build, by name.
  * @param monitors Further sources of load.
  * @param learning Where learned costs are kept.
  * @param pressure When a queue counts as near capacity.
@@ -30,9 +31,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties(BackpressureProperties.PREFIX)
 public record BackpressureProperties(@DefaultValue("true") boolean enabled, @DefaultValue("true") boolean enableAsync,
 		@Nullable String defaultExecutor, @NestedConfigurationProperty @DefaultValue ExecutorProperties defaults,
-		@DefaultValue Map<String, ExecutorProperties> executors, @DefaultValue Monitors monitors,
-		@DefaultValue Learning learning, @DefaultValue Pressure pressure, @DefaultValue Web web,
-		@DefaultValue Readiness readiness, @DefaultValue Kafka kafka) {
+		@DefaultValue Map<String, ExecutorProperties> executors, @DefaultValue Map<String, ChannelProperties> channels,
+		@DefaultValue Monitors monitors, @DefaultValue Learning learning, @DefaultValue Pressure pressure,
+		@DefaultValue Web web, @DefaultValue Readiness readiness, @DefaultValue Kafka kafka) {
 
 	static final String PREFIX = "backpressure";
 

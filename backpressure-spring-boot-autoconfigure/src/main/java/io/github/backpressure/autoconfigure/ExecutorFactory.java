@@ -2,12 +2,9 @@ package io.github.backpressure.autoconfigure;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 import io.github.backpressure.async.BackpressureTaskExecutor;
 import io.github.backpressure.async.ContextPropagation;
-import io.github.backpressure.constraint.Admission;
-import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.executor.BackpressureExecutor;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -28,35 +25,28 @@ final class ExecutorFactory {
 
 	private final QueueRegistry queues;
 
-	private final Admission admission;
-
-	private final PlugIns plugIns;
+	private final QueueConfigurer configurer;
 
 	private final ConfigurableBeanFactory beanFactory;
 
-	ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues, Admission admission, PlugIns plugIns,
+	ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer,
 			ConfigurableBeanFactory beanFactory) {
 		this.configuration = configuration;
 		this.queues = queues;
-		this.admission = admission;
-		this.plugIns = plugIns;
+		this.configurer = configurer;
 		this.beanFactory = beanFactory;
 	}
 
 	BackpressureTaskExecutor create(String name) {
-		ExecutorDefinition definition = this.configuration.executors().get(name);
+		QueueDefinition definition = this.configuration.executors().get(name);
 		if (definition == null) {
 			throw new InvalidConfigurationException(
 					"Executor '" + name
 							+ "' was declared when the application was processed ahead of time, but is not now.",
 					"Declare 'backpressure.executors." + name + "', or build the application again.");
 		}
-		BackpressureExecutor.Builder builder = BackpressureExecutor.builder(name)
-			.settings(definition.settings())
-			.admission(this.admission);
-		if (definition.strategy() != null) {
-			builder.strategy(definition.strategy(), strategy(name, definition.strategy()));
-		}
+		BackpressureExecutor.Builder builder = BackpressureExecutor.builder(name);
+		this.configurer.configure(builder, definition);
 		List<TaskDecorator> decorators = decorators(definition);
 		if (!decorators.isEmpty()) {
 			builder.decorator(new CompositeTaskDecorator(decorators)::decorate);
@@ -66,23 +56,12 @@ final class ExecutorFactory {
 			.forEach((customizer) -> customizer.customize(name, builder));
 		BackpressureTaskExecutor executor = new BackpressureTaskExecutor(builder);
 		this.queues.add(executor.queue());
-		logger.info(definition);
+		logger.info("Executor " + definition);
 		return executor;
 	}
 
-	private ConstraintStrategyFactory strategy(String executor, String name) {
-		Map<String, ConstraintStrategyFactory> strategies = this.plugIns.strategies();
-		ConstraintStrategyFactory strategy = strategies.get(name);
-		if (strategy == null) {
-			throw this.configuration.invalid(executor, "strategy",
-					"must be one of %s, or the name of a ConstraintStrategy or ConstraintStrategyFactory bean, but is '%s'"
-						.formatted(String.join(", ", strategies.keySet()), name));
-		}
-		return strategy;
-	}
-
 	/** The context goes last, and so outermost: the application's decorators see it. */
-	private List<TaskDecorator> decorators(ExecutorDefinition definition) {
+	private List<TaskDecorator> decorators(QueueDefinition definition) {
 		List<TaskDecorator> decorators = new ArrayList<>(
 				this.beanFactory.getBeanProvider(TaskDecorator.class).orderedStream().toList());
 		if (definition.propagateContext()) {

@@ -33,11 +33,14 @@ public final class QueueRegistry implements Queues {
 	 */
 	public synchronized void add(ManagedQueue queue) {
 		if (this.queues.putIfAbsent(queue.name(), queue) != null) {
-			throw new InvalidConfigurationException(
-					"A name is used twice: there already is a queue named '" + queue.name() + "'.",
-					"Give each executor and channel a name of its own.");
+			throw usedTwice(queue.name());
 		}
 		this.listeners.forEach((listener) -> listener.accept(queue));
+	}
+
+	static InvalidConfigurationException usedTwice(String name) {
+		return new InvalidConfigurationException("A name is used twice: there already is a queue named '" + name + "'.",
+				"Give each executor and channel a name of its own.");
 	}
 
 	/** Shows a listener each queue once: those that exist, and those that are added. */

@@ -27,10 +27,13 @@ final class StartupCheck implements SmartInitializingSingleton {
 
 	private final LateBeans lateBeans;
 
+	private final ChannelFactory channels;
+
 	private final ListableBeanFactory beanFactory;
 
 	StartupCheck(BackpressureConfiguration configuration, Queues queues, ResourceSampler sampler, LateBeans lateBeans,
-			ListableBeanFactory beanFactory) {
+			ChannelFactory channels, ListableBeanFactory beanFactory) {
+		this.channels = channels;
 		this.configuration = configuration;
 		this.queues = queues;
 		this.sampler = sampler;
@@ -41,6 +44,7 @@ final class StartupCheck implements SmartInitializingSingleton {
 	@Override
 	public void afterSingletonsInstantiated() {
 		UnknownKeys.warn(this.configuration.binder().unknown());
+		this.channels.checkAllBuilt(this.beanFactory);
 		if (this.lateBeans.connect() && !this.queues.all().isEmpty()) {
 			// Starting waits for the monitors' first answers, which name their resources.
 			this.sampler.stop();

@@ -56,6 +56,17 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 		this.registrar = registrar;
 	}
 
+	/**
+	 * Replaces all transport settings, the concurrency of 1 too; {@link #transport}
+	 * changes only some.
+	 * @throws InvalidSettingException if one does not suit a channel
+	 */
+	@Override
+	public ChannelBuilder<T, R> settings(QueueSettings settings) {
+		Ownership.requireSuitable(settings);
+		return super.settings(settings);
+	}
+
 	/** Returns the name of the channel. */
 	public String name() {
 		return this.name;
@@ -154,7 +165,6 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 	/**
 	 * Builds a channel whose own threads run the handler.
 	 * @throws IllegalStateException if policies contradict each other
-	 * @throws InvalidSettingException if a transport setting does not suit a channel
 	 */
 	public <V extends R> Channel<T, V> build(Handler<T, V> handler) {
 		return register(new DefaultChannel<>(route(Objects.requireNonNull(handler, "handler"))));

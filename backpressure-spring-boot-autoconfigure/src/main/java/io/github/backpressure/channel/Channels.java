@@ -51,11 +51,11 @@ public final class Channels {
 	}
 
 	private void register(ManagedQueue queue) {
+		this.registrar.accept(queue);
 		if (!this.names.add(queue.name())) {
 			throw new IllegalStateException(
 					"Channel '" + queue.name() + "' is built twice; give each channel a name of its own");
 		}
-		this.registrar.accept(queue);
 	}
 
 }

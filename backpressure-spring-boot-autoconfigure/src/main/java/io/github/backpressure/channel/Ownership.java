@@ -13,6 +13,10 @@ record Ownership(boolean pulls, Freshness freshness, Reporter<?, ?> reporter) im
 
 	@Override
 	public void check(QueueSettings settings) {
+		requireSuitable(settings);
+	}
+
+	static void requireSuitable(QueueSettings settings) {
 		if (settings.overflow() == Overflow.CALLER_RUNS) {
 			throw new InvalidSettingException("overflow", "cannot be caller-runs on a channel, which has one "
 					+ "consumer; use reject, block, drop-newest or drop-oldest");

@@ -12,7 +12,7 @@ public interface ParcelOwner {
 	boolean pulls();
 
 	/**
-	 * Vets settings before they come into force.
+	 * Vets a change of settings before it comes into force.
 	 * @throws InvalidSettingException if the owner cannot work with them
 	 */
 	void check(QueueSettings settings);

@@ -93,9 +93,6 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 
 	/** Builds the engine for the given owner's parcels. */
 	protected final Dispatcher newDispatcher(@Nullable ParcelOwner owner) {
-		if (owner != null) {
-			owner.check(this.settings);
-		}
 		Admission admission = this.admission;
 		Gate gate = null;
 		if (this.settings.type() == QueueType.RESOURCE_CONSTRAINING) {

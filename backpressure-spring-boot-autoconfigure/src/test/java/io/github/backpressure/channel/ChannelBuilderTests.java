@@ -41,7 +41,7 @@ class ChannelBuilderTests {
 	@Test
 	void callerRunsIsRefusedAtBuildAndLater() {
 		assertThatExceptionOfType(InvalidSettingException.class)
-			.isThrownBy(this.rig.builder(1, Overflow.CALLER_RUNS)::buildReceiver)
+			.isThrownBy(() -> this.rig.builder(1, Overflow.CALLER_RUNS))
 			.withMessageContaining("one consumer");
 		ManagedQueue queue = this.rig.bare().buildReceiver().queue();
 		assertThatExceptionOfType(InvalidSettingException.class)

@@ -19,10 +19,10 @@ import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * Resolves one executor's settings: its own, else the defaults, else its type's. An
+ * Resolves one queue's settings: its own, else the defaults, else its type's. An
  * inherited setting gives way where it conflicts with one of the executor's own.
  */
-final class ExecutorResolver {
+final class QueueResolver {
 
 	private static final String NONE = "none";
 
@@ -30,7 +30,7 @@ final class ExecutorResolver {
 
 	private final ExecutorProperties defaults;
 
-	ExecutorResolver(ExecutorProperties own, ExecutorProperties defaults) {
+	QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 		this.own = own;
 		this.defaults = defaults;
 	}
@@ -39,7 +39,7 @@ final class ExecutorResolver {
 	 * Returns the definition.
 	 * @throws InvalidSettingException if a setting cannot work
 	 */
-	ExecutorDefinition resolve(String name) {
+	QueueDefinition resolve(String name) {
 		QueueType type = Objects.requireNonNullElse(value(ExecutorProperties::type),
 				(asksForGate(this.own) || asksForGate(this.defaults)) ? QueueType.RESOURCE_CONSTRAINING
 						: QueueType.ELASTIC);
@@ -63,7 +63,7 @@ final class ExecutorResolver {
 		set(value((properties) -> properties.shutdown().timeout()), builder::shutdownTimeout);
 		set(value(ExecutorProperties::deadline), (deadline) -> builder.deadline(parseDeadline(deadline)));
 		String strategy = Objects.requireNonNullElse(value(ExecutorProperties::strategy), ConstraintStrategies.DEFAULT);
-		return new ExecutorDefinition(name, builder.build(), gated ? strategy : null,
+		return new QueueDefinition(name, builder.build(), gated ? strategy : null,
 				Boolean.TRUE.equals(value(ExecutorProperties::propagateContext)));
 	}
 

@@ -8,19 +8,19 @@ import io.github.backpressure.QueueSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An executor's configuration, with inheritance applied.
+ * The configuration of an executor or a channel, with inheritance applied.
  *
- * @param name the bean name
+ * @param name the name of the queue
  * @param settings the transport settings
- * @param strategy the name of the strategy, or null for an elastic executor
+ * @param strategy the name of the strategy, or null for an elastic queue
  * @param propagateContext whether tasks see the caller's context
  */
-record ExecutorDefinition(String name, QueueSettings settings, @Nullable String strategy, boolean propagateContext) {
+record QueueDefinition(String name, QueueSettings settings, @Nullable String strategy, boolean propagateContext) {
 
 	@Override
 	public String toString() {
 		QueueSettings settings = this.settings;
-		StringJoiner text = new StringJoiner(", ", "Executor '" + this.name + "': ", "");
+		StringJoiner text = new StringJoiner(", ", "'" + this.name + "': ", "");
 		text.add("type=" + settings.type().label());
 		text.add("capacity=" + settings.capacity());
 		text.add("max-concurrency=" + settings.maxConcurrency());

@@ -1,0 +1,89 @@
+package io.github.backpressure.autoconfigure;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.async.TaskRefusedException;
+import io.github.backpressure.channel.Channel;
+import io.github.backpressure.channel.ChannelBuilder;
+import io.github.backpressure.channel.Channels;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.core.env.Environment;
+
+/** Joins the channels that the application builds to their settings and the registry. */
+final class ChannelFactory {
+
+	private static final Log logger = LogFactory.getLog(ChannelFactory.class);
+
+	/** The name of each channel that has been built, by its uniform spelling. */
+	private final Map<String, String> built = new ConcurrentHashMap<>();
+
+	private final BackpressureConfiguration configuration;
+
+	private final QueueRegistry queues;
+
+	private final QueueConfigurer configurer;
+
+	ChannelFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer) {
+		this.configuration = configuration;
+		this.queues = queues;
+		this.configurer = configurer;
+	}
+
+	Channels channels() {
+		return new Channels(this::configure, this::register);
+	}
+
+	private void configure(ChannelBuilder<?, ?> builder) {
+		this.configurer.configure(builder.refusals(TaskRefusedException::new),
+				this.configuration.channel(builder.name()));
+	}
+
+	private void register(ManagedQueue channel) {
+		String name = channel.name();
+		this.configuration.requireNoExecutor(name);
+		String other = this.built.putIfAbsent(PropertyKey.uniform(name), name);
+		if (other != null) {
+			throw QueueRegistry.usedTwice(other);
+		}
+		this.queues.add(channel);
+		QueueDefinition configured = this.configuration.channel(name);
+		logger.info("Channel " + new QueueDefinition(name, channel.settings(),
+				(configured != null) ? configured.strategy() : null, false));
+	}
+
+	/**
+	 * Stops start-up for settings that no channel has asked for, which are most likely a
+	 * misspelling.
+	 */
+	void checkAllBuilt(ListableBeanFactory beanFactory) {
+		if (!unbuilt().isEmpty()) {
+			beanFactory.getBeansOfType(Channel.class, false, false);
+		}
+		for (String name : unbuilt()) {
+			String problem = "Channel '%s' has settings under 'backpressure.channels', but no bean builds it; the channels are %s."
+				.formatted(name, new TreeSet<>(this.built.values()));
+			if (!beanFactory.getBean(Environment.class)
+				.getProperty("spring.main.lazy-initialization", Boolean.class, false)) {
+				throw new InvalidConfigurationException(problem,
+						"Correct the name, remove its settings, or build it in a bean with Channels.named(\"" + name
+								+ "\", ...).");
+			}
+			logger.warn(problem + " Starting anyway, as a lazy bean may build it later.");
+		}
+	}
+
+	private List<String> unbuilt() {
+		return this.configuration.channelNames()
+			.stream()
+			.filter((name) -> !this.built.containsKey(PropertyKey.uniform(name)))
+			.toList();
+	}
+
+}

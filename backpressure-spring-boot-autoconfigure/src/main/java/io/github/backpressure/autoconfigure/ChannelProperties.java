@@ -1,0 +1,65 @@
+package io.github.backpressure.autoconfigure;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+
+import io.github.backpressure.InvalidSettingException;
+import io.github.backpressure.Overflow;
+import io.github.backpressure.QueueType;
+import io.github.backpressure.autoconfigure.ExecutorProperties.Shutdown;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The transport settings of a channel as they were written. Nothing is inherited.
+ *
+ * @param type What limits the items that run at once. Left out, it is
+ * resource-constraining where thresholds or a strategy are set, else elastic.
+ * @param capacity Exact bound on queued, running and retrying items.
+ * @param concurrency Most items that run at once. Left out, it is 1.
+ * @param maxConcurrency Same as concurrency, as an executor spells it.
+ * @param minConcurrency Items that may always run, whatever the load.
+ * @param overflow What a full channel does with a send.
+ * @param blockTimeout How long a sender waits for room when overflow is block.
+ * @param deadline Time from the send within which an item must be able to end, or it is
+ * not started.
+ * @param virtualThreads Whether items run on virtual threads. Needs Java 21 or later.
+ * @param strategy Name of the built-in strategy, or of the bean, that decides when an
+ * item may start.
+ * @param thresholds Highest load of each resource at which items still start.
+ * @param observeOnly Whether to only report what would be held, and hold nothing.
+ * @param shutdown What happens when the application stops.
+ */
+public record ChannelProperties(@Nullable QueueType type, @Nullable Integer capacity, @Nullable Integer concurrency,
+		@Nullable Integer maxConcurrency, @Nullable Integer minConcurrency, @Nullable Overflow overflow,
+		@Nullable Duration blockTimeout, @Nullable String deadline, @Nullable Boolean virtualThreads,
+		@Nullable String strategy, @DefaultValue Map<String, String> thresholds, @Nullable Boolean observeOnly,
+		@DefaultValue Shutdown shutdown) {
+
+	/**
+	 * Resolves the settings as an executor's would be, were they its own and its
+	 * defaults.
+	 * @throws InvalidSettingException if a setting cannot work
+	 */
+	QueueDefinition resolve(String name) {
+		if (this.concurrency != null && this.maxConcurrency != null && !this.concurrency.equals(this.maxConcurrency)) {
+			throw new InvalidSettingException("concurrency",
+					"is %d, but 'max-concurrency' means the same and is %d; keep one of them"
+						.formatted(this.concurrency, this.maxConcurrency));
+		}
+		Integer most = (this.concurrency != null) ? this.concurrency : this.maxConcurrency;
+		ExecutorProperties own = new ExecutorProperties(this.type, this.capacity, Objects.requireNonNullElse(most, 1),
+				this.minConcurrency, this.overflow, this.blockTimeout, null, this.deadline, this.virtualThreads, null,
+				this.strategy, this.thresholds, this.observeOnly, this.shutdown);
+		try {
+			return new QueueResolver(own, own).resolve(name);
+		}
+		catch (InvalidSettingException ex) {
+			boolean respelled = this.concurrency != null && ex.getSetting().equals("max-concurrency");
+			throw respelled ? new InvalidSettingException("concurrency", ex.getProblem()) : ex;
+		}
+	}
+
+}
