@@ -11,6 +11,12 @@ backpressure:
       capacity: 200
       overflow: block                # a slow gateway slows the thumbnails down
       block-timeout: 10s
+  channels:                          # transport only; the policy is in the code
+    albums:                          # coalescing: an album has one render running and one waiting
+      capacity: 8
+    captions:                        # ordered for each photo, deduplicated and retried
+      capacity: 100
+      concurrency: 4
 
 management:
   endpoints:

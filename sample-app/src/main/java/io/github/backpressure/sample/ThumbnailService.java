@@ -13,7 +13,10 @@ class ThumbnailService {
 
 	private final NotificationService notifications;
 
-	ThumbnailService(PhotoStore photos, NotificationService notifications) {
+	private final AlbumPages albums;
+
+	ThumbnailService(PhotoStore photos, NotificationService notifications, AlbumPages albums) {
+		this.albums = albums;
 		this.photos = photos;
 		this.notifications = notifications;
 	}
@@ -21,6 +24,7 @@ class ThumbnailService {
 	@Async("thumbnails")
 	void create(long photoId) {
 		byte[] thumbnail = Images.shrink(this.photos.load(photoId), WIDTH);
+		this.albums.photoAdded(photoId);
 		this.notifications.send(photoId, thumbnail);
 	}
 
