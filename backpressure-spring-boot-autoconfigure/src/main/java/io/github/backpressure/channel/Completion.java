@@ -14,12 +14,22 @@ import org.jspecify.annotations.Nullable;
  * @param item the item, with all that was merged into it
  * @param revision the revision of that item, or zero if items carry none
  * @param attempts how many times it was given to a handler
- * @param waited the time that it spent in the channel outside a handler
- * @param ran the time that its attempts took together
+ * @param waitedNanos the time that it spent in the channel outside a handler
+ * @param ranNanos the time that its attempts took together
  * @param outcome what became of it
  */
-public record Completion<T, R extends @Nullable Object>(long id, T item, long revision, int attempts, Duration waited,
-		Duration ran, Ending<T, R> outcome) {
+public record Completion<T, R extends @Nullable Object>(long id, T item, long revision, int attempts, long waitedNanos,
+		long ranNanos, Ending<T, R> outcome) {
+
+	/** Returns the time that it spent in the channel outside a handler. */
+	public Duration waited() {
+		return Duration.ofNanos(this.waitedNanos);
+	}
+
+	/** Returns the time that its attempts took together. */
+	public Duration ran() {
+		return Duration.ofNanos(this.ranNanos);
+	}
 
 	/** Returns the result, if the item was processed and its handler returned one. */
 	public Optional<R> result() {

@@ -1,6 +1,5 @@
 package io.github.backpressure.channel;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 
@@ -104,7 +103,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 	}
 
 	private Receipt<T, R> end(long id, T item, long revision, Ending<T, R> ending) {
-		Completion<T, R> completion = new Completion<>(id, item, revision, 0, Duration.ZERO, Duration.ZERO, ending);
+		Completion<T, R> completion = new Completion<>(id, item, revision, 0, 0, 0, ending);
 		this.route.reporter.report(completion);
 		return new EndedReceipt<>(statusOf(ending), completion, this.engine);
 	}

@@ -2,7 +2,6 @@ package io.github.backpressure.channel;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BinaryOperator;
@@ -244,7 +243,7 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 		long endedAt = (run != null && judged) ? run.endedAt() : this.route.engine.nanoTime();
 		long ran = (run != null) ? run.totalNanos(endedAt) : 0;
 		return new Completion<>(id(), item(), revision(), (run != null) ? run.number() : 0,
-				Duration.ofNanos(Math.max(0, endedAt - offeredAt() - ran)), Duration.ofNanos(ran),
+				Math.max(0, endedAt - offeredAt() - ran), ran,
 				(run != null && judged) ? run.ending() : new Ending.Discarded<>(outcome));
 	}
 

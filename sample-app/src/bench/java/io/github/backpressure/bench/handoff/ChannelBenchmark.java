@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
+import io.github.backpressure.bench.harness.BenchApplication;
 import io.github.backpressure.bench.harness.Peers;
 import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.ChannelBuilder;
@@ -56,7 +57,11 @@ public class ChannelBenchmark {
 			}
 		};
 		if (this.subject.equals("ours")) {
-			ChannelBuilder<Tally, Tally> builder = new Channels().named("tallies", Tally.class, Tally.class)
+			// From an application, so that its meters are on.
+			Channels channels = new BenchApplication(Contestant.subject(this.subject)).executors(0)
+				.start()
+				.getBean(Channels.class);
+			ChannelBuilder<Tally, Tally> builder = channels.named("tallies", Tally.class, Tally.class)
 				.transport((settings) -> settings.capacity(Peers.CAPACITY))
 				.onCompletion(apply);
 			Channel<Tally, Tally> channel = ((this.keys > 0) ? builder.coalesceBy(Tally::key, Tally::plus) : builder)

@@ -1,6 +1,5 @@
 package io.github.backpressure.bench.handoff;
 
-import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -76,7 +75,7 @@ final class LinkedChannel<T, R> {
 			return ticket;
 		}
 		ticket.status = (ending.kind() == Outcome.COALESCED) ? SendStatus.COALESCED : SendStatus.FULL;
-		ticket.ended = new Completion<>(ticket.id, item, 0, 0, Duration.ZERO, Duration.ZERO, ending);
+		ticket.ended = new Completion<>(ticket.id, item, 0, 0, 0, 0, ending);
 		this.counts.get(ending.kind()).increment();
 		this.callback.accept(ticket.ended);
 		return ticket;
@@ -126,8 +125,8 @@ final class LinkedChannel<T, R> {
 		catch (RuntimeException ex) {
 			ending = new Ending.Failed<>(ex);
 		}
-		Completion<T, R> completion = new Completion<>(ticket.id, ticket.item, 0, 1,
-				Duration.ofNanos(start - ticket.sentAt), Duration.ofNanos(System.nanoTime() - start), ending);
+		Completion<T, R> completion = new Completion<>(ticket.id, ticket.item, 0, 1, start - ticket.sentAt,
+				System.nanoTime() - start, ending);
 		this.counts.get(ending.kind()).increment();
 		this.slots.release();
 		this.callback.accept(completion);
