@@ -70,7 +70,7 @@ public final class Admission {
 	}
 
 	Kinds kinds(String queueName) {
-		return this.kindsByQueue.computeIfAbsent(queueName, (name) -> new Kinds(this.machine));
+		return this.kindsByQueue.computeIfAbsent(queueName, (name) -> new Kinds());
 	}
 
 	ResourceModel model(String resource) {

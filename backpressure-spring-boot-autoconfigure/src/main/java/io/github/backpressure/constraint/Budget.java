@@ -104,6 +104,7 @@ final class Budget {
 		synchronized (this.lock) {
 			// A collection must be read while this task still explains what survived it.
 			learnFromCollection(running, now);
+			this.heap.onEnd(task);
 			return this.meter.finish(task, running, now);
 		}
 	}

@@ -5,8 +5,9 @@ import java.util.concurrent.TimeUnit;
 import io.github.backpressure.resource.Machine;
 
 /**
- * The CPU that the process uses outside tracked tasks: requests, the collector, the
- * compiler. It rises slowly, so that a spike holds nothing, and falls at once. Guarded by
+ * The CPU that the rest of the application uses, such as requests. It rises slowly, so
+ * that a spike holds nothing, and falls at once. The compiler and the collector's pauses
+ * are left out: holding tasks for them would leave cores idle and help nobody. Guarded by
  * the budget's lock.
  */
 final class ForeignLoad {
@@ -22,6 +23,8 @@ final class ForeignLoad {
 
 	private long processCpu;
 
+	private long housekeeping;
+
 	private double last;
 
 	private double smoothed;
@@ -32,6 +35,7 @@ final class ForeignLoad {
 		this.machine = machine;
 		this.sampledAt = machine.nanoTime();
 		this.processCpu = machine.processCpuNanos();
+		this.housekeeping = machine.housekeepingNanos();
 	}
 
 	boolean isDue(long now) {
@@ -41,7 +45,10 @@ final class ForeignLoad {
 	void sample(long taskCpu, long now) {
 		long span = now - this.sampledAt;
 		long processCpu = this.machine.processCpuNanos();
-		double sample = (processCpu < 0) ? 0 : Math.max(0, (double) (processCpu - this.processCpu - taskCpu) / span);
+		long housekeeping = this.machine.housekeepingNanos();
+		double foreign = (double) (processCpu - this.processCpu - taskCpu - (housekeeping - this.housekeeping));
+		double sample = (processCpu < 0) ? 0 : Math.max(0, foreign / span);
+		this.housekeeping = housekeeping;
 		this.smoothed += (1 - Math.exp(-span / SMOOTHING_NANOS)) * (sample - this.smoothed);
 		this.cores = Math.min(this.smoothed, Math.min(sample, this.last));
 		this.last = sample;

@@ -16,12 +16,25 @@ final class HeapCharge {
 	 * What it allocates later is not, so there has to be room for it to grow this many
 	 * times.
 	 */
-	private static final double LATE_GROWTH = 32;
+	private static final double GROWTH = 32;
 
 	/**
 	 * The most of the heap that is set aside for one task's mere possibility of growth.
 	 */
 	private static final double MAX_DOUBT = 1.0 / 16;
+
+	/**
+	 * Tasks within this factor of their average even out; one beyond it sets the charge.
+	 */
+	private static final double OUTSIZED = 1.25;
+
+	/** A task that is allocating fast has shown it within about this time. */
+	private static final double YOUTH_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+	/**
+	 * How much further a task may go that has outgrown its kind and is still allocating.
+	 */
+	private static final double OUTSIZED_GROWTH = 16;
 
 	private HeapCharge() {
 	}
@@ -34,13 +47,36 @@ final class HeapCharge {
 			return Math.min(maxHeap, charge);
 		}
 		if (kind.knowsHeap()) {
-			charge = Math.max(charge, Math.min(MAX_DOUBT * maxHeap, LATE_GROWTH * kind.keep * kind.lateBytes));
+			charge = Math.max(charge, Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.lateBytes));
 		}
 		else {
 			double age = task.started ? Math.max(0, now - task.startedAt) : 0;
 			charge = Math.max(charge, UNKNOWN * maxHeap / (1 + age / UNKNOWN_FADE_NANOS));
 		}
 		return Math.min(maxHeap, charge);
+	}
+
+	/**
+	 * Returns how much more than its charge a task could be about to allocate. On many
+	 * cores a dozen tasks can start before the first of them has shown that their kind
+	 * turned heavy.
+	 */
+	static double unseen(TrackedTask task, double maxHeap, long now) {
+		Kind kind = task.kind;
+		if (!task.fresh || task.stated().statesHeap() || !kind.knowsHeap()) {
+			return 0;
+		}
+		double age = task.started ? Math.max(0, now - task.startedAt) : 0;
+		double young = Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.bytes) / Math.max(1, age / YOUTH_NANOS);
+		double growing = Math.min(MAX_DOUBT * maxHeap, OUTSIZED_GROWTH * kind.keep * kind.growing);
+		return Math.max(0, Math.max(Math.max(young, growing), kind.keep * kind.growing) - evidence(task));
+	}
+
+	/**
+	 * Returns what a fresh task has allocated, if that is already well past the usual.
+	 */
+	static long growing(TrackedTask task) {
+		return (task.fresh && task.allocated > 2 * task.kind.bytes) ? task.allocated : 0;
 	}
 
 	/**
@@ -51,8 +87,10 @@ final class HeapCharge {
 		if (task.stated().statesHeap()) {
 			return Math.max((double) task.stated().heapBytes(), kind.keep * task.allocated);
 		}
-		double expected = kind.knowsHeap() ? Math.max(kind.bytes, kind.lateBytes) : 0;
-		return kind.keep * Math.max(expected, (double) Math.max(kind.surprise, task.allocated));
+		double usual = kind.knowsHeap() ? kind.bytes : 0;
+		double largest = Math.max(kind.lateBytes, (double) kind.surprise);
+		double expected = (largest > OUTSIZED * usual) ? largest : usual;
+		return kind.keep * Math.max(expected, (double) task.allocated);
 	}
 
 	/** Returns what a running task has shown that others of its kind may do unseen. */

@@ -25,6 +25,9 @@ final class HeapRefresher {
 	/** A cautious guess at a full collection's speed, until one has been timed. */
 	private static final double GUESSED_NANOS_PER_BYTE = 0.25;
 
+	/** Under this part of the threshold, a collection could win too little room. */
+	private static final double MATERIAL = 1.0 / 3;
+
 	private final Machine machine;
 
 	/** Its holder may use the fields below. */
@@ -67,7 +70,7 @@ final class HeapRefresher {
 		}
 		// A heap that running tasks fill is no stale reading; it empties when they end.
 		double maxHeap = this.machine.maxHeap();
-		if (used - heldByTasks.getAsLong() < threshold * maxHeap / 2) {
+		if (used - heldByTasks.getAsLong() < MATERIAL * threshold * maxHeap) {
 			return;
 		}
 		this.machine.collectGarbage();

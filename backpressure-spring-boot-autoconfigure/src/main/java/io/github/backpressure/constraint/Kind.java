@@ -21,13 +21,20 @@ final class Kind {
 
 	final AtomicInteger running = new AtomicInteger();
 
-	final Window window;
+	final Window window = new Window();
 
 	volatile long samples;
 
 	volatile double wallNanos;
 
 	volatile double cpuNanos;
+
+	/**
+	 * The two times from a task's first wait on, for the tasks that were seen to wait.
+	 */
+	private volatile double lateWallNanos;
+
+	private volatile double lateCpuNanos;
 
 	/** Allocated by a task, garbage included; NaN until it is known. */
 	volatile double bytes = Double.NaN;
@@ -45,12 +52,14 @@ final class Kind {
 	 */
 	volatile long surprise;
 
+	/**
+	 * The most that an outsized fresh task has allocated. Written under the budget's
+	 * lock.
+	 */
+	volatile long growing;
+
 	/** When it was last used, by its table's count; a lost update does no harm. */
 	long lastUse;
-
-	Kind(double cores) {
-		this.window = new Window(cores);
-	}
 
 	synchronized void learn(Usage usage) {
 		long samples = this.samples + 1;
@@ -58,6 +67,10 @@ final class Kind {
 		this.wallNanos = blend(this.wallNanos, usage.wallNanos(), weight);
 		if (usage.cpuNanos() >= 0) {
 			this.cpuNanos = blend(this.cpuNanos, usage.cpuNanos(), weight);
+		}
+		if (usage.lateWallNanos() > 0) {
+			this.lateWallNanos = blend(this.lateWallNanos, usage.lateWallNanos(), weight);
+			this.lateCpuNanos = blend(this.lateCpuNanos, usage.lateCpuNanos(), weight);
 		}
 		if (usage.bytes() >= 0) {
 			this.bytes = knowsHeap() ? blend(this.bytes, usage.bytes(), weight) : usage.bytes();
@@ -97,6 +110,12 @@ final class Kind {
 	double share() {
 		double wall = this.wallNanos;
 		return (wall > 0) ? Math.min(1, this.cpuNanos / wall) : 0;
+	}
+
+	/** Returns the part of a core that a task uses once it has begun to wait. */
+	double lateShare() {
+		double wall = this.lateWallNanos;
+		return (wall > 0) ? Math.min(1, this.lateCpuNanos / wall) : share();
 	}
 
 	/** True of an unknown kind too. */

@@ -7,7 +7,6 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 import io.github.backpressure.KindSnapshot;
-import io.github.backpressure.resource.Machine;
 
 /**
  * One queue's table of kinds. When it is full, the kind idle for longest is forgotten.
@@ -18,14 +17,8 @@ final class Kinds {
 
 	private final Map<String, Kind> kinds = new ConcurrentHashMap<>();
 
-	private final Machine machine;
-
 	/** Orders uses; a lost update does no harm. */
 	private long uses;
-
-	Kinds(Machine machine) {
-		this.machine = machine;
-	}
 
 	Kind get(String name) {
 		Kind kind = this.kinds.get(name);
@@ -44,7 +37,7 @@ final class Kinds {
 				.min(Map.Entry.comparingByValue(idleFirst.thenComparingLong((kind) -> kind.lastUse)))
 				.ifPresent((eldest) -> this.kinds.remove(eldest.getKey()));
 		}
-		return this.kinds.computeIfAbsent(name, (key) -> new Kind(this.machine.cores()));
+		return this.kinds.computeIfAbsent(name, (key) -> new Kind());
 	}
 
 	boolean isTiny(String name) {

@@ -15,11 +15,12 @@ import io.github.backpressure.resource.Machine;
  * @param baseBytes the heap that is live apart from tasks
  * @param reservedBytes the heap reserved for all running tasks
  * @param ownBytes the part of it that is reserved for the gate's own
+ * @param unseenBytes what tasks that have only just started could add to that
  * @param blockingSoonNanos how long ago the youngest task started that counts as a whole
  * core but is expected to block, or -1
  */
 record Outlook(double cores, double busyCores, double foreignCores, double ownCores, double maxHeap, double baseBytes,
-		double reservedBytes, double ownBytes, long blockingSoonNanos) {
+		double reservedBytes, double ownBytes, double unseenBytes, long blockingSoonNanos) {
 
 	/** Adds up the running tasks. The caller holds the budget's lock. */
 	static Outlook of(List<TrackedTask> running, Gate gate, Machine machine, double foreignCores, double baseBytes,
@@ -31,6 +32,7 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 		double ownCores = 0;
 		double reserved = 0;
 		double ownBytes = 0;
+		double unseen = 0;
 		long blockingSoon = -1;
 		for (int i = 0; i < running.size(); i++) {
 			TrackedTask task = running.get(i);
@@ -46,6 +48,7 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 				meteredCores += cores;
 			}
 			reserved += bytes;
+			unseen += HeapCharge.unseen(task, maxHeap, now);
 			if (task.gate == gate) {
 				ownCores += cores;
 				ownBytes += bytes;
@@ -58,7 +61,7 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 		// What virtual threads use is measured as foreign load, and must not count twice.
 		double busyCores = meteredCores + Math.max(unmeteredCores, foreignCores);
 		return new Outlook(machine.cores(), busyCores, foreignCores, ownCores, maxHeap, baseBytes, reserved, ownBytes,
-				blockingSoon);
+				unseen, blockingSoon);
 	}
 
 	/**
@@ -69,12 +72,22 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 		if (task.stated().statesCores()) {
 			return Math.max(task.stated().cores(), task.share);
 		}
-		return task.fresh ? 1 : Math.max(task.kind.share(), task.share);
+		return task.fresh ? 1 : Math.max(task.kind.lateShare(), task.share);
 	}
 
 	private static void noteSurprises(List<TrackedTask> running) {
 		for (int i = 0; i < running.size(); i++) {
+			Kind kind = running.get(i).kind;
+			if (kind.growing != 0) {
+				kind.growing = 0;
+			}
+		}
+		for (int i = 0; i < running.size(); i++) {
 			TrackedTask task = running.get(i);
+			long growing = task.released ? 0 : HeapCharge.growing(task);
+			if (growing > task.kind.growing) {
+				task.kind.growing = growing;
+			}
 			long surprise = task.released ? 0 : HeapCharge.surprise(task);
 			if (surprise > task.kind.surprise) {
 				task.kind.surprise = surprise;

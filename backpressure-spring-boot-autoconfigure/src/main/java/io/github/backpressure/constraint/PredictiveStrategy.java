@@ -30,7 +30,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		Outlook outlook = this.budget.outlook(head.gate, now);
 		Objection objection = this.thresholds.judge(head, conditions);
 		if (objection == null) {
-			objection = WindowRule.judge(head, now);
+			objection = WindowRule.judge(head, outlook.cores(), now);
 		}
 		if (objection == null) {
 			Objection lackOfRoom = judgeRoom(head, outlook, conditions);

@@ -14,6 +14,8 @@ final class Ramp {
 
 	private int limit;
 
+	private int peak;
+
 	private long sampledAt;
 
 	private boolean sampled;
@@ -37,8 +39,10 @@ final class Ramp {
 		int running = conditions.running();
 		if (this.sampled && sampledAt != this.sampledAt) {
 			// A limit that was not used proves nothing, so it follows what is running.
-			this.limit = Math.max(this.floor, (int) Math.ceil(GROWTH * Math.min(this.limit, running + 1)));
+			this.limit = Math.max(this.floor, (int) Math.ceil(GROWTH * Math.min(this.limit, this.peak + 1)));
+			this.peak = 0;
 		}
+		this.peak = Math.max(this.peak, running);
 		this.sampled = true;
 		this.sampledAt = sampledAt;
 		return (running < this.limit) ? null

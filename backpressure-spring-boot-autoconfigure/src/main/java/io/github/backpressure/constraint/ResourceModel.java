@@ -26,7 +26,14 @@ final class ResourceModel {
 	/** How much evidence the assumption that weights are right is worth. */
 	private static final double PRIOR = 1e-5;
 
+	private static final double LONG_VIEW_SECONDS = 10;
+
 	private static final double MEMORY = 0.99;
+
+	/** Readings before the factor may fall, and how far it may fall with each. */
+	private static final int PATIENCE = 12;
+
+	private static final double MAX_FALL = 0.85;
 
 	private static final double MIN_FACTOR = 0.02;
 
@@ -61,6 +68,12 @@ final class ResourceModel {
 
 	private double factor = 1;
 
+	private int lessons;
+
+	private double meanReading;
+
+	private double meanWeight;
+
 	ResourceModel(String resource) {
 		this.resource = resource;
 	}
@@ -94,12 +107,16 @@ final class ResourceModel {
 		advance(now);
 		double measured = readings.smoothed(this.resource);
 		if (readings.nanoTime() != this.readingAt || Double.isNaN(this.reading)) {
-			learn(measured);
+			learn(measured, (readings.nanoTime() - this.readingAt) / SECOND);
 			this.readingAt = readings.nanoTime();
 		}
-		double unseen = Math.max(0, this.weight - this.laggedAtReading[this.lag]);
+		// A real lag starts later than the model's, so the next longer one is charged.
+		double seen = this.laggedAtReading[Math.min(this.lag + 1, LAG_SECONDS.length - 1)];
+		double unseen = Math.max(0, this.weight - Math.min(seen, this.laggedAtReading[this.lag]));
+		// The long view stops the swings that an error in the lag would otherwise feed.
+		double settled = this.meanReading + this.factor * (this.weight - this.meanWeight);
 		// What tasks declare is honoured even where the monitor does not show it.
-		return Math.max(this.declared, measured + this.factor * unseen);
+		return Math.max(this.declared, Math.max(settled, measured + this.factor * unseen));
 	}
 
 	private void advance(long now) {
@@ -110,7 +127,7 @@ final class ResourceModel {
 		this.advancedAt = now;
 	}
 
-	private void learn(double measured) {
+	private void learn(double measured, double seconds) {
 		double change = measured - this.reading;
 		boolean moved = Math.abs(this.lagged[0] - this.laggedAtReading[0]) > UNDECLARED_WEIGHT / 100;
 		if (moved && !Double.isNaN(change)) {
@@ -126,9 +143,16 @@ final class ResourceModel {
 				}
 			}
 			double slope = (this.covariance[this.lag] + PRIOR) / (this.variance[this.lag] + PRIOR);
-			// A monitor that reports in steps shows nothing at first, so trust falls
-			// slowly.
-			this.factor = Math.max(Math.max(MIN_FACTOR, 0.9 * this.factor), Math.min(MAX_FACTOR, slope));
+			// A monitor that reports in steps shows nothing at first, which is no
+			// evidence.
+			this.lessons = Math.min(PATIENCE, this.lessons + 1);
+			double least = Math.max(MIN_FACTOR, ((this.lessons < PATIENCE) ? 1 : MAX_FALL) * this.factor);
+			this.factor = Math.max(least, Math.min(MAX_FACTOR, slope));
+		}
+		if (!Double.isNaN(measured)) {
+			double pace = Double.isNaN(this.reading) ? 1 : 1 - Math.exp(-seconds / LONG_VIEW_SECONDS);
+			this.meanReading += pace * (measured - this.meanReading);
+			this.meanWeight += pace * (this.lagged[this.lag] - this.meanWeight);
 		}
 		this.reading = measured;
 		System.arraycopy(this.lagged, 0, this.laggedAtReading, 0, LAG_SECONDS.length);

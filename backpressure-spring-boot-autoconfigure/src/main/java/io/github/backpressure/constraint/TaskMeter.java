@@ -22,7 +22,7 @@ final class TaskMeter {
 
 	private long sweptAt;
 
-	private long finishedCpu;
+	private long unaccountedCpu;
 
 	/** The process's allocation when it was last shared out, or -1. */
 	private long processBytes = -1;
@@ -47,7 +47,7 @@ final class TaskMeter {
 	Usage finish(TrackedTask task, List<TrackedTask> running, long now) {
 		long cpu = (task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
 		if (cpu >= 0) {
-			this.finishedCpu += cpu - task.cpuAccounted;
+			this.unaccountedCpu += cpu - task.cpuAccounted;
 		}
 		if (task.bytesAtStart < 0) {
 			shareOutAllocation(running);
@@ -55,8 +55,10 @@ final class TaskMeter {
 		readAllocation(task);
 		task.released = true;
 		boolean allocationKnown = task.bytesAtStart >= 0 || this.processBytes >= 0;
+		boolean blocked = cpu >= 0 && task.cpuWhenBlocked >= 0;
 		return new Usage(now - task.startedAt, (cpu >= 0) ? cpu - task.cpuAtStart : -1,
-				allocationKnown ? task.allocated : -1, task.allocatedLate);
+				allocationKnown ? task.allocated : -1, task.allocatedLate,
+				blocked ? Math.max(0, now - task.blockedAt) : 0, blocked ? Math.max(0, cpu - task.cpuWhenBlocked) : 0);
 	}
 
 	/** Reads the fresh tasks, and the others if that is due or {@code all} is set. */
@@ -76,7 +78,9 @@ final class TaskMeter {
 				sharedOut = true;
 			}
 			if (task.fresh) {
-				task.fresh = !isBlocked(task);
+				if (isBlocked(task)) {
+					noteFirstWait(task, now);
+				}
 				readAllocation(task);
 				task.allocatedEarly = task.allocated;
 			}
@@ -87,6 +91,19 @@ final class TaskMeter {
 					task.allocatedLate = late;
 				}
 			}
+		}
+	}
+
+	private void noteFirstWait(TrackedTask task, long now) {
+		task.fresh = false;
+		task.blockedAt = now;
+		task.cpuWhenBlocked = (task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
+		if (task.cpuWhenBlocked >= 0) {
+			// It was charged a whole core so far, so its own share is measured from here.
+			this.unaccountedCpu += task.cpuWhenBlocked - task.cpuAccounted;
+			task.cpuAccounted = task.cpuWhenBlocked;
+			task.cpuAccountedAt = now;
+			task.share = 0;
 		}
 	}
 
@@ -137,8 +154,8 @@ final class TaskMeter {
 	 * Returns the CPU time that tasks have used since the last call, noting each one's.
 	 */
 	long accountCpu(List<TrackedTask> running, long now) {
-		long total = this.finishedCpu;
-		this.finishedCpu = 0;
+		long total = this.unaccountedCpu;
+		this.unaccountedCpu = 0;
 		for (TrackedTask task : running) {
 			long cpu = (task.isUnderway() && task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
 			if (cpu >= 0) {

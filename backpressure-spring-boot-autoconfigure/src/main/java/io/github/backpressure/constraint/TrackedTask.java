@@ -38,6 +38,11 @@ public final class TrackedTask {
 	/** The thread's CPU time when it was last seen in native code, or -1. */
 	long cpuInNative = -1;
 
+	/** When it was first seen blocked, and its thread's CPU time then, or -1. */
+	long blockedAt;
+
+	long cpuWhenBlocked = -1;
+
 	long cpuAccounted;
 
 	long cpuAccountedAt;
@@ -52,6 +57,11 @@ public final class TrackedTask {
 
 	/** What it allocated after that, and held through another wait. */
 	long allocatedLate;
+
+	/**
+	 * What it held at the last collection, which may have moved it to the old generation.
+	 */
+	double survived;
 
 	/** Confined to the task's own thread, as are the fields below. */
 	int round;

@@ -8,10 +8,11 @@ final class WindowRule {
 	private WindowRule() {
 	}
 
-	static @Nullable Objection judge(TrackedTask head, long now) {
+	static @Nullable Objection judge(TrackedTask head, double cores, long now) {
 		Window window = head.kind.window;
 		int running = head.kind.running.get();
-		int size = window.size();
+		// Work that lives on the CPU can always use the cores, whatever noise says.
+		int size = Math.max(window.size(), head.kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
 		if (running < size) {
 			return null;
 		}

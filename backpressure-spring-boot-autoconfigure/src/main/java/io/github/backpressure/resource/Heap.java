@@ -69,6 +69,15 @@ final class Heap {
 		return Math.max(0, runtime.totalMemory() - runtime.freeMemory());
 	}
 
+	/** Returns how long collections have stopped the world, as far as they say. */
+	long pauseMillis() {
+		long millis = 0;
+		for (GarbageCollectorMXBean collector : this.collectors) {
+			millis += collector.getName().endsWith("Cycles") ? 0 : Math.max(0, collector.getCollectionTime());
+		}
+		return millis;
+	}
+
 	void collect() {
 		synchronized (this) {
 			lastCollection();

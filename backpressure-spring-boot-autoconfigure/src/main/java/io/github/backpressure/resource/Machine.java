@@ -22,6 +22,11 @@ public interface Machine {
 	/** Returns the CPU time that the process has used, or -1. */
 	long processCpuNanos();
 
+	/** Returns about how much of that went on compiling and on the collector's pauses. */
+	default long housekeepingNanos() {
+		return 0;
+	}
+
 	/** Returns the most heap that live data can take. */
 	long maxHeap();
 

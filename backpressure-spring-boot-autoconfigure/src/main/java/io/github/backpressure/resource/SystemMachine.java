@@ -1,5 +1,6 @@
 package io.github.backpressure.resource;
 
+import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
@@ -19,6 +20,8 @@ final class SystemMachine implements Machine {
 	static final SystemMachine INSTANCE = new SystemMachine(ROOT);
 
 	private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+
+	private final @Nullable CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
 
 	private final Counters counters = Counters.detect();
 
@@ -58,6 +61,14 @@ final class SystemMachine implements Machine {
 	@Override
 	public long processCpuNanos() {
 		return this.counters.processCpuNanos();
+	}
+
+	@Override
+	public long housekeepingNanos() {
+		CompilationMXBean compiler = this.compiler;
+		long compiling = (compiler != null && compiler.isCompilationTimeMonitoringSupported())
+				? compiler.getTotalCompilationTime() : 0;
+		return TimeUnit.MILLISECONDS.toNanos(compiling + Math.round(this.heap.pauseMillis() * this.cores));
 	}
 
 	@Override

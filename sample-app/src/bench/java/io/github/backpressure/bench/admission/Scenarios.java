@@ -81,7 +81,7 @@ final class Scenarios {
 
 	Scenario overload() {
 		Random random = random("overload");
-		return new Overload(List.of(near(5, random), near(20, random), near(10, random)), 1000 * this.options.scale(),
+		return new Overload(List.of(near(5, random), near(20, random), near(10, random)), 3000 * this.options.scale(),
 				Duration.ofMillis((long) near(200, random)), Work.millisPerUnit(), random);
 	}
 

@@ -1,0 +1,71 @@
+package io.github.backpressure.executor;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+
+import io.github.backpressure.resource.Machine;
+
+/** An idle machine whose clock moves only when it is told to. */
+public final class StoppedMachine implements Machine {
+
+	private final AtomicLong now = new AtomicLong();
+
+	public long advance(Duration time) {
+		return this.now.addAndGet(time.toNanos());
+	}
+
+	@Override
+	public long nanoTime() {
+		return this.now.get();
+	}
+
+	@Override
+	public double cores() {
+		return 4;
+	}
+
+	@Override
+	public long processCpuNanos() {
+		return 0;
+	}
+
+	@Override
+	public long maxHeap() {
+		return 1L << 30;
+	}
+
+	@Override
+	public long usedHeap() {
+		return 0;
+	}
+
+	@Override
+	public GarbageCollection lastCollection() {
+		return null;
+	}
+
+	@Override
+	public void collectGarbage() {
+	}
+
+	@Override
+	public long cpuNanos(Thread thread) {
+		return 0;
+	}
+
+	@Override
+	public long allocatedBytes(Thread thread) {
+		return 0;
+	}
+
+	@Override
+	public long allocatedBytes() {
+		return 0;
+	}
+
+	@Override
+	public Activity activity(Thread thread) {
+		return Activity.WAITING;
+	}
+
+}

@@ -1,0 +1,159 @@
+package io.github.backpressure.replay;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+import io.github.backpressure.constraint.Load;
+import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.replay.Job.Compute;
+import io.github.backpressure.replay.Job.Wait;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
+
+import static io.github.backpressure.replay.Rig.HEAP;
+import static io.github.backpressure.replay.Rig.MS;
+import static io.github.backpressure.replay.Rig.allocate;
+import static io.github.backpressure.replay.Rig.computing;
+import static io.github.backpressure.replay.Rig.holding;
+import static io.github.backpressure.replay.Rig.holdingLate;
+import static io.github.backpressure.replay.Rig.times;
+import static io.github.backpressure.replay.Rig.waiting;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The predictive strategy beside fixed pools, on simulated machines of several sizes. */
+@ParameterizedClass(name = "{0} cores")
+@ValueSource(doubles = { 0.5, 2, 16, 64 })
+class AdmissionWorkloadTests {
+
+	@Parameter
+	double cores;
+
+	private final Random random = new Random(11);
+
+	/** Returns how many times faster than a pool ours is; neither may run out of heap. */
+	private double speedUpOver(int poolSize, List<Job> jobs) {
+		Rig pool = new Rig(this.cores);
+		double theirs = pool.run(pool.pool(poolSize), jobs);
+		assertThat(pool.machine.peakLive()).as("the pool's peak heap").isLessThan(1);
+		return theirs / runSafely(jobs);
+	}
+
+	private double runSafely(List<Job> jobs) {
+		Rig rig = new Rig(this.cores);
+		double seconds = rig.run(rig.predictive(), jobs);
+		assertThat(rig.machine.peakLive()).as("peak heap").isLessThan(0.95);
+		return seconds;
+	}
+
+	@SafeVarargs
+	private static List<Job> inTurn(List<Job>... phases) {
+		List<Job> jobs = new ArrayList<>();
+		for (List<Job> phase : phases) {
+			jobs.addAll(phase);
+		}
+		return jobs;
+	}
+
+	private double near(double centre) {
+		return centre * this.random.nextDouble(0.8, 1.2);
+	}
+
+	@Test
+	void shiftingWorkBeatsTheLargestPoolThatSurvivesIt() {
+		List<Job> jobs = inTurn(times((int) (100 * this.cores), () -> computing(near(4))),
+				times(4000, () -> waiting(near(30))), times(60, () -> holding(near(0.06), near(60))));
+		assertThat(speedUpOver(14, jobs)).isGreaterThan(2.5);
+	}
+
+	@Test
+	void aKindThatTurnsHeavyLosesNothing() {
+		List<Job> jobs = inTurn(times(3000, () -> holding(near(0.002), near(80))),
+				times(80, () -> holding(near(0.06), near(80))));
+		assertThat(speedUpOver(14, jobs)).isGreaterThan(2);
+	}
+
+	@Test
+	void cpuBoundWorkFillsTheCoresAndNoMore() {
+		Rig rig = new Rig(this.cores);
+		SimulatedQueue queue = rig.predictive();
+		rig.flood(queue, () -> computing(near(10)));
+		rig.pass(1);
+		var running = rig.watch(queue, 1);
+		assertThat(running.getAverage()).isGreaterThanOrEqualTo(0.85 * this.cores);
+		assertThat(running.getMax()).isLessThanOrEqualTo((int) Math.ceil(this.cores));
+	}
+
+	@Test
+	void workThatComputesAfterWaitingDoesNotSwampTheCores() {
+		Rig rig = new Rig(this.cores);
+		SimulatedQueue queue = rig.predictive();
+		rig.flood(queue, () -> new Job("fetch", new Compute(20_000), new Wait((long) near(10 * MS)),
+				new Compute((long) near(10 * MS))));
+		rig.pass(3);
+		assertThat(rig.watch(queue, 2).getAverage()).isBetween(1.4 * this.cores, 3 * this.cores + 2);
+	}
+
+	@Test
+	void garbageIsNotTakenForLiveData() {
+		List<Job> jobs = times(600, () -> new Job("garbage", allocate(near(0.12), 0), new Wait(500 * MS)));
+		assertThat(speedUpOver(64, jobs)).isGreaterThan(0.7);
+	}
+
+	@Test
+	void aDependencyThatThrashesIsNotFlooded() {
+		for (double noise : new double[] { 0, 0.5 }) {
+			List<Job> jobs = times(10_000, () -> {
+				double nanos = 20 * MS * Math.exp(noise * this.random.nextGaussian());
+				return new Job("call", new Compute(20_000),
+						new Wait((callers) -> (long) (nanos * Math.pow(Math.max(1, callers / 24.0), 2))));
+			});
+			assertThat(speedUpOver(24, jobs)).as("with noise %s", noise).isGreaterThan((noise == 0) ? 0.85 : 0.75);
+		}
+	}
+
+	@Test
+	void heavyTailedWaitsReachFullConcurrency() {
+		List<Job> jobs = times(10_000, () -> waiting(40 * Math.min(25, Math.exp(this.random.nextGaussian()))));
+		assertThat(speedUpOver(256, jobs)).isGreaterThan(0.7);
+	}
+
+	@Test
+	void jobsOfSecondsRampUpWithinOneOfThem() {
+		assertThat(speedUpOver(256, times(250, () -> waiting(near(2000))))).isGreaterThan(0.5);
+	}
+
+	@Test
+	void unknownJobsThatAllocateLateLoseNothing() {
+		assertThat(speedUpOver(5, times(100, () -> holdingLate(near(0.15), near(50))))).isGreaterThan(0.7);
+	}
+
+	@Test
+	void aKindThatAllocatesLateAndTurnsHeavyLosesNothing() {
+		List<Job> jobs = inTurn(times(600, () -> holdingLate(near(0.002), near(30))),
+				times(80, () -> holdingLate(near(0.06), near(30))));
+		assertThat(speedUpOver(14, jobs)).isGreaterThan(0.75);
+	}
+
+	@Test
+	void aDeclaredHeapCoversWhatNoGuessCould() {
+		List<Job> jobs = new ArrayList<>();
+		for (int i = 0; i < 2000; i++) {
+			double share = (i < 1980) ? 0.00001 : 0.3;
+			jobs.add(new Job(new TaskProfile("upload", 0, Load.NONE.withHeapBytes((long) (share * HEAP))),
+					holdingLate(share, 30).steps()));
+		}
+		assertThat(speedUpOver(3, jobs)).isGreaterThan(10);
+	}
+
+	@Test
+	void aMostlyLiveHeapLosesNothing() {
+		Rig rig = new Rig(this.cores);
+		rig.machine.setBaseHeap((long) (0.6 * HEAP));
+		rig.run(rig.predictive(), inTurn(times(1000, holding(0.002, 40)), times(100, holding(0.06, 40))));
+		assertThat(rig.machine.peakLive()).isBetween(0.7, 0.98);
+	}
+
+}
