@@ -217,6 +217,14 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 		return (this.run != null) ? this.run.judge() : Verdict.FAILED;
 	}
 
+	/** A newer revision that came during the verdict could not discard the letter. */
+	@Override
+	protected void onWaitingAgain() {
+		if (isOvertaken()) {
+			discardAsStale();
+		}
+	}
+
 	@Override
 	protected void afterLastRun() {
 		if (this.run != null) {

@@ -61,6 +61,9 @@ public abstract class Parcel<T> extends Entry<T> {
 	/** Called last on the thread of a run that no other will follow. */
 	protected abstract void afterLastRun();
 
+	/** Called once the parcel is aside after a run, where searches can find it again. */
+	protected abstract void onWaitingAgain();
+
 	protected final long number() {
 		return this.number;
 	}
@@ -175,6 +178,7 @@ public abstract class Parcel<T> extends Entry<T> {
 			// A shutdown that has swept the backlog must get the parcel before a worker
 			// can.
 			this.dispatcher.afterOffer();
+			onWaitingAgain();
 			if (verdict.delayNanos() == 0) {
 				due.run();
 				return;

@@ -90,6 +90,26 @@ class FreshnessTests {
 	}
 
 	@Test
+	void itemOvertakenWhileItsRetryIsDecidedDoesNotHoldUpItsKey() {
+		CompletableFuture<Void> deciding = new CompletableFuture<>();
+		CompletableFuture<Retry> decision = new CompletableFuture<>();
+		Channel<Update, String> channel = this.rig.builder()
+			.serializeBy(Update::key)
+			.revision(Update::revision)
+			.latestState()
+			.retry((item, error, attempt) -> deciding.complete(null) ? decision.join() : Retry.never())
+			.build((item, attempt) -> {
+				throw new IllegalStateException("always");
+			});
+		channel.send(Update.at("A", 1));
+		deciding.orTimeout(30, TimeUnit.SECONDS).join();
+		Receipt<Update, String> newer = channel.send(Update.at("A", 2));
+		decision.complete(Retry.first(Duration.ofHours(1)));
+		await(newer);
+		assertThat(this.rig.endings()).containsExactly("A1 stale", "A2 failed");
+	}
+
+	@Test
 	void applicationsRuleIsAskedBeforeAndAfterRunning() {
 		AtomicLong head = new AtomicLong();
 		Channel<Update, String> channel = this.rig.builder()
