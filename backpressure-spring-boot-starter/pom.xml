@@ -33,4 +33,18 @@
 		</dependency>
 	</dependencies>
 
+	<build>
+		<plugins>
+			<plugin>
+				<groupId>io.spring.javaformat</groupId>
+				<artifactId>spring-javaformat-maven-plugin</artifactId>
+				<configuration>
+					<testSourceDirectories>
+						<directory>${project.basedir}/src/it/consumer/src/main/java</directory>
+					</testSourceDirectories>
+				</configuration>
+			</plugin>
+		</plugins>
+	</build>
+
 </project>

@@ -1,0 +1,171 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+	xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+	<modelVersion>4.0.0</modelVersion>
+
+	<groupId>com.example</groupId>
+	<artifactId>consumer</artifactId>
+	<version>1</version>
+	<description>Uses the installed starter as an application would. Built by .ci/consumer, one profile at a time</description>
+
+	<properties>
+		<backpressure.version>0.1.0</backpressure.version>
+		<boot.version>4.2.0</boot.version>
+		<maven.compiler.release>17</maven.compiler.release>
+		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+	</properties>
+
+	<dependencyManagement>
+		<dependencies>
+			<dependency>
+				<groupId>org.springframework.boot</groupId>
+				<artifactId>spring-boot-dependencies</artifactId>
+				<version>${boot.version}</version>
+				<type>pom</type>
+				<scope>import</scope>
+			</dependency>
+		</dependencies>
+	</dependencyManagement>
+
+	<dependencies>
+		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>org.assertj</groupId>
+			<artifactId>assertj-core</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>org.awaitility</groupId>
+			<artifactId>awaitility</artifactId>
+		</dependency>
+	</dependencies>
+
+	<build>
+		<directory>target/${boot.version}-${flavour}</directory>
+		<plugins>
+			<plugin>
+				<artifactId>maven-compiler-plugin</artifactId>
+				<version>3.16.0</version>
+				<configuration>
+					<parameters>true</parameters>
+					<includes>
+						<include>com/example/consumer/*.java</include>
+						<include>com/example/consumer/${checks}/*.java</include>
+					</includes>
+				</configuration>
+			</plugin>
+			<plugin>
+				<artifactId>maven-dependency-plugin</artifactId>
+				<version>3.8.1</version>
+				<executions>
+					<execution>
+						<goals>
+							<goal>build-classpath</goal>
+						</goals>
+						<configuration>
+							<outputFile>${project.build.directory}/classpath</outputFile>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+		</plugins>
+	</build>
+
+	<profiles>
+		<profile>
+			<!-- Spring MVC, also processed ahead of time. -->
+			<id>mvc</id>
+			<properties>
+				<flavour>mvc</flavour>
+				<checks>web</checks>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>io.github.backpressure</groupId>
+					<artifactId>backpressure-spring-boot-starter</artifactId>
+					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-web</artifactId>
+				</dependency>
+			</dependencies>
+			<build>
+				<plugins>
+					<plugin>
+						<groupId>org.springframework.boot</groupId>
+						<artifactId>spring-boot-maven-plugin</artifactId>
+						<version>${boot.version}</version>
+						<executions>
+							<execution>
+								<goals>
+									<goal>process-aot</goal>
+								</goals>
+							</execution>
+						</executions>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
+		<profile>
+			<!-- WebFlux, with no servlet API. -->
+			<id>webflux</id>
+			<properties>
+				<flavour>webflux</flavour>
+				<checks>web</checks>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>io.github.backpressure</groupId>
+					<artifactId>backpressure-spring-boot-starter</artifactId>
+					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-webflux</artifactId>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<!-- No web; Actuator and Kafka. -->
+			<id>kafka</id>
+			<properties>
+				<flavour>kafka</flavour>
+				<checks>kafka</checks>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>io.github.backpressure</groupId>
+					<artifactId>backpressure-spring-boot-starter</artifactId>
+					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.kafka</groupId>
+					<artifactId>spring-kafka</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.kafka</groupId>
+					<artifactId>spring-kafka-test</artifactId>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<!-- No web, no Actuator and no Micrometer. -->
+			<id>bare</id>
+			<properties>
+				<flavour>bare</flavour>
+				<checks>none</checks>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>io.github.backpressure</groupId>
+					<artifactId>backpressure-spring-boot-autoconfigure</artifactId>
+					<version>${backpressure.version}</version>
+				</dependency>
+			</dependencies>
+		</profile>
+	</profiles>
+
+</project>
