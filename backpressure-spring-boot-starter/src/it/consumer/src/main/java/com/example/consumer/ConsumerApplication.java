@@ -18,7 +18,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 public class ConsumerApplication {
 
 	public static void main(String[] args) {
-		try (ConfigurableApplicationContext context = SpringApplication.run(ConsumerApplication.class, args)) {
+		ConfigurableApplicationContext context = SpringApplication.run(ConsumerApplication.class, args);
+		try (context) {
 			assertThat(SpringBootVersion.getVersion()).isEqualTo(System.getProperty("expected.boot"));
 			Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
 			context.getBean(Overload.class).run(context.getBeansOfType(Check.class).values());

@@ -31,7 +31,7 @@ class Overload {
 
 	private final Jobs jobs;
 
-	private final ManagedQueue queue;
+	private final Queues queues;
 
 	private final ApplicationAvailability availability;
 
@@ -39,7 +39,7 @@ class Overload {
 
 	Overload(Jobs jobs, Queues queues, ApplicationAvailability availability, Environment environment) {
 		this.jobs = jobs;
-		this.queue = queues.find("work").orElseThrow();
+		this.queues = queues;
 		this.availability = availability;
 		this.environment = environment;
 	}
@@ -51,13 +51,14 @@ class Overload {
 
 	void run(Collection<Check> checks) throws Exception {
 		assertThat(checks).hasSize(Integer.getInteger("expected.checks"));
+		ManagedQueue queue = this.queues.find("work").orElseThrow();
 		CountDownLatch release = new CountDownLatch(1);
 		List<CompletableFuture<Thread>> accepted = new ArrayList<>();
 		for (int i = 0; i < 10; i++) {
 			accepted.add(this.jobs.work(release));
 		}
 		assertThatExceptionOfType(TaskRefusedException.class).isThrownBy(() -> this.jobs.work(release));
-		await().until(() -> this.queue.snapshot().running() == 4 && this.queue.snapshot().queued() == 6);
+		await().until(() -> queue.snapshot().running() == 4 && queue.snapshot().queued() == 6);
 		await().until(() -> this.availability.getReadinessState() == ReadinessState.REFUSING_TRAFFIC);
 		for (Check check : checks) {
 			check.whileFull();
@@ -66,7 +67,7 @@ class Overload {
 		accepted.forEach((job) -> checkThread(job.join(), "backpressure.defaults.virtual-threads"));
 		checkThread(this.jobs.report(1024).join(), "backpressure.defaults.virtual-threads");
 		checkThread(this.jobs.bare().join(), "spring.threads.virtual.enabled");
-		assertThat(this.queue.snapshot().count(Outcome.COMPLETED)).isGreaterThanOrEqualTo(10);
+		assertThat(queue.snapshot().count(Outcome.COMPLETED)).isGreaterThanOrEqualTo(10);
 		await().until(() -> this.availability.getReadinessState() == ReadinessState.ACCEPTING_TRAFFIC);
 		await().untilAsserted(() -> assertThat(this.events).hasExactlyElementsOfTypes(PressureEvent.Began.class,
 				PressureEvent.Ended.class));
