@@ -19,6 +19,9 @@ final class Kind {
 
 	private static final double TINY_BYTES = 16 * 1024;
 
+	/** A task that uses less CPU than this is through before it can crowd a core. */
+	static final double NOTABLE_CPU_NANOS = 1_000_000;
+
 	final AtomicInteger running = new AtomicInteger();
 
 	final Window window = new Window();
@@ -116,6 +119,11 @@ final class Kind {
 	double lateShare() {
 		double wall = this.lateWallNanos;
 		return (wall > 0) ? Math.min(1, this.lateCpuNanos / wall) : share();
+	}
+
+	/** Returns whether a task may do real work after its first wait. */
+	boolean computesLate() {
+		return this.samples == 0 || ((this.lateWallNanos > 0) ? this.lateCpuNanos : this.cpuNanos) >= NOTABLE_CPU_NANOS;
 	}
 
 	/** True of an unknown kind too. */

@@ -29,6 +29,7 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 		double maxHeap = machine.maxHeap();
 		double meteredCores = 0;
 		double unmeteredCores = 0;
+		int busyNow = 0;
 		double ownCores = 0;
 		double reserved = 0;
 		double ownBytes = 0;
@@ -46,6 +47,7 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 			}
 			else {
 				meteredCores += cores;
+				busyNow += (task.busy && !task.stated().statesCores()) ? 1 : 0;
 			}
 			reserved += bytes;
 			unseen += HeapCharge.unseen(task, maxHeap, now);
@@ -58,6 +60,8 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 				blockingSoon = (blockingSoon < 0) ? age : Math.min(blockingSoon, age);
 			}
 		}
+		// On crowded cores every share shrinks, so their sum alone would never say full.
+		meteredCores = Math.max(meteredCores, busyNow);
 		// What virtual threads use is measured as foreign load, and must not count twice.
 		double busyCores = meteredCores + Math.max(unmeteredCores, foreignCores);
 		return new Outlook(machine.cores(), busyCores, foreignCores, ownCores, maxHeap, baseBytes, reserved, ownBytes,

@@ -18,6 +18,8 @@ final class TaskMeter {
 	/** A use of the CPU is not measured over less than this. */
 	private static final long MIN_SHARE_SPAN = TimeUnit.MILLISECONDS.toNanos(50);
 
+	private static final long MIN_NATIVE_SPAN = TimeUnit.MICROSECONDS.toNanos(500);
+
 	private final Machine machine;
 
 	private long sweptAt;
@@ -55,13 +57,19 @@ final class TaskMeter {
 		readAllocation(task);
 		task.released = true;
 		boolean allocationKnown = task.bytesAtStart >= 0 || this.processBytes >= 0;
-		boolean blocked = cpu >= 0 && task.cpuWhenBlocked >= 0;
+		long lateCpu = 0;
+		long lateWall = 0;
+		if (cpu >= 0 && task.cpuWhenBlocked >= 0) {
+			lateCpu = Math.max(0, cpu - task.cpuWhenBlocked);
+			// Time spent waiting for a core is left out, or crowding would lower the share.
+			long busy = task.lateBusyNanos + (task.busy ? now - task.lookedAt : 0);
+			lateWall = Math.max(lateCpu, now - task.blockedAt - Math.max(0, busy - lateCpu));
+		}
 		return new Usage(now - task.startedAt, (cpu >= 0) ? cpu - task.cpuAtStart : -1,
-				allocationKnown ? task.allocated : -1, task.allocatedLate,
-				blocked ? Math.max(0, now - task.blockedAt) : 0, blocked ? Math.max(0, cpu - task.cpuWhenBlocked) : 0);
+				allocationKnown ? task.allocated : -1, task.allocatedLate, lateWall, lateCpu);
 	}
 
-	/** Reads the fresh tasks, and the others if that is due or {@code all} is set. */
+	/** Reads the busy tasks, and the others if that is due or {@code all} is set. */
 	void look(List<TrackedTask> running, long now, boolean all) {
 		boolean sweep = all || now - this.sweptAt >= Math.max(SWEEP_INTERVAL, running.size() * SWEEP_INTERVAL_PER_TASK);
 		if (sweep) {
@@ -70,26 +78,28 @@ final class TaskMeter {
 		boolean sharedOut = false;
 		for (int i = 0; i < running.size(); i++) {
 			TrackedTask task = running.get(i);
-			if (!task.isUnderway() || !(task.fresh || sweep)) {
+			if (!task.isUnderway() || !(task.busy || sweep)) {
 				continue;
 			}
 			if (task.bytesAtStart < 0 && !sharedOut) {
 				shareOutAllocation(running);
 				sharedOut = true;
 			}
+			// A kind that does next to nothing after its first wait is not worth watching.
+			boolean watched = task.fresh || task.kind.computesLate();
+			task.lateBusyNanos += (task.busy && !task.fresh) ? Math.max(0, now - task.lookedAt) : 0;
+			task.lookedAt = now;
+			task.busy = watched && isBusy(task, now);
+			readAllocation(task);
 			if (task.fresh) {
-				if (isBlocked(task)) {
+				task.allocatedEarly = task.allocated;
+				if (!task.busy) {
 					noteFirstWait(task, now);
 				}
-				readAllocation(task);
-				task.allocatedEarly = task.allocated;
 			}
-			else {
-				readAllocation(task);
-				long late = task.allocated - task.allocatedEarly;
-				if (late > task.allocatedLate && this.machine.activity(task.thread) != Activity.RUNNING) {
-					task.allocatedLate = late;
-				}
+			else if (task.allocated - task.allocatedEarly > task.allocatedLate
+					&& (watched ? !task.busy : this.machine.activity(task.thread) != Activity.RUNNING)) {
+				task.allocatedLate = task.allocated - task.allocatedEarly;
 			}
 		}
 	}
@@ -107,19 +117,24 @@ final class TaskMeter {
 		}
 	}
 
-	private boolean isBlocked(TrackedTask task) {
+	private boolean isBusy(TrackedTask task, long now) {
 		Activity activity = this.machine.activity(task.thread);
 		if (activity != Activity.NATIVE) {
 			task.cpuInNative = -1;
-			return activity == Activity.WAITING;
+			return activity == Activity.RUNNING;
 		}
-		if (task.kind.samples > 0) {
-			return task.kind.isMostlyBlocking();
+		if (task.kind.samples > 0 && task.kind.cpuNanos < Kind.NOTABLE_CPU_NANOS) {
+			return false;
 		}
 		// A socket read and a compression look alike, but only one of them uses the CPU.
 		long before = task.cpuInNative;
+		long span = now - task.inNativeAt;
+		if (before >= 0 && span < MIN_NATIVE_SPAN) {
+			return task.busy;
+		}
 		task.cpuInNative = this.machine.cpuNanos(task.thread);
-		return task.cpuInNative == before;
+		task.inNativeAt = now;
+		return (before >= 0) ? task.cpuInNative - before > span / 10 : task.busy;
 	}
 
 	private void readAllocation(TrackedTask task) {

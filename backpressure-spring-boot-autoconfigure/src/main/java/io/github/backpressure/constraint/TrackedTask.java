@@ -35,8 +35,18 @@ public final class TrackedTask {
 
 	long bytesAtStart = -1;
 
-	/** The thread's CPU time when it was last seen in native code, or -1. */
+	/** Was using a core, or waiting for one, when it was last looked at. */
+	boolean busy = true;
+
+	long lookedAt;
+
+	/** For how long it has been seen busy since its first wait. */
+	long lateBusyNanos;
+
+	/** The thread's CPU time when it was last seen in native code, or -1, and when. */
 	long cpuInNative = -1;
+
+	long inNativeAt;
 
 	/** When it was first seen blocked, and its thread's CPU time then, or -1. */
 	long blockedAt;
