@@ -23,6 +23,8 @@ final class Budget {
 
 	private static final Logger logger = System.getLogger(Budget.class.getName());
 
+	static final long ANY_VERSION = -1;
+
 	final TaskTracker tracker;
 
 	final Fairness fairness = new Fairness();
@@ -54,20 +56,16 @@ final class Budget {
 	}
 
 	/**
-	 * Reserves for a task, unless another was reserved for since the version was read.
+	 * Adds a task, and returns whether no other was added since the version was read. If
+	 * one was, the caller must release it again.
 	 */
 	boolean tryReserve(TrackedTask task, long version) {
 		add(task);
-		if (this.version.compareAndSet(version, version + 1)) {
+		if (version == ANY_VERSION) {
+			this.version.incrementAndGet();
 			return true;
 		}
-		release(task);
-		return false;
-	}
-
-	void reserve(TrackedTask task) {
-		add(task);
-		this.version.incrementAndGet();
+		return this.version.compareAndSet(version, version + 1);
 	}
 
 	private void add(TrackedTask task) {

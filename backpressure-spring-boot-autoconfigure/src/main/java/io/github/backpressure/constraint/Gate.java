@@ -2,12 +2,10 @@ package io.github.backpressure.constraint;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.Hold;
@@ -58,7 +56,7 @@ public final class Gate {
 
 	private final AtomicLong starts = new AtomicLong();
 
-	private final LongAdder wouldHaveHeld = new LongAdder();
+	private final AtomicLong wouldHaveHeld = new AtomicLong();
 
 	private volatile QueueSettings settings;
 
@@ -91,7 +89,8 @@ public final class Gate {
 			int running = this.running.get();
 			if (running < settings.minConcurrency()) {
 				if (this.running.compareAndSet(running, running + 1)) {
-					return reserve(task);
+					reserve(task, Budget.ANY_VERSION);
+					return task;
 				}
 				continue;
 			}
@@ -107,13 +106,12 @@ public final class Gate {
 				}
 			}
 			this.running.incrementAndGet();
-			task.kind.running.incrementAndGet();
-			if (this.budget.tryReserve(task, version)) {
-				this.wouldHaveHeld.add((objection != null) ? 1 : 0);
-				return charge(task);
+			if (reserve(task, version)) {
+				if (objection != null) {
+					this.wouldHaveHeld.incrementAndGet();
+				}
+				return task;
 			}
-			task.kind.running.decrementAndGet();
-			this.running.decrementAndGet();
 		}
 	}
 
@@ -121,7 +119,8 @@ public final class Gate {
 	public TrackedTask acquire(TaskProfile profile) {
 		TrackedTask task = track(profile);
 		this.running.incrementAndGet();
-		return reserve(task);
+		reserve(task, Budget.ANY_VERSION);
+		return task;
 	}
 
 	@SuppressWarnings("ReferenceEquality") // The default needs no fuse.
@@ -134,23 +133,34 @@ public final class Gate {
 		return new TrackedTask(this, profile, kind, load, this.admission.machine.currentThread());
 	}
 
-	private TrackedTask reserve(TrackedTask task) {
+	/** Reserves for a task that already counts as running, or else undoes that too. */
+	private boolean reserve(TrackedTask task, long version) {
 		task.kind.running.incrementAndGet();
-		this.budget.reserve(task);
-		return charge(task);
-	}
-
-	private TrackedTask charge(TrackedTask task) {
-		List<Charge> charges = List.of();
-		for (String resource : this.thresholds.keySet()) {
-			if (ResourceModel.isModelled(resource)) {
-				charges = charges.isEmpty() ? new ArrayList<>(2) : charges;
-				charges.add(this.admission.model(resource).charge(task.stated(), this.admission.nanoTime()));
+		boolean reserved = false;
+		try {
+			if (this.budget.tryReserve(task, version)) {
+				charge(task);
+				reserved = true;
+			}
+			return reserved;
+		}
+		finally {
+			if (!reserved) {
+				abandon(task);
 			}
 		}
-		task.charges = charges;
+	}
+
+	private void charge(TrackedTask task) {
+		for (String resource : this.thresholds.keySet()) {
+			if (ResourceModel.isModelled(resource)) {
+				if (task.charges.isEmpty()) {
+					task.charges = new ArrayList<>(this.thresholds.size());
+				}
+				task.charges.add(this.admission.model(resource).charge(task.stated(), this.admission.nanoTime()));
+			}
+		}
 		task.mayMakeRoomSoon = task.kind.isMostlyBlocking() && this.holds.isLastFor(Readings.CPU);
-		return task;
 	}
 
 	private void refreshIfStale(Objection objection, long heldFor) {
@@ -192,13 +202,17 @@ public final class Gate {
 
 	/** Releases a permit without learning from it. */
 	public void abandon(TrackedTask task) {
-		this.budget.release(task);
-		for (int i = 0; i < task.charges.size(); i++) {
-			Charge charge = task.charges.get(i);
-			charge.model().release(charge, this.admission.nanoTime());
+		try {
+			this.budget.release(task);
+			for (int i = 0; i < task.charges.size(); i++) {
+				Charge charge = task.charges.get(i);
+				charge.model().release(charge, this.admission.nanoTime());
+			}
 		}
-		task.kind.running.decrementAndGet();
-		this.running.decrementAndGet();
+		finally {
+			task.kind.running.decrementAndGet();
+			this.running.decrementAndGet();
+		}
 	}
 
 	/**
@@ -285,7 +299,7 @@ public final class Gate {
 			}
 		}
 		return new AdmissionSnapshot(this.strategyName, measured, predicted,
-				this.kinds.snapshot(settings.maxConcurrency()), this.wouldHaveHeld.sum());
+				this.kinds.snapshot(settings.maxConcurrency()), this.wouldHaveHeld.get());
 	}
 
 	long starts() {

@@ -85,7 +85,8 @@ final class HeapLearner {
 		double explained = Math.max(after, (double) this.machine.usedHeap()) - this.base;
 		allocatedByKind.forEach((kind, allocated) -> {
 			if (allocated > noise) {
-				// Tasks tend to keep what they allocate first, so an early look would overrate it.
+				// Tasks tend to keep what they allocate first, so an early look would
+				// overrate it.
 				double expected = kind.knowsHeap() ? kind.bytes * kind.running.get() : 0;
 				double most = Math.max(kind.keep, explained / Math.max(1, expected / 2));
 				kind.keep = Math.max(kind.keep / 2, Math.min(Math.min(1, most), explained / allocated));

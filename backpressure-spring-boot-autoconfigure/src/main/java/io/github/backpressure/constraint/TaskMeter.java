@@ -61,7 +61,8 @@ final class TaskMeter {
 		long lateWall = 0;
 		if (cpu >= 0 && task.cpuWhenBlocked >= 0) {
 			lateCpu = Math.max(0, cpu - task.cpuWhenBlocked);
-			// Time spent waiting for a core is left out, or crowding would lower the share.
+			// Time spent waiting for a core is left out, or crowding would lower the
+			// share.
 			long busy = task.lateBusyNanos + (task.busy ? now - task.lookedAt : 0);
 			lateWall = Math.max(lateCpu, now - task.blockedAt - Math.max(0, busy - lateCpu));
 		}
@@ -85,7 +86,8 @@ final class TaskMeter {
 				shareOutAllocation(running);
 				sharedOut = true;
 			}
-			// A kind that does next to nothing after its first wait is not worth watching.
+			// A kind that does next to nothing after its first wait is not worth
+			// watching.
 			boolean watched = task.fresh || task.kind.computesLate();
 			task.lateBusyNanos += (task.busy && !task.fresh) ? Math.max(0, now - task.lookedAt) : 0;
 			task.lookedAt = now;

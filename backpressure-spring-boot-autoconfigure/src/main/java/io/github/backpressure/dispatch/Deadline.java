@@ -49,7 +49,7 @@ final class Deadline {
 	 * Expires an entry that is about to start if it is late, and returns whether it was.
 	 */
 	boolean expireIfLate(Entry<?> entry) {
-		if (!isSet() || !entry.isDiscardable() || !isLate(entry, this.queue.nanoTime())) {
+		if (!isSet() || !entry.isDiscardable() || !isLate(entry, this.queue.nanoTime(), 1)) {
 			return false;
 		}
 		expire(List.of(entry));
@@ -59,8 +59,13 @@ final class Deadline {
 	/** Expires all that is late, whether or not a worker is free to notice. */
 	void sweep() {
 		long now = this.queue.nanoTime();
+		// In lasting overload every head has used up its slack, and half would end late.
+		// Cutting deeper here also spares the workers expiring them one by one.
+		long lastExpiry = this.lastExpiry;
+		double slackUsed = (lastExpiry != Entry.UNTIMED && now - lastExpiry < this.nanos / 2) ? 0.5 : 1;
 		List<Entry<?>> late = new ArrayList<>();
-		for (Entry<?> entry; (entry = this.queue.backlog.pollDiscardable((old) -> isLate(old, now))) != null;) {
+		for (Entry<?> entry; (entry = this.queue.backlog
+			.pollDiscardable((old) -> isLate(old, now, slackUsed))) != null;) {
 			late.add(entry);
 		}
 		if (!late.isEmpty()) {
@@ -73,19 +78,14 @@ final class Deadline {
 		this.queue.discards.discard(entries, Outcome.EXPIRED, RefusalReason.EXPIRED);
 	}
 
-	private boolean isLate(Entry<?> entry, long now) {
+	private boolean isLate(Entry<?> entry, long now, double slackUsed) {
 		long deadline = this.nanos;
 		if (deadline == 0 || entry.submittedAt == Entry.UNTIMED) {
 			return false;
 		}
 		long slack = deadline - this.runNanosByKind.getOrDefault(entry.profile().kind(), 0L);
-		// In lasting overload every head has used up its slack, and half would end late.
-		long lastExpiry = this.lastExpiry;
-		if (lastExpiry != Entry.UNTIMED && now - lastExpiry < deadline / 2) {
-			slack /= 2;
-		}
 		// Work that can start at once always does, and so corrects a run time gone wrong.
-		return now - entry.submittedAt > Math.max(slack, deadline / 10);
+		return now - entry.submittedAt > Math.max(slackUsed * slack, deadline / 10.0);
 	}
 
 }
