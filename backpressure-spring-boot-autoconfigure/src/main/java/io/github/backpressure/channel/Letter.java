@@ -57,6 +57,9 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 	/** While set, a duplicate may point at this letter, but must not end it. */
 	private volatile boolean unplaced;
 
+	/** Confined to the thread that ends the letter. */
+	private boolean reported;
+
 	/** Set if, with a slot in hand, it turned out to be a duplicate or was merged. */
 	@Nullable Ending<T, R> diversion;
 
@@ -238,9 +241,13 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 		Completion<T, R> completion = completionFor(outcome);
 		// Before anyone hears of the end, so that they can send the identity again.
 		releaseIdentity();
-		this.route.reporter.report(completion);
-		if (this.line != null) {
-			this.route.lines.leave(this.line, this);
+		// The engine calls again after an OutOfMemoryError.
+		if (!this.reported) {
+			this.reported = true;
+			this.route.reporter.report(completion);
+			if (this.line != null) {
+				this.route.lines.leave(this.line, this);
+			}
 		}
 		super.end(outcome, completion, null);
 	}

@@ -26,7 +26,7 @@ final class Lines<T, R extends @Nullable Object> {
 		while (true) {
 			Line<T, R> line = this.byKey.putIfAbsent(key, fresh);
 			if (line == null) {
-				letter.lineUp();
+				lineUpFirst(fresh, letter);
 				return null;
 			}
 			Letter<T, R> last = line.append(letter);
@@ -34,6 +34,17 @@ final class Lines<T, R extends @Nullable Object> {
 				return (last != letter) ? last : null;
 			}
 			this.byKey.remove(key, line);
+		}
+	}
+
+	private void lineUpFirst(Line<T, R> line, Letter<T, R> letter) {
+		try {
+			letter.lineUp();
+		}
+		catch (OutOfMemoryError ex) {
+			// The letter is refused, and must not stay in the way of its key.
+			leave(line, letter);
+			throw ex;
 		}
 	}
 

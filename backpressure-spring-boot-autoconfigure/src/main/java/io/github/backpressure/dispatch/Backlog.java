@@ -97,8 +97,7 @@ final class Backlog {
 			}
 		}
 		finally {
-			dropEmptyLanes();
-			this.lock.unlock();
+			tidyAndUnlock();
 		}
 	}
 
@@ -246,8 +245,7 @@ final class Backlog {
 			return null;
 		}
 		finally {
-			dropEmptyLanes();
-			this.lock.unlock();
+			tidyAndUnlock();
 		}
 	}
 
@@ -265,8 +263,7 @@ final class Backlog {
 			return removed;
 		}
 		finally {
-			dropEmptyLanes();
-			this.lock.unlock();
+			tidyAndUnlock();
 		}
 	}
 
@@ -274,7 +271,12 @@ final class Backlog {
 	void noteDeath(int living) {
 		if (this.deaths.incrementAndGet() > Math.max(DEAD_TOLERATED, living)) {
 			this.deaths.set(0);
-			removeAll((item) -> false);
+			try {
+				removeAll((item) -> false);
+			}
+			catch (OutOfMemoryError ex) {
+				// The caller has a future to end, and the dead can wait.
+			}
 		}
 	}
 
@@ -316,7 +318,7 @@ final class Backlog {
 		}
 		while (true) {
 			Object head = this.staged ? this.lanes.firstEntry().getValue().peek() : this.inbox.peek();
-			if (head == null || !isDead(head)) {
+			if ((head != null) ? !isDead(head) : !this.staged) {
 				return head;
 			}
 			removeStagedHead();
@@ -356,9 +358,17 @@ final class Backlog {
 		}
 	}
 
-	private void dropEmptyLanes() {
-		this.lanes.values().removeIf(Lane::isEmpty);
-		this.staged = !this.lanes.isEmpty();
+	private void tidyAndUnlock() {
+		try {
+			this.lanes.values().removeIf(Lane::isEmpty);
+		}
+		catch (OutOfMemoryError ex) {
+			// The caller may have an item in hand; an empty lane goes when it is first.
+		}
+		finally {
+			this.staged = !this.lanes.isEmpty();
+			this.lock.unlock();
+		}
 	}
 
 }

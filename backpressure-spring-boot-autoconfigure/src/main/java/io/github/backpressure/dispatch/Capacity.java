@@ -1,6 +1,7 @@
 package io.github.backpressure.dispatch;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -16,9 +17,11 @@ final class Capacity {
 	 * Producers count slots taken and workers count slots freed, on separate cache lines.
 	 * A producer reads the workers' line only on reaching LIMIT: the count up to which,
 	 * by an earlier look, there is room and no new peak. A stale limit is only too low,
-	 * because the count of freed slots never falls.
+	 * because the count of freed slots never falls. Forgetting it leaves a new negative
+	 * number, which stops a look that began earlier from setting it.
 	 *
-	 * Closing sets the sign bit of TAKEN, so no slot is taken unnoticed after it.
+	 * Closing sets the sign bit of TAKEN, and closing to follow-ups the next one too, so
+	 * no slot is taken unnoticed after either.
 	 *
 	 * A blocked producer raises `waiting` before it looks for room, and a worker frees
 	 * its slot before it reads `waiting`, so one of them sees the other. Each producer
@@ -32,6 +35,10 @@ final class Capacity {
 	private static final int TAKEN = 16;
 
 	private static final int LIMIT = 17;
+
+	private static final long CLOSED_TO_ALL = Long.MIN_VALUE >> 1;
+
+	private final AtomicLong timesForgotten = new AtomicLong();
 
 	private final AtomicLongArray counts = new AtomicLongArray(34);
 
@@ -48,8 +55,6 @@ final class Capacity {
 	private volatile int bound;
 
 	private volatile int waiting;
-
-	private volatile boolean followUpsAllowed;
 
 	/**
 	 * Creates an open capacity.
@@ -71,11 +76,12 @@ final class Capacity {
 	long tryTake(boolean followUp) {
 		while (true) {
 			long word = this.counts.get(TAKEN);
-			if (word < 0 && !(followUp && this.followUpsAllowed)) {
+			if (isClosedTo(word, followUp)) {
 				return CLOSED;
 			}
-			long taken = word & Long.MAX_VALUE;
-			if (taken >= this.counts.get(LIMIT) && !lookForRoom(taken)) {
+			long taken = word & ~CLOSED_TO_ALL;
+			long limit = this.counts.get(LIMIT);
+			if (taken >= limit && !lookForRoom(taken, limit)) {
 				return FULL;
 			}
 			if (this.counts.compareAndSet(TAKEN, word, word + 1)) {
@@ -84,7 +90,7 @@ final class Capacity {
 		}
 	}
 
-	private boolean lookForRoom(long taken) {
+	private boolean lookForRoom(long taken, long limit) {
 		long freed = this.freed.getAsLong();
 		int bound = this.bound;
 		if (taken - freed >= bound) {
@@ -92,7 +98,7 @@ final class Capacity {
 		}
 		long underway = freed + this.notQueued.getAsInt();
 		int peak = notePeak((int) (taken + 1 - underway));
-		this.counts.set(LIMIT, Math.min(freed + bound, underway + peak));
+		this.counts.compareAndSet(LIMIT, limit, Math.min(freed + bound, underway + peak));
 		if (this.bound != bound) {
 			forgetLimit();
 		}
@@ -125,7 +131,13 @@ final class Capacity {
 	/** Call this after each rise in the number of slots freed. */
 	void onFreed() {
 		if (this.waiting > 0) {
-			signal(false);
+			try {
+				signal(false);
+			}
+			catch (OutOfMemoryError ex) {
+				// The caller has a future to end, and the producer looks again at its
+				// timeout.
+			}
 		}
 	}
 
@@ -137,12 +149,11 @@ final class Capacity {
 
 	/** Makes the next producer look again, after a change to what the limit rests on. */
 	void forgetLimit() {
-		this.counts.set(LIMIT, 0);
+		this.counts.set(LIMIT, -this.timesForgotten.incrementAndGet());
 	}
 
 	void close(boolean followUpsAllowed) {
-		this.followUpsAllowed = followUpsAllowed;
-		this.counts.getAndUpdate(TAKEN, (word) -> word | Long.MIN_VALUE);
+		this.counts.getAndUpdate(TAKEN, (word) -> word | (followUpsAllowed ? Long.MIN_VALUE : CLOSED_TO_ALL));
 		signal(true);
 	}
 
@@ -162,7 +173,11 @@ final class Capacity {
 	}
 
 	boolean isClosedTo(boolean followUp) {
-		return isClosed() && !(followUp && this.followUpsAllowed);
+		return isClosedTo(this.counts.get(TAKEN), followUp);
+	}
+
+	private static boolean isClosedTo(long word, boolean followUp) {
+		return word < 0 && (!followUp || (word & CLOSED_TO_ALL) == CLOSED_TO_ALL);
 	}
 
 	boolean isClosed() {
@@ -170,7 +185,7 @@ final class Capacity {
 	}
 
 	long taken() {
-		return this.counts.get(TAKEN) & Long.MAX_VALUE;
+		return this.counts.get(TAKEN) & ~CLOSED_TO_ALL;
 	}
 
 	/**

@@ -19,7 +19,7 @@ final class Chores {
 	 */
 	private static final int MAX_SPARE_THREADS = 64;
 
-	private static final int MEMORY_ATTEMPTS = 500;
+	static final int MEMORY_ATTEMPTS = 500;
 
 	private static final ScheduledThreadPoolExecutor TIMER = new ScheduledThreadPoolExecutor(1,
 			daemons("backpressure-keeper"));
@@ -50,14 +50,15 @@ final class Chores {
 	}
 
 	/**
-	 * Runs the application's code on a spare thread, or here if there is none to be had.
+	 * Runs the application's code on a spare thread; false if there is none to be had.
 	 */
-	static void runAside(Runnable chore) {
+	static boolean tryAside(Runnable chore) {
 		try {
 			SPARE.execute(chore);
+			return true;
 		}
 		catch (RuntimeException | OutOfMemoryError ex) {
-			chore.run();
+			return false;
 		}
 	}
 

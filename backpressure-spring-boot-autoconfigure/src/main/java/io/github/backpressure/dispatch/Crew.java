@@ -101,12 +101,27 @@ final class Crew {
 			if (worker != null) {
 				this.workers.remove(worker);
 			}
-			if (this.failedStarts.getAndIncrement() == 0) {
-				logger.log(Level.WARNING, "Queue '" + this.queue.name() + "' could not start a thread, and will retry",
-						ex);
-			}
-			this.queue.keeper.wakeWithin(Keeper.STEADY);
+			noteFailedStart(ex);
 			return null;
+		}
+	}
+
+	private void noteFailedStart(Throwable failure) {
+		boolean first = this.failedStarts.getAndIncrement() == 0;
+		if (this.workers.isEmpty()) {
+			this.queue.keeper.insistOnWaking(Keeper.STEADY);
+		}
+		else {
+			this.queue.keeper.wakeWithin(Keeper.STEADY);
+		}
+		try {
+			if (first) {
+				logger.log(Level.WARNING, "Queue '" + this.queue.name() + "' could not start a thread, and will retry",
+						failure);
+			}
+		}
+		catch (Throwable ex) {
+			// The producer's task has been accepted, so it must not see an error.
 		}
 	}
 

@@ -1,8 +1,6 @@
 package io.github.backpressure.dispatch;
 
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -36,6 +34,13 @@ final class Deadline {
 		return this.nanos != 0;
 	}
 
+	/** Call this once there is new work that may expire. */
+	void watch() {
+		if (isSet()) {
+			this.queue.keeper.wakeWithin(Keeper.STEADY);
+		}
+	}
+
 	void learn(Entry<?> entry, long runNanos) {
 		if (isSet()) {
 			if (this.runNanosByKind.size() > MAX_KINDS) {
@@ -52,7 +57,9 @@ final class Deadline {
 		if (!isSet() || !entry.isDiscardable() || !isLate(entry, this.queue.nanoTime(), 1)) {
 			return false;
 		}
-		expire(List.of(entry));
+		this.lastExpiry = this.queue.nanoTime();
+		this.queue.discards.discard(entry, Outcome.EXPIRED, RefusalReason.EXPIRED);
+		this.queue.discards.announce();
 		return true;
 	}
 
@@ -63,19 +70,10 @@ final class Deadline {
 		// Cutting deeper here also spares the workers expiring them one by one.
 		long lastExpiry = this.lastExpiry;
 		double slackUsed = (lastExpiry != Entry.UNTIMED && now - lastExpiry < this.nanos / 2) ? 0.5 : 1;
-		List<Entry<?>> late = new ArrayList<>();
-		for (Entry<?> entry; (entry = this.queue.backlog
-			.pollDiscardable((old) -> isLate(old, now, slackUsed))) != null;) {
-			late.add(entry);
+		if (this.queue.discards.discardWhile((old) -> isLate(old, now, slackUsed), Outcome.EXPIRED,
+				RefusalReason.EXPIRED)) {
+			this.lastExpiry = now;
 		}
-		if (!late.isEmpty()) {
-			expire(late);
-		}
-	}
-
-	private void expire(List<Entry<?>> entries) {
-		this.lastExpiry = this.queue.nanoTime();
-		this.queue.discards.discard(entries, Outcome.EXPIRED, RefusalReason.EXPIRED);
 	}
 
 	private boolean isLate(Entry<?> entry, long now, double slackUsed) {

@@ -24,6 +24,7 @@ import io.github.backpressure.RefusalReason;
 import io.github.backpressure.TimingListener;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.constraint.TrackedTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,8 @@ public final class Dispatcher implements ManagedQueue {
 	private final StartedMark started = new StartedMark();
 
 	private volatile QueueSettings settings;
+
+	private volatile boolean terminated;
 
 	Dispatcher(String name, QueueSettings settings, @Nullable Gate gate, ThreadFactory threads, RefusalFactory refusals,
 			LongSupplier clock, @Nullable ParcelOwner owner) {
@@ -187,7 +190,11 @@ public final class Dispatcher implements ManagedQueue {
 	}
 
 	public boolean isTerminated() {
-		return this.capacity.isClosed() && this.shutdown.isAtRest();
+		// Latched, as a worker that was called earlier may still come and look for work.
+		if (!this.terminated && this.capacity.isClosedTo(true) && this.shutdown.isAtRest()) {
+			this.terminated = true;
+		}
+		return this.terminated;
 	}
 
 	public boolean awaitTermination(long timeoutNanos) throws InterruptedException {
@@ -225,7 +232,7 @@ public final class Dispatcher implements ManagedQueue {
 			change.accept(builder);
 			if (replaceSettings(before, builder.build())) {
 				this.crew.rouse();
-				afterEnqueue();
+				this.deadline.watch();
 				return;
 			}
 		}
@@ -352,6 +359,36 @@ public final class Dispatcher implements ManagedQueue {
 		}
 	}
 
+	/** Has the gate measure a run. If it cannot, it gets its permit back at once. */
+	boolean measure(Entry<?> entry, TrackedTask permit) {
+		Gate gate = Objects.requireNonNull(this.gate);
+		try {
+			gate.start(permit, ageOf(entry));
+			return true;
+		}
+		catch (Throwable ex) {
+			// The entry has left the backlog, and must run all the same.
+			giveBack(permit, false);
+			return false;
+		}
+	}
+
+	/** Returns a permit to the gate, whose failure must not cost a slot or a future. */
+	void giveBack(TrackedTask permit, boolean measured) {
+		Gate gate = Objects.requireNonNull(this.gate);
+		try {
+			if (measured) {
+				gate.finish(permit);
+			}
+			else {
+				gate.abandon(permit);
+			}
+		}
+		catch (Throwable ex) {
+			// In practice a full heap, which leaves no room to log it.
+		}
+	}
+
 	/** Learns from a timed run, and tells the listeners. */
 	void noteRun(Entry<?> entry, @Nullable Outcome outcome, long startedAt, long runNanos) {
 		if (outcome == Outcome.COMPLETED) {
@@ -399,23 +436,14 @@ public final class Dispatcher implements ManagedQueue {
 		this.backlog.noteDeath(this.capacity.used());
 	}
 
-	/**
-	 * As {@link #afterEnqueue}, for a parcel, which a cancelling shutdown must not miss.
-	 */
+	/** Call this once a parcel waits, since a shutdown's sweep may have missed it. */
 	void afterOffer() {
-		afterEnqueue();
-		if (this.shutdown.isCancelled()) {
-			this.shutdown.cancelQueued();
-		}
-	}
-
-	void afterEnqueue() {
-		if (this.deadline.isSet()) {
-			this.keeper.wakeWithin(Keeper.STEADY);
-		}
+		this.deadline.watch();
 		if (this.shutdown.isAborted()) {
-			// The producer had its slot before the abort, and its place in line after.
 			this.shutdown.abort();
+		}
+		else if (this.shutdown.isCancelled()) {
+			this.shutdown.cancelQueued();
 		}
 	}
 

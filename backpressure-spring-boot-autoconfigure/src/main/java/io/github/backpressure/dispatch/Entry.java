@@ -36,6 +36,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 	private static final Object INTERRUPTING = new Object();
 
+	private static final int PATIENT_SPINS = 100;
+
 	private static final VarHandle STATE;
 
 	static {
@@ -98,9 +100,9 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		return this.profile;
 	}
 
-	/** Returns what the owner is told when the queue discards this entry. */
-	@Nullable Throwable failureFor(RefusalReason reason) {
-		return this.dispatcher.refusals.exception(reason);
+	/** Returns whether a discard is announced with an exception that gives its reason. */
+	boolean isToldWhy() {
+		return true;
 	}
 
 	/** Lets go of what only a living entry needs. */
@@ -140,7 +142,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		T value = null;
 		Throwable failure = null;
 		try {
-			if (isRunningHere()) {
+			// Nobody could tell that a plain task was skipped, so it runs, interrupted.
+			if (isRunningHere() || !isDiscardable()) {
 				value = call();
 			}
 		}
@@ -216,6 +219,23 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		}
 	}
 
+	/**
+	 * Announces that the queue has discarded this entry; no reason means a cancellation.
+	 */
+	final void announceDiscard(Outcome outcome, @Nullable RefusalReason reason) {
+		announce(outcome, null, isToldWhy() ? explain(reason) : null);
+	}
+
+	private Throwable explain(@Nullable RefusalReason reason) {
+		try {
+			return (reason != null) ? this.dispatcher.refusals.exception(reason) : new Cancelled();
+		}
+		catch (Throwable ex) {
+			// The future must end, if not with the right words.
+			return ex;
+		}
+	}
+
 	@Override
 	public final boolean cancel(boolean mayInterruptIfRunning) {
 		if (settle(Outcome.CANCELLED, null, new Cancelled(), mayInterruptIfRunning)) {
@@ -223,12 +243,19 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		}
 		// Future.cancel promises isDone() on return, and the winner is about to see to
 		// it.
-		// Discards are announced in batches, perhaps by this very thread, hence the
-		// bound.
 		Outcome winner = awaitOutcome();
 		boolean ran = winner == Outcome.COMPLETED || winner == Outcome.FAILED;
-		for (int spins = 0; !isDone() && (ran || spins < 1000); spins++) {
+		for (int spins = 0; !isDone() && (ran || spins < PATIENT_SPINS); spins++) {
 			Thread.yield();
+		}
+		if (!isDone()) {
+			// A discard waits its turn to be announced, perhaps by this very thread.
+			super.completeExceptionally(explain(switch (winner) {
+				case DROPPED -> RefusalReason.DROPPED;
+				case EXPIRED -> RefusalReason.EXPIRED;
+				case ABORTED -> RefusalReason.ABORTED;
+				default -> null;
+			}));
 		}
 		return isCancelled();
 	}

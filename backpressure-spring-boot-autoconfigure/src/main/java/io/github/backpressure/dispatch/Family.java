@@ -27,7 +27,8 @@ final class Family {
 
 	private final Thread thread;
 
-	private final @Nullable Family parent;
+	/** The nearest ancestor that was alive when anyone last looked. */
+	private volatile @Nullable Family parent;
 
 	/** Guarded by this, as are the next two. */
 	private final Map<Dispatcher, ArrayDeque<Entry<?>>> children = new HashMap<>(2);
@@ -44,7 +45,11 @@ final class Family {
 	Family(Dispatcher queue, Thread thread, @Nullable Family parent) {
 		this.queue = queue;
 		this.thread = thread;
-		this.parent = living(parent);
+		this.parent = parent;
+		// Tasks that each submit the next would otherwise keep all their forebears.
+		for (Family family = this; family != null; family = family.parent) {
+			family.parent = living(family.parent);
+		}
 	}
 
 	private static @Nullable Family living(@Nullable Family first) {

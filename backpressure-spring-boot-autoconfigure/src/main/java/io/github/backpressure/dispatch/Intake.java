@@ -72,7 +72,7 @@ final class Intake {
 		Entry<?> entry = this.queue.entryOf(item);
 		RefusalReason reason = overflow(entry, ticket, parent, true);
 		if (reason == RefusalReason.DROPPED) {
-			entry.announce(Outcome.DROPPED, null, entry.failureFor(reason));
+			entry.announceDiscard(Outcome.DROPPED, reason);
 		}
 		else if (reason != null) {
 			throw this.queue.refusals.exception(reason);
@@ -127,7 +127,13 @@ final class Intake {
 		if (parent != null) {
 			parent.adopt((Entry<?>) item);
 		}
-		this.queue.afterEnqueue();
+		this.queue.deadline.watch();
+		// The producer may have had its slot before an abort, and its place in line
+		// after.
+		if (this.queue.shutdown.isAborted() && this.queue.shutdown.takeBack(item)) {
+			this.queue.refusals.count(RefusalReason.CLOSED);
+			throw this.queue.refusals.exception(RefusalReason.CLOSED);
+		}
 	}
 
 	private void admit(Parcel<?> parcel, @Nullable Worker parent) {
@@ -228,7 +234,7 @@ final class Intake {
 	private void announceEvicted(Entry<?> victim) {
 		try {
 			count(Outcome.DROPPED, RefusalReason.DROPPED);
-			victim.announce(Outcome.DROPPED, null, victim.failureFor(RefusalReason.DROPPED));
+			victim.announceDiscard(Outcome.DROPPED, RefusalReason.DROPPED);
 		}
 		finally {
 			this.queue.discards.endAnnouncing();
@@ -261,7 +267,7 @@ final class Intake {
 
 	private RefusalReason count(Outcome outcome, RefusalReason reason) {
 		this.queue.ledger.countSlotless(outcome);
-		this.queue.refusals.count(reason, 1);
+		this.queue.refusals.count(reason);
 		return reason;
 	}
 

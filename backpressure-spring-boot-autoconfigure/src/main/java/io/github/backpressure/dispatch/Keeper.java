@@ -1,7 +1,5 @@
 package io.github.backpressure.dispatch;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
@@ -59,7 +57,25 @@ final class Keeper {
 	/** Call this after making true whatever the tick is to find. */
 	void wakeWithin(long nanos) {
 		if (this.period > nanos) {
-			schedule(nanos);
+			try {
+				schedule(nanos);
+			}
+			catch (OutOfMemoryError ex) {
+				// The work in hand matters more; the next caller tries again.
+			}
+		}
+	}
+
+	/** As {@link #wakeWithin}, where there may be no next caller. */
+	void insistOnWaking(long nanos) {
+		for (int attempt = 0; this.period > nanos && attempt < Chores.MEMORY_ATTEMPTS; attempt++) {
+			try {
+				schedule(nanos);
+				return;
+			}
+			catch (OutOfMemoryError ex) {
+				Chores.awaitMemory(ex, attempt);
+			}
 		}
 	}
 
@@ -67,16 +83,11 @@ final class Keeper {
 		if (this.period <= nanos) {
 			return;
 		}
-		try {
-			Future<?> replaced = this.next;
-			this.next = Chores.schedule(this::tick, nanos);
-			this.period = nanos;
-			if (replaced != null) {
-				replaced.cancel(false);
-			}
-		}
-		catch (OutOfMemoryError ex) {
-			// The work in hand matters more; the next caller tries again.
+		Future<?> replaced = this.next;
+		this.next = Chores.schedule(this::tick, nanos);
+		this.period = nanos;
+		if (replaced != null) {
+			replaced.cancel(false);
 		}
 	}
 
@@ -89,7 +100,7 @@ final class Keeper {
 			needed = tend(System.nanoTime());
 		}
 		finally {
-			wakeWithin(needed);
+			insistOnWaking(needed);
 		}
 	}
 
@@ -104,18 +115,20 @@ final class Keeper {
 		if (expiring) {
 			this.queue.deadline.sweep();
 		}
-		boolean shortOfThreads = queued && crew.isShortOfThreads();
+		// Work that is paused or set aside needs no thread yet.
+		boolean shortOfThreads = this.queue.backlog.hasWork() && crew.isShortOfThreads();
 		this.threadlessTicks = (shortOfThreads && crew.workers().isEmpty()) ? this.threadlessTicks + 1 : 0;
 		if (this.threadlessTicks >= THREADLESS_TICKS) {
-			giveUpQueued();
+			this.queue.discards.discardWhile((any) -> true, Outcome.ABORTED, RefusalReason.NO_THREAD);
 		}
+		boolean announcing = this.queue.discards.tend(now);
 		if (nested || crew.isSprinting()) {
 			return FAST;
 		}
 		if (expiring || shortOfThreads) {
 			return STEADY;
 		}
-		return (queued && this.queue.gate != null) ? SLOW : NEVER;
+		return (announcing || (queued && this.queue.gate != null)) ? SLOW : NEVER;
 	}
 
 	/** A sprint must keep its pace, and a plain lookout may be stuck in a strategy. */
@@ -139,14 +152,6 @@ final class Keeper {
 		this.lookout = holder;
 		this.lookoutLooks = looks;
 		this.lookoutSeenAt = now;
-	}
-
-	private void giveUpQueued() {
-		List<Entry<?>> entries = new ArrayList<>();
-		for (Entry<?> entry; (entry = this.queue.backlog.pollDiscardable((any) -> true)) != null;) {
-			entries.add(entry);
-		}
-		this.queue.discards.discard(entries, Outcome.ABORTED, RefusalReason.NO_THREAD);
 	}
 
 }

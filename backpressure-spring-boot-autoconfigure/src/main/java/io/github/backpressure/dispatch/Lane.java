@@ -23,7 +23,22 @@ final class Lane {
 	}
 
 	void add(Object item) {
-		this.rest.addLast(item);
+		append(this.rest, item);
+	}
+
+	/** Adds an item, or throws and leaves the others as they were. */
+	private static void append(ArrayDeque<Object> items, Object item) {
+		try {
+			items.addLast(item);
+		}
+		catch (OutOfMemoryError ex) {
+			// An ArrayDeque stores and then grows. If it cannot, it looks empty until the
+			// item is taken out again.
+			if (items.isEmpty()) {
+				items.pollLast();
+			}
+			throw ex;
+		}
 	}
 
 	void insert(Parcel<?> parcel) {
@@ -58,7 +73,7 @@ final class Lane {
 			if (item instanceof Entry<?> entry && entry.isDiscardable()) {
 				return test.test(entry) ? (Entry<?>) unsearched().remove() : null;
 			}
-			this.passed.addLast(item);
+			append(this.passed, item);
 		}
 		return null;
 	}

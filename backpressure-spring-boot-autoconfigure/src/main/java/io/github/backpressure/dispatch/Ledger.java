@@ -81,7 +81,7 @@ final class Ledger {
 			try {
 				listener.onTimed(waitNanos, runNanos);
 			}
-			catch (RuntimeException ex) {
+			catch (Throwable ex) {
 				if (!this.listenerFailed) {
 					this.listenerFailed = true;
 					logger.log(Level.WARNING, "A timing listener failed; further failures are not logged", ex);

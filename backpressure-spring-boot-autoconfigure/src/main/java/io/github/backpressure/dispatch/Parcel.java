@@ -4,7 +4,6 @@ import java.util.Comparator;
 import java.util.concurrent.Future;
 
 import io.github.backpressure.Outcome;
-import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.TaskProfile;
 import org.jspecify.annotations.Nullable;
 
@@ -202,8 +201,8 @@ public abstract class Parcel<T> extends Entry<T> {
 	}
 
 	@Override
-	final @Nullable Throwable failureFor(RefusalReason reason) {
-		return null;
+	final boolean isToldWhy() {
+		return false;
 	}
 
 	@Override

@@ -9,7 +9,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TrackedTask;
 import org.jspecify.annotations.Nullable;
 
@@ -88,12 +87,9 @@ final class Pulls {
 	}
 
 	private void run(Parcel<?> head, @Nullable TrackedTask permit, int max, Consumer<List<Parcel<?>>> work) {
-		Gate gate = this.queue.gate;
 		List<Parcel<?>> batch = new ArrayList<>();
 		long startedAt = this.queue.nanoTime();
-		if (gate != null && permit != null) {
-			gate.start(permit, this.queue.ageOf(head));
-		}
+		boolean measured = permit != null && this.queue.measure(head, permit);
 		try {
 			start(head, batch);
 			while (batch.size() < max && this.queue.backlog.poll() instanceof Parcel<?> next) {
@@ -104,8 +100,8 @@ final class Pulls {
 			work.accept(batch);
 		}
 		finally {
-			if (gate != null && permit != null) {
-				gate.finish(permit);
+			if (permit != null && measured) {
+				this.queue.giveBack(permit, true);
 			}
 			long runNanos = this.queue.nanoTime() - startedAt;
 			for (Parcel<?> parcel : batch) {

@@ -63,16 +63,18 @@ final class Refusals {
 		};
 	}
 
-	/** Counts the given number of refusals for one reason. */
-	void count(RefusalReason reason, int times) {
-		for (int i = 0; i < times; i++) {
-			this.ledger.count(reason);
-		}
+	void count(RefusalReason reason) {
+		this.ledger.count(reason);
 		long now = System.nanoTime();
 		long due = this.nextLog.get();
-		if (times > 0 && now - due >= 0 && this.nextLog.compareAndSet(due, now + LOG_INTERVAL)) {
-			logger.log(Level.WARNING, () -> message(reason) + " (" + this.ledger.refused()
-					+ " refused or discarded so far; logged at most every 10 s)");
+		if (now - due >= 0 && this.nextLog.compareAndSet(due, now + LOG_INTERVAL)) {
+			try {
+				logger.log(Level.WARNING, () -> message(reason) + " (" + this.ledger.refused()
+						+ " refused or discarded so far; logged at most every 10 s)");
+			}
+			catch (Throwable ex) {
+				// The caller has a future to end.
+			}
 		}
 	}
 

@@ -4,7 +4,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 import io.github.backpressure.Outcome;
-import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TrackedTask;
 import org.jspecify.annotations.Nullable;
 
@@ -58,14 +57,13 @@ final class Shift implements Entry.Runner {
 	}
 
 	void run(Entry<?> entry, @Nullable TrackedTask permit, boolean sprinting) {
-		Gate gate = this.queue.gate;
 		int picks = this.picker.picks();
 		// Opaque, as is its reset: the atomic update that follows each is a full fence.
 		ENTRY.setOpaque(this, entry);
 		if (!entry.start()) {
 			this.entry = null;
-			if (gate != null && permit != null) {
-				gate.abandon(permit);
+			if (permit != null) {
+				this.queue.giveBack(permit, false);
 			}
 			return;
 		}
@@ -73,9 +71,8 @@ final class Shift implements Entry.Runner {
 		if (parent != null) {
 			this.grandparent = parent;
 		}
-		if (gate != null && permit != null) {
-			this.permit = permit;
-			gate.start(permit, this.queue.ageOf(entry));
+		if (permit != null) {
+			this.permit = this.queue.measure(entry, permit) ? permit : null;
 		}
 		boolean timed = !sprinting
 				|| (entry.submittedAt != Entry.UNTIMED && picks - this.picksWhenTimed >= PICKS_BETWEEN_SPRINT_TIMINGS);
@@ -107,9 +104,9 @@ final class Shift implements Entry.Runner {
 			// A lost timing must not cost the slot.
 		}
 		TrackedTask permit = this.permit;
-		if (permit != null && this.queue.gate != null) {
+		if (permit != null) {
 			this.permit = null;
-			this.queue.gate.finish(permit);
+			this.queue.giveBack(permit, true);
 		}
 		ENTRY.setOpaque(this, null);
 		if (outcome != null) {

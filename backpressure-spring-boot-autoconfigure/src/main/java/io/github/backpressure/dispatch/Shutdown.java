@@ -1,8 +1,10 @@
 package io.github.backpressure.dispatch;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 
 import io.github.backpressure.Outcome;
@@ -45,8 +47,7 @@ final class Shutdown {
 	/** Refuses new work, and lets accepted work go on. */
 	void close(boolean followUpsAllowed) {
 		begin();
-		Capacity capacity = this.queue.capacity;
-		capacity.close(followUpsAllowed && !capacity.isClosed());
+		this.queue.capacity.close(followUpsAllowed);
 		if (this.queue.gate != null) {
 			this.queue.gate.liftCpuThreshold();
 		}
@@ -57,28 +58,52 @@ final class Shutdown {
 		this.cancelled = true;
 		Predicate<Object> cancellable = (item) -> (item instanceof Entry<?> entry) ? entry.isCancellable()
 				: PlainEntry.isCancellable(item);
-		this.queue.discards.discard(remove(cancellable), Outcome.CANCELLED, null);
+		for (Object item : this.queue.backlog.removeAll(cancellable)) {
+			this.queue.discards.discard(this.queue.entryOfAccepted(item), Outcome.CANCELLED, null);
+		}
+		this.queue.discards.announce();
 	}
 
 	/** Gives up all work, and returns the tasks that had not started. */
 	List<Runnable> abort() {
 		this.aborted = true;
-		List<Entry<?>> queued = remove((item) -> true);
-		List<Runnable> unstarted = queued.stream().map(Entry::unstartedTask).toList();
-		this.queue.discards.discard(queued, Outcome.ABORTED, RefusalReason.ABORTED);
-		this.queue.discards.abortRunning(this.queue.crew.runningEntries());
+		Discards discards = this.queue.discards;
+		List<Runnable> unstarted = new ArrayList<>();
+		try {
+			for (Object item : this.queue.backlog.removeAll((any) -> true)) {
+				Entry<?> entry = this.queue.entryOfAccepted(item);
+				Runnable task = entry.unstartedTask();
+				// It may have been cancelled, or lent a place, since it was removed.
+				if (discards.discard(entry, Outcome.ABORTED, RefusalReason.ABORTED)) {
+					unstarted.add(task);
+				}
+			}
+			this.queue.crew.runningEntries().forEach(discards::abortRunning);
+		}
+		finally {
+			discards.announce();
+		}
 		return unstarted;
 	}
 
 	/** Catches an entry that was between the backlog and its worker during the abort. */
 	void abortIfOverdue(Entry<?> started) {
 		if (this.aborted) {
-			this.queue.discards.abortRunning(List.of(started));
+			this.queue.discards.abortRunning(started);
+			this.queue.discards.announce();
 		}
 	}
 
-	private List<Entry<?>> remove(Predicate<Object> test) {
-		return this.queue.backlog.removeAll(test).stream().<Entry<?>>map(this.queue::entryOfAccepted).toList();
+	/** Rejects an item after all, unless the abort or a worker has it by now. */
+	boolean takeBack(Object item) {
+		// One bare task may be in line many times over.
+		AtomicBoolean found = new AtomicBoolean();
+		this.queue.backlog.removeAll((other) -> other == item && !found.getAndSet(true));
+		boolean taken = found.get() && this.queue.entryOfAccepted(item).claim(Outcome.REJECTED);
+		if (taken) {
+			this.queue.release(Outcome.REJECTED);
+		}
+		return taken;
 	}
 
 	boolean isBegun() {

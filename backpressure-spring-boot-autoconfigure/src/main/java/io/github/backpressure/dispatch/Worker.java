@@ -59,9 +59,10 @@ final class Worker implements Runnable {
 
 	@Override
 	public void run() {
-		CURRENT.set(this);
 		while (awaitCall()) {
 			try {
+				// In here, as it allocates, and a lookout that died would keep the watch.
+				CURRENT.set(this);
 				Loan loan = this.loan;
 				if (loan != null) {
 					runLoan(loan);
