@@ -173,4 +173,89 @@
 		</plugins>
 	</build>
 
+	<profiles>
+		<profile>
+			<!-- Model checks and stress tests of the engine, in place of the other tests. -->
+			<id>stress</id>
+			<properties>
+				<!-- Multiplies the seeds, scenarios and iterations; 1 is the quick set. -->
+				<stress.effort>5</stress.effort>
+				<jcstress.version>0.16</jcstress.version>
+				<lincheck.version>3.7</lincheck.version>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>org.jetbrains.lincheck</groupId>
+					<artifactId>lincheck</artifactId>
+					<version>${lincheck.version}</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.openjdk.jcstress</groupId>
+					<artifactId>jcstress-core</artifactId>
+					<version>${jcstress.version}</version>
+					<scope>test</scope>
+				</dependency>
+			</dependencies>
+			<build>
+				<plugins>
+					<plugin>
+						<groupId>io.spring.javaformat</groupId>
+						<artifactId>spring-javaformat-maven-plugin</artifactId>
+						<configuration>
+							<sourceDirectories>src/main/java,src/stress/java</sourceDirectories>
+						</configuration>
+					</plugin>
+					<plugin>
+						<groupId>org.codehaus.mojo</groupId>
+						<artifactId>build-helper-maven-plugin</artifactId>
+						<executions>
+							<execution>
+								<phase>initialize</phase>
+								<goals>
+									<goal>add-test-source</goal>
+								</goals>
+								<configuration>
+									<sources>
+										<source>src/stress/java</source>
+									</sources>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+					<plugin>
+						<artifactId>maven-compiler-plugin</artifactId>
+						<configuration>
+							<annotationProcessorPaths combine.children="append">
+								<path>
+									<groupId>org.openjdk.jcstress</groupId>
+									<artifactId>jcstress-core</artifactId>
+									<version>${jcstress.version}</version>
+								</path>
+							</annotationProcessorPaths>
+							<!-- Keeps the harness out of the sources of a build without this profile. -->
+							<generatedTestSourcesDirectory>${project.build.directory}/generated-stress-sources</generatedTestSourcesDirectory>
+						</configuration>
+					</plugin>
+					<plugin>
+						<artifactId>maven-surefire-plugin</artifactId>
+						<configuration>
+							<includes>
+								<include>**/*Checks.java</include>
+								<include>**/RandomMixTests.java</include>
+							</includes>
+							<!-- Lincheck rewrites the classes of its JVM, and reads the JDK's lambdas. -->
+							<reuseForks>false</reuseForks>
+							<argLine>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</argLine>
+							<systemPropertyVariables>
+								<stress.effort>${stress.effort}</stress.effort>
+								<junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
+							</systemPropertyVariables>
+						</configuration>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
+	</profiles>
+
 </project>
