@@ -13,18 +13,25 @@ final class CpuRule {
 
 	private final Fairness fairness;
 
+	private final CpuCorrection correction = new CpuCorrection();
+
 	CpuRule(Fairness fairness) {
 		this.fairness = fairness;
 	}
 
-	@Nullable Objection judge(TrackedTask head, Outlook outlook, double threshold, long now) {
+	@Nullable Objection judge(TrackedTask head, Outlook outlook, double threshold, Readings readings, long now) {
 		// The head's first core is not counted: with it, nothing would fit on a small
 		// quota.
 		double extra = head.stated().statesCores() ? Math.max(0, head.stated().cores() - 1) : 0;
 		double lacks = outlook.busyCores() + Math.min(extra, outlook.cores() * threshold / 2)
 				- threshold * outlook.cores();
+		// Declared cores are a promise to keep, whatever the readings show.
+		if (!head.stated().statesCores()) {
+			lacks -= this.correction.extraCores(readings, threshold, outlook.cores(), now);
+		}
 		double load = outlook.busyCores() / outlook.cores();
 		if (lacks >= 0) {
+			this.correction.held(now);
 			this.fairness.claim(head.gate, Readings.CPU, outlook.ownCores(), lacks, now);
 			return new Objection(Readings.CPU, "cpu", load, threshold, recheck(outlook));
 		}

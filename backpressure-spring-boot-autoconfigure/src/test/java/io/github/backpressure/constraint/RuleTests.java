@@ -1,7 +1,10 @@
 package io.github.backpressure.constraint;
 
 import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
 
+import io.github.backpressure.resource.Readings;
 import org.junit.jupiter.api.Test;
 
 import static io.github.backpressure.constraint.Fixture.MS;
@@ -14,6 +17,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** Each rule alone, with the time passed in. */
 class RuleTests {
 
+	private static final Readings NO_READINGS = new Readings(0, Map.of(), Map.of(), Set.of());
+
 	private final Fixture fixture = new Fixture();
 
 	private final Fairness fairness = new Fairness();
@@ -25,27 +30,42 @@ class RuleTests {
 	@Test
 	void theCpuRuleHoldsAtTheThresholdAndLooksAgainSoonForBlockingWork() {
 		CpuRule rule = new CpuRule(this.fairness);
-		assertThat(rule.judge(needing(0), cpu(3.5, 3, -1), 0.9, 0)).isNull();
-		assertThat(rule.judge(needing(0), cpu(3.7, 3, -1), 0.9, 0).recheck()).isEqualTo(Duration.ofMillis(5));
-		assertThat(rule.judge(needing(0), cpu(3.7, 3, 0), 0.9, 0).recheck()).isLessThan(Duration.ofMillis(1));
+		assertThat(rule.judge(needing(0), cpu(3.5, 3, -1), 0.9, NO_READINGS, 0)).isNull();
+		assertThat(rule.judge(needing(0), cpu(3.7, 3, -1), 0.9, NO_READINGS, 0).recheck()).isEqualTo(Duration.ofMillis(5));
+		assertThat(rule.judge(needing(0), cpu(3.7, 3, 0), 0.9, NO_READINGS, 0).recheck()).isLessThan(Duration.ofMillis(1));
 	}
 
 	@Test
 	void theCpuRuleWaitsForRoomForDeclaredCores() {
 		CpuRule rule = new CpuRule(this.fairness);
 		TrackedTask parallel = this.fixture.task(new Kind(), Load.NONE.withCores(2));
-		assertThat(rule.judge(parallel, cpu(3, 3, -1), 0.9, 0)).isNotNull();
-		assertThat(rule.judge(parallel, cpu(2, 2, -1), 0.9, 0)).isNull();
+		assertThat(rule.judge(parallel, cpu(3, 3, -1), 0.9, NO_READINGS, 0)).isNotNull();
+		assertThat(rule.judge(parallel, cpu(2, 2, -1), 0.9, NO_READINGS, 0)).isNull();
+	}
+
+	@Test
+	void theCpuRuleAllowsOneMoreTaskWhileReadingsShowRoom() {
+		CpuRule rule = new CpuRule(this.fairness);
+		for (long now = 0; now <= 250 * MS; now += 50 * MS) {
+			assertThat(rule.judge(needing(0), cpu(4, 4, -1), 0.9, cpuReading(0, 0.7), now)).isNotNull();
+		}
+		assertThat(rule.judge(needing(0), cpu(4, 4, -1), 0.9, cpuReading(250 * MS, 0.7), 260 * MS)).isNull();
+		assertThat(rule.judge(needing(0), cpu(5, 5, -1), 0.9, cpuReading(250 * MS, 0.7), 270 * MS)).isNotNull();
+		assertThat(rule.judge(needing(0), cpu(4, 4, -1), 0.9, cpuReading(280 * MS, 0.97), 280 * MS)).isNotNull();
+	}
+
+	private static Readings cpuReading(long now, double load) {
+		return new Readings(now, Map.of("cpu", load), Map.of("cpu", load), Set.of());
 	}
 
 	@Test
 	void aQueueYieldsToOneWithLessUntilThatClaimLapses() {
 		CpuRule rule = new CpuRule(this.fairness);
 		TrackedTask other = this.fixture.task(this.fixture.gate("other"), new Kind(), Load.NONE);
-		assertThat(rule.judge(other, cpu(4, 1, -1), 0.9, 0).rule()).isEqualTo("cpu");
-		assertThat(rule.judge(needing(0), cpu(3, 2, -1), 0.9, MS).rule()).isEqualTo("fair-share");
-		assertThat(rule.judge(needing(0), cpu(3, 1, -1), 0.9, MS)).isNull();
-		assertThat(rule.judge(needing(0), cpu(3, 2, -1), 0.9, 100 * MS)).isNull();
+		assertThat(rule.judge(other, cpu(4, 1, -1), 0.9, NO_READINGS, 0).rule()).isEqualTo("cpu");
+		assertThat(rule.judge(needing(0), cpu(3, 2, -1), 0.9, NO_READINGS, MS).rule()).isEqualTo("fair-share");
+		assertThat(rule.judge(needing(0), cpu(3, 1, -1), 0.9, NO_READINGS, MS)).isNull();
+		assertThat(rule.judge(needing(0), cpu(3, 2, -1), 0.9, NO_READINGS, 100 * MS)).isNull();
 	}
 
 	@Test
