@@ -6,9 +6,9 @@ import io.github.backpressure.resource.Readings;
 import io.github.backpressure.resource.ResourceSampler;
 
 /**
- * Corrects the CPU rule against real readings. Short bursts of work leave gaps, as threads
- * are woken and placed, so tasks that seem to fill the cores may not. When work has been held
- * through a whole sample that shows room, a little more may start.
+ * Corrects the CPU rule against real readings. Short bursts of work leave gaps, as
+ * threads are woken and placed, so tasks that seem to fill the cores may not. When work
+ * has been held through a whole sample that shows room, a little more may start.
  */
 final class CpuCorrection {
 

@@ -49,8 +49,8 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		Double cpuThreshold = conditions.thresholds().get(Readings.CPU);
 		long now = conditions.nanoTime();
 		Objection objection = (heapThreshold != null) ? this.heap.judge(head, outlook, heapThreshold, now) : null;
-		return (objection == null && cpuThreshold != null) ? this.cpu.judge(head, outlook, cpuThreshold, conditions.readings(), now)
-				: objection;
+		return (objection == null && cpuThreshold != null)
+				? this.cpu.judge(head, outlook, cpuThreshold, conditions.readings(), now) : objection;
 	}
 
 }

@@ -1,7 +1,8 @@
 package io.github.backpressure.queue;
 
+import java.util.concurrent.atomic.AtomicLongArray;
+
 import io.github.backpressure.constraint.TaskProfile;
-import org.jctools.util.PaddedAtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Uniformity {
 
+	private static final int MIDDLE = 8;
+
 	/**
 	 * The consumers that rely on uniformity right now, or negative once it is lost. The
 	 * first producer of another class waits for them to leave before it inserts. Padded,
 	 * because producers read the fields beside it.
 	 */
-	private final PaddedAtomicLong relying = new PaddedAtomicLong();
+	private final AtomicLongArray relying = new AtomicLongArray(2 * MIDDLE);
 
 	/** Null before the first item, and from the first that differs. */
 	private volatile @Nullable Class<?> type;
@@ -39,7 +42,7 @@ final class Uniformity {
 			return;
 		}
 		this.type = null;
-		while (!this.relying.compareAndSet(0, Long.MIN_VALUE)) {
+		while (!this.relying.compareAndSet(MIDDLE, 0, Long.MIN_VALUE)) {
 			Thread.yield();
 		}
 		this.lost = true;
@@ -49,11 +52,11 @@ final class Uniformity {
 	 * Returns whether the items are uniform. If so, they stay so until {@link #leave}.
 	 */
 	boolean enter() {
-		return !this.lost && this.relying.incrementAndGet() > 0;
+		return !this.lost && this.relying.incrementAndGet(MIDDLE) > 0;
 	}
 
 	void leave() {
-		this.relying.decrementAndGet();
+		this.relying.decrementAndGet(MIDDLE);
 	}
 
 }

@@ -31,8 +31,10 @@ class RuleTests {
 	void theCpuRuleHoldsAtTheThresholdAndLooksAgainSoonForBlockingWork() {
 		CpuRule rule = new CpuRule(this.fairness);
 		assertThat(rule.judge(needing(0), cpu(3.5, 3, -1), 0.9, NO_READINGS, 0)).isNull();
-		assertThat(rule.judge(needing(0), cpu(3.7, 3, -1), 0.9, NO_READINGS, 0).recheck()).isEqualTo(Duration.ofMillis(5));
-		assertThat(rule.judge(needing(0), cpu(3.7, 3, 0), 0.9, NO_READINGS, 0).recheck()).isLessThan(Duration.ofMillis(1));
+		assertThat(rule.judge(needing(0), cpu(3.7, 3, -1), 0.9, NO_READINGS, 0).recheck())
+			.isEqualTo(Duration.ofMillis(5));
+		assertThat(rule.judge(needing(0), cpu(3.7, 3, 0), 0.9, NO_READINGS, 0).recheck())
+			.isLessThan(Duration.ofMillis(1));
 	}
 
 	@Test
