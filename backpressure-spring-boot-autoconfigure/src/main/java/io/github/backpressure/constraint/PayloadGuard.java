@@ -1,5 +1,6 @@
 package io.github.backpressure.constraint;
 
+import java.util.Objects;
 import java.util.function.LongSupplier;
 
 import io.github.backpressure.resource.Machine;
@@ -19,6 +20,17 @@ final class PayloadGuard {
 	 */
 	private static final double SUSPICION = 0.6;
 
+	/** How many collections may come in a row before their spacing is enforced. */
+	private static final int BURST = 8;
+
+	/** From this part of the depth that fills the heap, a backlog counts as large. */
+	private static final double NEARLY = 0.9;
+
+	/** So many more tasks can fill the heap; fewer are a backlog's ordinary swing. */
+	private static final int SURGE = 8;
+
+	private static final GarbageCollection NONE = new GarbageCollection(0, 0, false);
+
 	private final Machine machine;
 
 	private final LongSupplier heldByTasks;
@@ -27,6 +39,12 @@ final class PayloadGuard {
 	 * At most what was live when the backlog was last empty. A lost update does no harm.
 	 */
 	private volatile long baseline;
+
+	/** Only a later collection than this can lower the baseline. */
+	private volatile GarbageCollection seen = NONE;
+
+	/** The least that has been queued since that collection. */
+	private volatile int lowestDepth;
 
 	private volatile @Nullable Finding finding;
 
@@ -37,71 +55,123 @@ final class PayloadGuard {
 	}
 
 	boolean isFull(int queued, double threshold) {
+		GarbageCollection last = Objects.requireNonNullElse(this.machine.lastCollection(), NONE);
 		if (queued <= 0) {
 			this.baseline = this.machine.usedHeap();
+			this.seen = last;
+			this.lowestDepth = 0;
+			forgetFullBacklog();
 			return false;
 		}
-		GarbageCollection last = this.machine.lastCollection();
-		if (last == null) {
+		follow(last, queued);
+		double limit = limit(threshold);
+		boolean surge = queued - this.lowestDepth >= SURGE;
+		if (!surge && last.usedAfter() < SUSPICION * limit) {
 			return false;
 		}
-		if (last.usedAfter() < this.baseline && this.machine.usedHeap() < this.baseline) {
-			this.baseline = last.usedAfter();
-		}
-		// A heap that was already full is not the backlog's doing, and refusing cures
-		// nothing.
-		double maxHeap = this.machine.maxHeap();
-		double limit = Math.max(threshold * maxHeap, (this.baseline + maxHeap) / 2);
-		if (last.usedAfter() < SUSPICION * limit || this.machine.usedHeap() < limit) {
+		long used = this.machine.usedHeap();
+		if (used < limit) {
 			return false;
 		}
+		// Eden is collected when it is full. The rest can fill with no collection at all:
+		// with large arrays on G1, and with anything on ZGC.
+		long retained = surge ? Math.max(last.usedAfter(), used - this.machine.usedEden()) : last.usedAfter();
 		Finding finding = this.finding;
-		if (finding == null || !finding.covers(queued, this.machine.nanoTime())) {
-			if (last.usedAfter() - this.heldByTasks.getAsLong() < SUSPICION * limit) {
+		long now = this.machine.nanoTime();
+		if (finding != null && finding.isFresh(now)) {
+			if (finding.near() && queued >= ((used < finding.brink()) ? 1 : NEARLY) * finding.fullAt()) {
+				return true;
+			}
+			// Depth says nothing of tasks that are larger than those measured; bytes do.
+			if (queued < finding.fullAt() && (used < finding.brink() || !finding.mayRepeat(retained, now))) {
 				return false;
 			}
-			finding = verify(queued, limit);
 		}
-		return queued >= finding.fullAt();
+		if (retained - this.heldByTasks.getAsLong() < SUSPICION * limit) {
+			return false;
+		}
+		return queued >= verify(finding, queued, threshold).fullAt();
 	}
 
-	private synchronized Finding verify(int queued, double limit) {
-		long start = this.machine.nanoTime();
+	/** The next backlog may be one of small tasks. */
+	private void forgetFullBacklog() {
 		Finding finding = this.finding;
-		if (finding != null && finding.covers(queued, start)) {
+		if (finding != null && finding.near()) {
+			this.finding = null;
+		}
+	}
+
+	private void follow(GarbageCollection last, int queued) {
+		if (last.count() > this.seen.count()) {
+			this.seen = last;
+			this.baseline = Math.min(this.baseline, last.usedAfter());
+			this.lowestDepth = queued;
+		}
+		else if (queued < this.lowestDepth) {
+			this.lowestDepth = queued;
+		}
+	}
+
+	/**
+	 * A heap that was already full is not the backlog's doing: refusing cures nothing.
+	 */
+	private double limit(double threshold) {
+		double maxHeap = this.machine.maxHeap();
+		return Math.max(threshold * maxHeap, (this.baseline + maxHeap) / 2);
+	}
+
+	@SuppressWarnings("ReferenceEquality") // Another producer may have verified
+											// meanwhile.
+	private synchronized Finding verify(@Nullable Finding outdated, int queued, double threshold) {
+		Finding finding = this.finding;
+		if (finding != null && finding != outdated) {
 			return finding;
 		}
-		long baseline = this.baseline;
+		long start = this.machine.nanoTime();
 		long held = this.heldByTasks.getAsLong();
 		this.machine.collectGarbage();
 		long now = this.machine.nanoTime();
 		GarbageCollection last = this.machine.lastCollection();
-		long expiresAt = now + HeapRefresher.spacing(now - start);
+		long spacing = HeapRefresher.spacing(now - start);
+		long owed = (finding != null) ? Math.max(finding.affordableAt() - now, -BURST * spacing) : -BURST * spacing;
+		long affordableAt = now + Math.min(0, owed) + spacing;
 		if (last == null || !last.full()) {
-			finding = new Finding(Integer.MAX_VALUE, false, expiresAt);
+			finding = new Finding(Integer.MAX_VALUE, false, 0, now + spacing, affordableAt);
 		}
 		else {
+			follow(last, queued);
 			double live = last.usedAfter() - Math.max(held, this.heldByTasks.getAsLong());
 			// All growth is put down to the backlog, which gives the depth that fills it.
-			double perTask = Math.max(1, (live - baseline) / queued);
-			double fullAt = Math.min(Integer.MAX_VALUE, queued + (limit - live) / perTask);
-			finding = new Finding((int) Math.max(1, fullAt), fullAt < 1.1 * queued + 1, expiresAt);
+			double perTask = Math.max(1, (live - this.baseline) / queued);
+			double fullAt = Math.min(Integer.MAX_VALUE - 1, queued + (limit(threshold) - live) / perTask);
+			finding = new Finding((int) Math.max(1, fullAt), NEARLY * fullAt < queued + 1,
+					(last.usedAfter() + this.machine.maxHeap()) / 2, now + spacing, affordableAt);
 		}
 		this.finding = finding;
 		return finding;
 	}
 
 	/**
-	 * The result of a full collection.
+	 * The result of asking for a full collection.
 	 *
-	 * @param fullAt the depth at which the backlog fills the heap
+	 * @param fullAt the depth at which the backlog fills the heap; the largest int if
+	 * that is not known
 	 * @param near whether that was measured close by, and is more than an extrapolation
+	 * @param brink the use of the heap at which half of the room then left is gone
 	 * @param expiresAt when it no longer counts
+	 * @param affordableAt from when another collection is within the rate
 	 */
-	private record Finding(int fullAt, boolean near, long expiresAt) {
+	private record Finding(int fullAt, boolean near, long brink, long expiresAt, long affordableAt) {
 
-		boolean covers(int queued, long now) {
-			return now - this.expiresAt < 0 && (this.near || queued < this.fullAt);
+		boolean isFresh(long now) {
+			return now - this.expiresAt < 0;
+		}
+
+		/**
+		 * Garbage in eden reaches the brink again and again, so that has a limited rate.
+		 */
+		boolean mayRepeat(long retained, long now) {
+			return now - this.affordableAt >= 0 || (retained >= this.brink && this.fullAt < Integer.MAX_VALUE);
 		}
 
 	}

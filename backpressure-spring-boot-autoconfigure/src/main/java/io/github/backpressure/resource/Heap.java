@@ -48,6 +48,12 @@ final class Heap {
 		.filter((bean) -> !bean.getName().contains("Concurrent") && !bean.getName().contains("Pauses"))
 		.toArray(GarbageCollectorMXBean[]::new);
 
+	private final @Nullable MemoryPoolMXBean eden = this.pools.values()
+		.stream()
+		.filter((pool) -> pool.getName().endsWith("Eden Space"))
+		.findAny()
+		.orElse(null);
+
 	private long[] counts = new long[this.collectors.length];
 
 	private final long max = liveCapacity();
@@ -64,6 +70,10 @@ final class Heap {
 		return this.max;
 	}
 
+	long usedEden() {
+		return (this.eden != null) ? this.eden.getUsage().getUsed() : 0;
+	}
+
 	long used() {
 		Runtime runtime = Runtime.getRuntime();
 		return Math.max(0, runtime.totalMemory() - runtime.freeMemory());
@@ -73,7 +83,7 @@ final class Heap {
 	long pauseMillis() {
 		long millis = 0;
 		for (GarbageCollectorMXBean collector : this.collectors) {
-			millis += collector.getName().endsWith("Cycles") ? 0 : Math.max(0, collector.getCollectionTime());
+			millis += countsCycles(collector) ? 0 : Math.max(0, collector.getCollectionTime());
 		}
 		return millis;
 	}
@@ -122,8 +132,7 @@ final class Heap {
 			}
 			Counters.CollectionEnd end = this.counters.lastCollection(collector);
 			long millis = (end != null) ? end.millis() : Long.MIN_VALUE;
-			boolean whole = end != null && coversWholeHeap(collector)
-					&& (quiet || !collector.getName().endsWith("Cycles"));
+			boolean whole = end != null && coversWholeHeap(collector) && (quiet || !countsCycles(collector));
 			// A young collection that fails turns into a full one within the same
 			// millisecond.
 			if (millis > latest || (millis == latest && !full)) {
@@ -138,6 +147,10 @@ final class Heap {
 			this.allocatedAtMark = allocated;
 		}
 		return this.last;
+	}
+
+	private static boolean countsCycles(GarbageCollectorMXBean collector) {
+		return collector.getName().endsWith("Cycles");
 	}
 
 	private boolean coversWholeHeap(GarbageCollectorMXBean collector) {

@@ -39,6 +39,11 @@ public interface Machine {
 	 */
 	@Nullable GarbageCollection lastCollection();
 
+	/** Returns the part of the used heap that is in eden, or 0 where there is no eden. */
+	default long usedEden() {
+		return 0;
+	}
+
 	/** Asks for a collection of the whole heap, and waits for it. */
 	void collectGarbage();
 

@@ -87,6 +87,11 @@ final class SystemMachine implements Machine {
 	}
 
 	@Override
+	public long usedEden() {
+		return this.heap.usedEden();
+	}
+
+	@Override
 	public void collectGarbage() {
 		this.heap.collect();
 	}
