@@ -10,7 +10,10 @@ public interface Queues {
 	/** Returns every queue, ordered by name. */
 	List<ManagedQueue> all();
 
-	/** Returns the queue with the given name. */
+	/**
+	 * Returns the queue with the given name. During start-up a declared executor is
+	 * created if need be; a channel is found only once its bean has built it.
+	 */
 	Optional<ManagedQueue> find(String name);
 
 	/**

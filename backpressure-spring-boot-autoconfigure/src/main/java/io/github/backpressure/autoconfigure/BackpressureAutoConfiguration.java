@@ -61,8 +61,14 @@ public final class BackpressureAutoConfiguration {
 
 	/** Depends on the lifecycle, so that even a start-up that fails shuts queues down. */
 	@Bean
-	QueueRegistry backpressureQueues(ResourceSampler sampler, QueueLifecycle lifecycle, Learning learning) {
-		QueueRegistry queues = new QueueRegistry(sampler);
+	QueueRegistry backpressureQueues(ResourceSampler sampler, QueueLifecycle lifecycle, Learning learning,
+			BackpressureConfiguration configuration, ConfigurableBeanFactory beanFactory) {
+		QueueRegistry queues = new QueueRegistry(sampler, (name) -> {
+			if (configuration.executors().containsKey(name) && beanFactory.containsBean(name)
+					&& !beanFactory.isCurrentlyInCreation(name)) {
+				beanFactory.getBean(name);
+			}
+		});
 		queues.subscribe(lifecycle::add);
 		queues.subscribe((queue) -> learning.open());
 		return queues;

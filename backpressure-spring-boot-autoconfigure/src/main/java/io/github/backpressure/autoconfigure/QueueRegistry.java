@@ -23,8 +23,15 @@ public final class QueueRegistry implements Queues {
 
 	private final ResourceSampler sampler;
 
-	QueueRegistry(ResourceSampler sampler) {
+	private final Consumer<String> creator;
+
+	/**
+	 * Creates an empty registry.
+	 * @param creator given a name, creates the bean of a declared executor that has it
+	 */
+	QueueRegistry(ResourceSampler sampler, Consumer<String> creator) {
 		this.sampler = sampler;
+		this.creator = creator;
 	}
 
 	/**
@@ -62,6 +69,10 @@ public final class QueueRegistry implements Queues {
 
 	@Override
 	public Optional<ManagedQueue> find(String name) {
+		if (!this.queues.containsKey(name)) {
+			// A constructor may ask before the executor's turn has come.
+			this.creator.accept(name);
+		}
 		return Optional.ofNullable(this.queues.get(name));
 	}
 
