@@ -17,6 +17,9 @@ backpressure:
     captions:                        # ordered for each photo, deduplicated and retried
       capacity: 100
       concurrency: 4
+  web:
+    enabled: true                    # a refusal inside a request is answered with 503
+    retry-after: 1s
 
 management:
   endpoints:
