@@ -1,0 +1,74 @@
+package io.github.backpressure.bench.endurance;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+
+import io.github.backpressure.Outcome;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/** Sends SIGTERM to an overloaded sample, while requests keep coming. */
+final class Terminations {
+
+	private static final String THUMBNAILS = "--backpressure.executors.thumbnails.";
+
+	private static final List<Plan> PLANS = List.of(new Plan("drain", "50s"), new Plan("cancel", "20s"),
+			new Plan("drain", "200ms"), new Plan("abort", "20s"));
+
+	private Terminations() {
+	}
+
+	static void run(int times) throws Exception {
+		Random random = new Random(1);
+		for (int i = 0; i < times; i++) {
+			Plan plan = PLANS.get(i % PLANS.size());
+			try (Sample sample = new Sample("sigterm-" + i, THUMBNAILS + "capacity=12",
+					THUMBNAILS + "shutdown.mode=" + plan.mode(), THUMBNAILS + "shutdown.timeout=" + plan.timeout())) {
+				Traffic traffic = new Traffic(sample, 100);
+				await().atMost(Duration.ofMinutes(1)).until(() -> traffic.refused.get() > 0);
+				Thread.sleep(random.nextInt(1000));
+				sample.jvm.terminate();
+				traffic.stop();
+				check(plan, sample.jvm, traffic);
+			}
+		}
+		System.out.printf("SIGTERM: passed %d times%n", times);
+	}
+
+	private static void check(Plan plan, Child jvm, Traffic traffic) {
+		long completed = count(jvm, "thumbnails", "completed");
+		long cancelled = reported(jvm, "cancelled");
+		long aborted = reported(jvm, "aborted");
+		System.out.printf("  %-6s %-5s accepted %s = completed %d + reported as cancelled %d + as aborted %d%n",
+				plan.mode(), plan.timeout(), traffic.accepted, completed, cancelled, aborted);
+		assertThat(completed + cancelled + aborted).as("finished or reported").isEqualTo(traffic.accepted.get());
+		assertThat(count(jvm, "thumbnails", "rejected")).as("rejected").isEqualTo(traffic.refused.get());
+		assertThat(traffic.otherAnswers).as("answers other than 202 and 503").hasValue(0);
+		// An aborted job may have got as far as its notification.
+		assertThat(count(jvm, "notifications", "completed")).as("notified").isBetween(completed, completed + aborted);
+		if (plan.equals(PLANS.get(0))) {
+			assertThat(completed).as("completed by a drain with time enough").isEqualTo(traffic.accepted.get());
+		}
+		for (String queue : List.of("thumbnails", "notifications", "albums")) {
+			long outcomes = 0;
+			for (Outcome outcome : Outcome.values()) {
+				outcomes += count(jvm, queue, outcome.label());
+			}
+			assertThat(outcomes).as("outcomes of %s", queue).isEqualTo(count(jvm, queue, "submitted"));
+		}
+	}
+
+	private static long count(Child jvm, String queue, String name) {
+		return Long.parseLong(jvm.awaitOutput("Final " + queue + " " + name + "=(\\d+)"));
+	}
+
+	private static long reported(Child jvm, String outcome) {
+		return Long.parseLong(jvm.awaitOutput("Queue 'thumbnails' shut down .* " + outcome + "=(\\d+)"));
+	}
+
+	private record Plan(String mode, String timeout) {
+	}
+
+}
