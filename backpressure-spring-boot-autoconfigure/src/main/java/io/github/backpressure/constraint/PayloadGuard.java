@@ -55,7 +55,7 @@ final class PayloadGuard {
 	}
 
 	boolean isFull(int queued, double threshold) {
-		GarbageCollection last = Objects.requireNonNullElse(this.machine.lastCollection(), NONE);
+		GarbageCollection last = lastCollection();
 		if (queued <= 0) {
 			this.baseline = this.machine.usedHeap();
 			this.seen = last;
@@ -83,7 +83,7 @@ final class PayloadGuard {
 				return true;
 			}
 			// Depth says nothing of tasks that are larger than those measured; bytes do.
-			if (queued < finding.fullAt() && (used < finding.brink() || !finding.mayRepeat(retained, now))) {
+			if (queued < finding.fullAt() && (used < finding.brink() || !finding.mayRepeat(retained, last, now))) {
 				return false;
 			}
 		}
@@ -91,6 +91,10 @@ final class PayloadGuard {
 			return false;
 		}
 		return queued >= verify(finding, queued, threshold).fullAt();
+	}
+
+	private GarbageCollection lastCollection() {
+		return Objects.requireNonNullElse(this.machine.lastCollection(), NONE);
 	}
 
 	/** The next backlog may be one of small tasks. */
@@ -131,12 +135,12 @@ final class PayloadGuard {
 		long held = this.heldByTasks.getAsLong();
 		this.machine.collectGarbage();
 		long now = this.machine.nanoTime();
-		GarbageCollection last = this.machine.lastCollection();
+		GarbageCollection last = lastCollection();
 		long spacing = HeapRefresher.spacing(now - start);
 		long owed = (finding != null) ? Math.max(finding.affordableAt() - now, -BURST * spacing) : -BURST * spacing;
 		long affordableAt = now + Math.min(0, owed) + spacing;
-		if (last == null || !last.full()) {
-			finding = new Finding(Integer.MAX_VALUE, false, 0, now + spacing, affordableAt);
+		if (!last.full()) {
+			finding = new Finding(Integer.MAX_VALUE, false, 0, last.count(), now + spacing, affordableAt);
 		}
 		else {
 			follow(last, queued);
@@ -145,7 +149,7 @@ final class PayloadGuard {
 			double perTask = Math.max(1, (live - this.baseline) / queued);
 			double fullAt = Math.min(Integer.MAX_VALUE - 1, queued + (limit(threshold) - live) / perTask);
 			finding = new Finding((int) Math.max(1, fullAt), NEARLY * fullAt < queued + 1,
-					(last.usedAfter() + this.machine.maxHeap()) / 2, now + spacing, affordableAt);
+					(last.usedAfter() + this.machine.maxHeap()) / 2, last.count(), now + spacing, affordableAt);
 		}
 		this.finding = finding;
 		return finding;
@@ -158,10 +162,11 @@ final class PayloadGuard {
 	 * that is not known
 	 * @param near whether that was measured close by, and is more than an extrapolation
 	 * @param brink the use of the heap at which half of the room then left is gone
+	 * @param collection the count of collections at the time
 	 * @param expiresAt when it no longer counts
 	 * @param affordableAt from when another collection is within the rate
 	 */
-	private record Finding(int fullAt, boolean near, long brink, long expiresAt, long affordableAt) {
+	private record Finding(int fullAt, boolean near, long brink, long collection, long expiresAt, long affordableAt) {
 
 		boolean isFresh(long now) {
 			return now - this.expiresAt < 0;
@@ -170,8 +175,12 @@ final class PayloadGuard {
 		/**
 		 * Garbage in eden reaches the brink again and again, so that has a limited rate.
 		 */
-		boolean mayRepeat(long retained, long now) {
-			return now - this.affordableAt >= 0 || (retained >= this.brink && this.fullAt < Integer.MAX_VALUE);
+		boolean mayRepeat(long retained, GarbageCollection last, long now) {
+			// Once the JVM needs full collections itself, eden is all the room that is
+			// left.
+			boolean strained = last.full() && last.count() > this.collection;
+			return now - this.affordableAt >= 0 || strained
+					|| (retained >= this.brink && this.fullAt < Integer.MAX_VALUE);
 		}
 
 	}

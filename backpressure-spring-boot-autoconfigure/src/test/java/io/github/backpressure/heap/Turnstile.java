@@ -44,9 +44,13 @@ final class Turnstile implements AutoCloseable {
 	}
 
 	private boolean pass(Object held) throws InterruptedException {
-		this.passes.acquire();
-		Reference.reachabilityFence(held);
-		return true;
+		try {
+			this.passes.acquire();
+			return true;
+		}
+		finally {
+			Reference.reachabilityFence(held);
+		}
 	}
 
 	void letThrough(int tasks) {
