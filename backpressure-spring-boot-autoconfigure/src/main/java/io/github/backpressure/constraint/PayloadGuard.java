@@ -56,11 +56,11 @@ final class PayloadGuard {
 
 	boolean isFull(int queued, double threshold) {
 		GarbageCollection last = lastCollection();
+		forgetFormerBacklog(queued);
 		if (queued <= 0) {
 			this.baseline = this.machine.usedHeap();
 			this.seen = last;
 			this.lowestDepth = 0;
-			forgetFullBacklog();
 			return false;
 		}
 		follow(last, queued);
@@ -97,10 +97,14 @@ final class PayloadGuard {
 		return Objects.requireNonNullElse(this.machine.lastCollection(), NONE);
 	}
 
-	/** The next backlog may be one of small tasks. */
-	private void forgetFullBacklog() {
+	/**
+	 * A backlog that is far from the one found full is another, perhaps of small tasks. It
+	 * can have emptied unseen, since a run of tiny tasks is not checked.
+	 */
+	private void forgetFormerBacklog(int queued) {
 		Finding finding = this.finding;
-		if (finding != null && finding.near()) {
+		if (finding != null && finding.near() && (queued <= Math.min(finding.depth(), finding.fullAt()) / 2
+				|| queued > Math.max(finding.depth(), finding.fullAt()) + SURGE)) {
 			this.finding = null;
 		}
 	}
@@ -140,7 +144,7 @@ final class PayloadGuard {
 		long owed = (finding != null) ? Math.max(finding.affordableAt() - now, -BURST * spacing) : -BURST * spacing;
 		long affordableAt = now + Math.min(0, owed) + spacing;
 		if (!last.full()) {
-			finding = new Finding(Integer.MAX_VALUE, false, 0, last.count(), now + spacing, affordableAt);
+			finding = new Finding(queued, Integer.MAX_VALUE, false, 0, last.count(), now + spacing, affordableAt);
 		}
 		else {
 			follow(last, queued);
@@ -148,7 +152,7 @@ final class PayloadGuard {
 			// All growth is put down to the backlog, which gives the depth that fills it.
 			double perTask = Math.max(1, (live - this.baseline) / queued);
 			double fullAt = Math.min(Integer.MAX_VALUE - 1, queued + (limit(threshold) - live) / perTask);
-			finding = new Finding((int) Math.max(1, fullAt), NEARLY * fullAt < queued + 1,
+			finding = new Finding(queued, (int) Math.max(1, fullAt), NEARLY * fullAt < queued + 1,
 					(last.usedAfter() + this.machine.maxHeap()) / 2, last.count(), now + spacing, affordableAt);
 		}
 		this.finding = finding;
@@ -158,6 +162,7 @@ final class PayloadGuard {
 	/**
 	 * The result of asking for a full collection.
 	 *
+	 * @param depth how many tasks were queued
 	 * @param fullAt the depth at which the backlog fills the heap; the largest int if
 	 * that is not known
 	 * @param near whether that was measured close by, and is more than an extrapolation
@@ -166,7 +171,7 @@ final class PayloadGuard {
 	 * @param expiresAt when it no longer counts
 	 * @param affordableAt from when another collection is within the rate
 	 */
-	private record Finding(int fullAt, boolean near, long brink, long collection, long expiresAt, long affordableAt) {
+	private record Finding(int depth, int fullAt, boolean near, long brink, long collection, long expiresAt, long affordableAt) {
 
 		boolean isFresh(long now) {
 			return now - this.expiresAt < 0;

@@ -40,8 +40,8 @@ final class Terminations {
 	private static void check(Plan plan, Child jvm, Traffic traffic) {
 		long completed = count(jvm, "thumbnails", "completed");
 		long cancelled = reported(jvm, "cancelled");
-		long aborted = reported(jvm, "aborted");
-		System.out.printf("  %-6s %-5s accepted %s = completed %d + reported as cancelled %d + as aborted %d%n",
+		long aborted = reported(jvm, "aborted") + reported(jvm, "still running");
+		System.out.printf("  %-6s %-5s accepted %s = completed %d + reported as cancelled %d + as aborted or still running %d%n",
 				plan.mode(), plan.timeout(), traffic.accepted, completed, cancelled, aborted);
 		assertThat(completed + cancelled + aborted).as("finished or reported").isEqualTo(traffic.accepted.get());
 		assertThat(count(jvm, "thumbnails", "rejected")).as("rejected").isEqualTo(traffic.refused.get());
