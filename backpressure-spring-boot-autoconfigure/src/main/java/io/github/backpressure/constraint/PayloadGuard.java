@@ -98,8 +98,8 @@ final class PayloadGuard {
 	}
 
 	/**
-	 * A backlog that is far from the one found full is another, perhaps of small tasks. It
-	 * can have emptied unseen, since a run of tiny tasks is not checked.
+	 * A backlog that is far from the one found full is another, perhaps of small tasks.
+	 * It can have emptied unseen, since a run of tiny tasks is not checked.
 	 */
 	private void forgetFormerBacklog(int queued) {
 		Finding finding = this.finding;
@@ -171,7 +171,8 @@ final class PayloadGuard {
 	 * @param expiresAt when it no longer counts
 	 * @param affordableAt from when another collection is within the rate
 	 */
-	private record Finding(int depth, int fullAt, boolean near, long brink, long collection, long expiresAt, long affordableAt) {
+	private record Finding(int depth, int fullAt, boolean near, long brink, long collection, long expiresAt,
+			long affordableAt) {
 
 		boolean isFresh(long now) {
 			return now - this.expiresAt < 0;

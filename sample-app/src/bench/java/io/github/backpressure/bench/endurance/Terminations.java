@@ -39,9 +39,10 @@ final class Terminations {
 
 	private static void check(Plan plan, Child jvm, Traffic traffic) {
 		long completed = count(jvm, "thumbnails", "completed");
-		long cancelled = reported(jvm, "cancelled");
-		long aborted = reported(jvm, "aborted") + reported(jvm, "still running");
-		System.out.printf("  %-6s %-5s accepted %s = completed %d + reported as cancelled %d + as aborted or still running %d%n",
+		long cancelled = reported(jvm, "thumbnails", "cancelled");
+		long aborted = reported(jvm, "thumbnails", "aborted") + reported(jvm, "thumbnails", "still running");
+		System.out.printf(
+				"  %-6s %-5s accepted %s = completed %d + reported as cancelled %d + as aborted or still running %d%n",
 				plan.mode(), plan.timeout(), traffic.accepted, completed, cancelled, aborted);
 		assertThat(completed + cancelled + aborted).as("finished or reported").isEqualTo(traffic.accepted.get());
 		assertThat(count(jvm, "thumbnails", "rejected")).as("rejected").isEqualTo(traffic.refused.get());
@@ -56,7 +57,8 @@ final class Terminations {
 			for (Outcome outcome : Outcome.values()) {
 				outcomes += count(jvm, queue, outcome.label());
 			}
-			assertThat(outcomes).as("outcomes of %s", queue).isEqualTo(count(jvm, queue, "submitted"));
+			assertThat(count(jvm, queue, "submitted") - outcomes).as("submissions to %s without an outcome", queue)
+				.isBetween(0L, reported(jvm, queue, "still running"));
 		}
 	}
 
@@ -64,8 +66,8 @@ final class Terminations {
 		return Long.parseLong(jvm.awaitOutput("Final " + queue + " " + name + "=(\\d+)"));
 	}
 
-	private static long reported(Child jvm, String outcome) {
-		return Long.parseLong(jvm.awaitOutput("Queue 'thumbnails' shut down .* " + outcome + "=(\\d+)"));
+	private static long reported(Child jvm, String queue, String outcome) {
+		return Long.parseLong(jvm.awaitOutput("Queue '" + queue + "' shut down .* " + outcome + "=(\\d+)"));
 	}
 
 	private record Plan(String mode, String timeout) {
