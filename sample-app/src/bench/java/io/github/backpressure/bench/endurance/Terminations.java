@@ -29,6 +29,7 @@ final class Terminations {
 				Traffic traffic = new Traffic(sample, 100);
 				await().atMost(Duration.ofMinutes(1)).until(() -> traffic.refused.get() > 0);
 				Thread.sleep(random.nextInt(1000));
+				assertThat(traffic.otherStatuses).as("other statuses before SIGTERM").isEmpty();
 				sample.jvm.terminate();
 				traffic.stop();
 				check(plan, sample.jvm, traffic);
@@ -46,7 +47,8 @@ final class Terminations {
 				plan.mode(), plan.timeout(), traffic.accepted, completed, cancelled, aborted);
 		assertThat(completed + cancelled + aborted).as("finished or reported").isEqualTo(traffic.accepted.get());
 		assertThat(count(jvm, "thumbnails", "rejected")).as("rejected").isEqualTo(traffic.refused.get());
-		assertThat(traffic.otherAnswers).as("answers other than 202 and 503").hasValue(0);
+		// A web server that is stopping may no longer know the path; no job is accepted.
+		assertThat(traffic.otherStatuses).as("statuses other than 202 and 503").isSubsetOf(404);
 		// An aborted job may have got as far as its notification.
 		assertThat(count(jvm, "notifications", "completed")).as("notified").isBetween(completed, completed + aborted);
 		if (plan.equals(PLANS.get(0))) {

@@ -1,5 +1,7 @@
 package io.github.backpressure.bench.endurance;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -16,9 +18,7 @@ final class Traffic {
 
 	final AtomicLong refused = new AtomicLong();
 
-	final AtomicLong unanswered = new AtomicLong();
-
-	final AtomicLong otherAnswers = new AtomicLong();
+	final Set<Integer> otherStatuses = ConcurrentHashMap.newKeySet();
 
 	private final AtomicLong ended = new AtomicLong();
 
@@ -35,12 +35,13 @@ final class Traffic {
 	private void request(Sample sample) {
 		sample.send("POST", "/photos/" + this.sent.incrementAndGet() + "/thumbnail")
 			.whenComplete((response, failure) -> {
-				AtomicLong count = (failure != null) ? this.unanswered : switch (response.statusCode()) {
-					case 202 -> this.accepted;
-					case 503 -> this.refused;
-					default -> this.otherAnswers;
-				};
-				count.incrementAndGet();
+				if (failure == null) {
+					switch (response.statusCode()) {
+						case 202 -> this.accepted.incrementAndGet();
+						case 503 -> this.refused.incrementAndGet();
+						default -> this.otherStatuses.add(response.statusCode());
+					}
+				}
 				this.ended.incrementAndGet();
 			});
 	}
