@@ -46,13 +46,13 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 		Object key = this.policy.keyOf(item);
 		Object identity = this.policy.identityOf(item);
 		long revision = this.policy.revisionOf(item);
-		Ending<T, R> ending = this.engine.isOpen() ? endWithoutSlot(item, key, identity, revision) : null;
+		Ending<T, R> ending = this.engine.parcels().isOpen() ? endWithoutSlot(item, key, identity, revision) : null;
 		if (ending != null) {
-			this.engine.countSlotless(ending.kind());
-			return end(this.engine.nextNumber(), item, revision, ending);
+			this.engine.parcels().countSlotless(ending.kind());
+			return end(this.engine.parcels().nextNumber(), item, revision, ending);
 		}
 		Letter<T, R> letter = new Letter<>(this.route, item, revision, key, identity);
-		RefusalReason reason = this.engine.offer(letter, mayWait);
+		RefusalReason reason = this.engine.parcels().offer(letter, mayWait);
 		if (reason != null) {
 			return end(letter.id(), item, revision, (reason == RefusalReason.DROPPED)
 					? new Ending.Discarded<>(Outcome.DROPPED) : new Ending.Rejected<>(reason));
@@ -123,7 +123,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 	@Override
 	public void publish(long revision) {
 		if (this.policy.isLatestState() && this.route.revisions.advance(revision)) {
-			this.engine.withdrawAll((parcel) -> ((Letter<?, ?>) parcel).revision() < revision, Outcome.STALE);
+			this.engine.parcels().withdrawAll((parcel) -> ((Letter<?, ?>) parcel).revision() < revision, Outcome.STALE);
 		}
 	}
 

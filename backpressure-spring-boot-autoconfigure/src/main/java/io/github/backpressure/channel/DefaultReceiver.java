@@ -38,7 +38,8 @@ final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChanne
 		// All that was pulled may have been stale.
 		while (pulled && runs.isEmpty()) {
 			long left = timeoutNanos - (System.nanoTime() - start);
-			pulled = this.route.engine.pull(max, Math.max(0, left), (parcels) -> handle(parcels, runs, handler));
+			pulled = this.route.engine.parcels()
+				.pull(max, Math.max(0, left), (parcels) -> handle(parcels, runs, handler));
 		}
 		return runs.size();
 	}
@@ -71,7 +72,7 @@ final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChanne
 
 	@Override
 	public boolean isFinished() {
-		return this.route.engine.isExhausted();
+		return this.route.engine.parcels().isExhausted();
 	}
 
 }

@@ -28,8 +28,9 @@ record EndedReceipt<T, R extends @Nullable Object>(SendStatus status, Completion
 	@Override
 	public Receipt<T, R> orThrow() {
 		if (this.status.isRefused()) {
-			throw this.engine.exceptionFor((this.ended.outcome() instanceof Ending.Rejected<T, R> rejected)
-					? rejected.reason() : RefusalReason.DROPPED);
+			throw this.engine.parcels()
+				.exceptionFor((this.ended.outcome() instanceof Ending.Rejected<T, R> rejected) ? rejected.reason()
+						: RefusalReason.DROPPED);
 		}
 		return this;
 	}

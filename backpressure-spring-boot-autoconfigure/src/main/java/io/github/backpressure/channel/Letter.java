@@ -71,7 +71,7 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 	@Nullable Letter<T, R> next;
 
 	Letter(Route<T, R> route, T item, long revision, @Nullable Object key, @Nullable Object identity) {
-		super(route.engine, TaskProfile.of(item), route.engine.nextNumber());
+		super(route.engine, TaskProfile.of(item), route.engine.parcels().nextNumber());
 		this.route = route;
 		this.sent = item;
 		this.sentRevision = revision;

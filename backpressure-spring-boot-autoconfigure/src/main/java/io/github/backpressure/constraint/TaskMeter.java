@@ -66,8 +66,11 @@ final class TaskMeter {
 			long busy = task.lateBusyNanos + (task.busy ? now - task.lookedAt : 0);
 			lateWall = Math.max(lateCpu, now - task.blockedAt - Math.max(0, busy - lateCpu));
 		}
+		// Shared-out figures do not tell early from late, so the worse is assumed.
+		boolean blurred = task.bytesAtStart < 0;
 		return new Usage(now - task.startedAt, (cpu >= 0) ? cpu - task.cpuAtStart : -1,
-				allocationKnown ? task.allocated : -1, task.allocatedLate, lateWall, lateCpu);
+				allocationKnown ? task.allocated : -1, blurred ? task.allocated : task.allocatedLate, lateWall,
+				lateCpu);
 	}
 
 	/** Reads the busy tasks, and the others if that is due or {@code all} is set. */

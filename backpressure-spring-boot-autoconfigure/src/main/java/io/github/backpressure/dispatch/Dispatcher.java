@@ -1,6 +1,5 @@
 package io.github.backpressure.dispatch;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
@@ -8,19 +7,15 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.function.Predicate;
 
-import io.github.backpressure.Hold;
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueSnapshot;
-import io.github.backpressure.QueueState;
 import io.github.backpressure.QueueUsage;
 import io.github.backpressure.RefusalFactory;
-import io.github.backpressure.RefusalReason;
 import io.github.backpressure.TimingListener;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
@@ -41,7 +36,7 @@ public final class Dispatcher implements ManagedQueue {
 
 	private final LongSupplier clock;
 
-	private final @Nullable ParcelOwner owner;
+	final @Nullable ParcelOwner owner;
 
 	final @Nullable Gate gate;
 
@@ -63,9 +58,11 @@ public final class Dispatcher implements ManagedQueue {
 
 	final Shutdown shutdown;
 
-	private final Intake intake;
+	final Intake intake;
 
-	private final StartedMark started = new StartedMark();
+	private final Snapshots snapshots = new Snapshots(this);
+
+	private final Parcels parcels = new Parcels(this);
 
 	private volatile QueueSettings settings;
 
@@ -112,61 +109,9 @@ public final class Dispatcher implements ManagedQueue {
 		this.intake.submit(bare ? task : new PlainEntry(this, task, original, TaskProfile.of(original)));
 	}
 
-	/** Returns a number for a parcel, higher than any before it. */
-	public long nextNumber() {
-		return this.intake.nextNumber();
-	}
-
-	/**
-	 * Finds a parcel a slot as the overflow policy says. One that gets none is counted,
-	 * but not announced.
-	 * @param parcel a new parcel
-	 * @param mayWait false makes a blocking queue refuse at once
-	 * @return why the parcel got no slot, or null if it got one
-	 */
-	public @Nullable RefusalReason offer(Parcel<?> parcel, boolean mayWait) {
-		return this.intake.offer(parcel, mayWait);
-	}
-
-	/** Counts a submission that has ended without needing a slot. */
-	public void countSlotless(Outcome outcome) {
-		this.ledger.countSlotless(outcome);
-	}
-
-	/**
-	 * Ends the waiting parcels that pass the test, which runs under a lock and must be
-	 * quick.
-	 */
-	public void withdrawAll(Predicate<Object> test, Outcome outcome) {
-		for (Object item : this.backlog.removeAll(test)) {
-			((Parcel<?>) item).withdraw(outcome);
-		}
-	}
-
-	/**
-	 * Runs parcels on the calling thread, in place of their own {@code attempt}.
-	 * @param max the most to take; only the first is waited for
-	 * @param timeoutNanos how long to wait
-	 * @param work runs the batch, in which some may have been settled already
-	 * @return whether there was a batch
-	 */
-	public boolean pull(int max, long timeoutNanos, Consumer<List<Parcel<?>>> work) throws InterruptedException {
-		return Objects.requireNonNull(this.crew.pulls, "This queue has workers").pull(max, timeoutNanos, work);
-	}
-
-	/** Returns whether the calling thread may still submit. */
-	public boolean isOpen() {
-		return !isShutdown() || !this.capacity.isClosedTo(Intake.isFollowUp(Worker.current()));
-	}
-
-	/** Returns whether the queue is closed to all, and holds no work. */
-	public boolean isExhausted() {
-		return this.capacity.isClosedTo(true) && this.capacity.used() == 0;
-	}
-
-	/** Returns the exception that stands for a refusal. */
-	public RejectedExecutionException exceptionFor(RefusalReason reason) {
-		return this.refusals.exception(reason);
+	/** Returns what the owner of parcels may do with this queue. */
+	public Parcels parcels() {
+		return this.parcels;
 	}
 
 	/** Refuses new work from now on, and lets accepted work finish. Does not wait. */
@@ -285,42 +230,12 @@ public final class Dispatcher implements ManagedQueue {
 
 	@Override
 	public QueueUsage usage() {
-		QueueSettings settings = this.settings;
-		int used = this.capacity.used();
-		Hold hold = (this.gate != null && used > 0 && !settings.observeOnly()) ? this.gate.hold() : null;
-		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), hold);
+		return this.snapshots.usage();
 	}
 
 	@Override
 	public QueueSnapshot snapshot() {
-		QueueSettings settings = this.settings;
-		int used = this.capacity.used();
-		int running = Math.min(this.crew.running(), used);
-		int queued = used - running;
-		Gate gate = this.gate;
-		Hold hold = (gate != null && (queued > 0 || settings.observeOnly())) ? gate.hold() : null;
-		return new QueueSnapshot(this.name, settings, state(), queued, running, this.crew.workers().size(),
-				this.capacity.notePeak(queued), (queued > 0) ? oldestAge() : Duration.ZERO, hold,
-				this.capacity.taken() + this.ledger.slotless(), this.ledger.blocked(), this.capacity.waiting(),
-				this.ledger.blockedTime(), this.ledger.outcomes(), this.ledger.refusals(),
-				(gate != null) ? gate.snapshot() : null, this.shutdown.report(),
-				(this.owner != null) ? this.owner.snapshot() : null);
-	}
-
-	private QueueState state() {
-		if (isShutdown()) {
-			return (this.shutdown.report() != null || isTerminated()) ? QueueState.CLOSED : QueueState.DRAINING;
-		}
-		return this.backlog.isPaused() ? QueueState.PAUSED : QueueState.RUNNING;
-	}
-
-	/**
-	 * A head that is not in the timed sample is about as old as the last one that was.
-	 */
-	private Duration oldestAge() {
-		long oldest = this.backlog.oldestSubmission();
-		long since = (oldest != Entry.UNTIMED) ? oldest : this.started.submittedAt;
-		return (since != Entry.UNTIMED) ? Duration.ofNanos(Math.max(0, nanoTime() - since)) : Duration.ZERO;
+		return this.snapshots.take();
 	}
 
 	/** Work that a thread is being started or woken for is not queued. */
@@ -395,7 +310,7 @@ public final class Dispatcher implements ManagedQueue {
 			this.deadline.learn(entry, runNanos);
 		}
 		if (entry.submittedAt != Entry.UNTIMED) {
-			this.started.submittedAt = entry.submittedAt;
+			this.snapshots.noteStarted(entry.submittedAt);
 			this.ledger.time(Math.max(0, startedAt - entry.submittedAt), runNanos);
 		}
 	}
@@ -450,13 +365,6 @@ public final class Dispatcher implements ManagedQueue {
 	@Override
 	public String toString() {
 		return "Queue '" + this.name + "'";
-	}
-
-	/** Apart from the dispatcher, whose fields producers read for every submission. */
-	private static final class StartedMark {
-
-		volatile long submittedAt = Entry.UNTIMED;
-
 	}
 
 }

@@ -79,7 +79,7 @@ final class Intake {
 		}
 	}
 
-	/** See {@link Dispatcher#offer}. */
+	/** See {@link Parcels#offer}. */
 	@Nullable RefusalReason offer(Parcel<?> parcel, boolean mayWait) {
 		Worker parent = Worker.current();
 		parcel.submittedAt = this.queue.nanoTime();

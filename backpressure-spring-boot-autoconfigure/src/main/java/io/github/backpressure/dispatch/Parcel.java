@@ -37,7 +37,7 @@ public abstract class Parcel<T> extends Entry<T> {
 	 * Creates a parcel.
 	 * @param dispatcher its queue
 	 * @param profile what the gate is to know of it
-	 * @param number from {@link Dispatcher#nextNumber()}
+	 * @param number from {@link Parcels#nextNumber()}
 	 */
 	protected Parcel(Dispatcher dispatcher, TaskProfile profile, long number) {
 		super(dispatcher, profile);
@@ -173,7 +173,7 @@ public abstract class Parcel<T> extends Entry<T> {
 	private void waitAgain(Verdict verdict) {
 		try {
 			setAside();
-			Runnable due = () -> rejoin(verdict.first() ? FRONT + this.number : this.dispatcher.nextNumber());
+			Runnable due = () -> rejoin(verdict.first() ? FRONT + this.number : this.dispatcher.parcels().nextNumber());
 			// A shutdown that has swept the backlog must get the parcel before a worker
 			// can.
 			this.dispatcher.afterOffer();

@@ -7,7 +7,7 @@ import io.github.backpressure.QueueSettings;
 public interface ParcelOwner {
 
 	/**
-	 * Returns whether the owner's threads {@link Dispatcher#pull} in place of workers.
+	 * Returns whether the owner's threads {@link Parcels#pull} in place of workers.
 	 */
 	boolean pulls();
 

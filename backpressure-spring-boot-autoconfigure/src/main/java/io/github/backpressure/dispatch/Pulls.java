@@ -31,7 +31,7 @@ final class Pulls {
 		this.queue = queue;
 	}
 
-	/** See {@link Dispatcher#pull}. */
+	/** See {@link Parcels#pull}. */
 	boolean pull(int max, long timeoutNanos, Consumer<List<Parcel<?>>> work) throws InterruptedException {
 		Picker picker = new Picker(this.queue);
 		try {
@@ -56,7 +56,7 @@ final class Pulls {
 				}
 				leavePlace(picker);
 				long left = timeoutNanos - (System.nanoTime() - start);
-				if (left <= 0 || this.queue.isExhausted()) {
+				if (left <= 0 || this.queue.parcels().isExhausted()) {
 					return null;
 				}
 				if (listed) {
