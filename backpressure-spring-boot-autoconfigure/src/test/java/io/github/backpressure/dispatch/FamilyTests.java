@@ -19,11 +19,15 @@ class FamilyTests {
 			latest = new Family(null, Thread.currentThread(), parent);
 			parent.dissolve();
 		}
-		eventually(() -> {
-			System.gc();
-			assertThat(first.get()).isNull();
-		});
-		Reference.reachabilityFence(latest);
+		try {
+			eventually(() -> {
+				System.gc();
+				assertThat(first.get()).isNull();
+			});
+		}
+		finally {
+			Reference.reachabilityFence(latest);
+		}
 	}
 
 }
