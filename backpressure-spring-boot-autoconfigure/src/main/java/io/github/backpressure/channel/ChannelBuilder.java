@@ -59,7 +59,8 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 	/**
 	 * Replaces all transport settings, the concurrency of 1 too; {@link #transport}
 	 * changes only some.
-	 * @throws InvalidSettingException if one does not suit a channel
+	 * @throws io.github.backpressure.InvalidSettingException if one does not suit a
+	 * channel
 	 */
 	@Override
 	public ChannelBuilder<T, R> settings(QueueSettings settings) {

@@ -33,8 +33,8 @@ public interface Receipt<T, R extends @Nullable Object> {
 
 	/**
 	 * Returns this receipt, unless the item {@link SendStatus#isRefused() was refused}.
-	 * @throws RejectedExecutionException the {@link io.github.backpressure.Refusal} that
-	 * an executor would have thrown
+	 * @throws java.util.concurrent.RejectedExecutionException the
+	 * {@link io.github.backpressure.Refusal} that an executor would have thrown
 	 */
 	Receipt<T, R> orThrow();
 

@@ -13,7 +13,8 @@ public interface ParcelOwner {
 
 	/**
 	 * Vets a change of settings before it comes into force.
-	 * @throws InvalidSettingException if the owner cannot work with them
+	 * @throws io.github.backpressure.InvalidSettingException if the owner cannot work
+	 * with them
 	 */
 	void check(QueueSettings settings);
 
