@@ -22,12 +22,13 @@ class ArchitectureTests {
 	/** What each package may use, beside the root and whatever those may use. */
 	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
 			Map.entry("autoconfigure", List.of("actuate", "web", "kafka", "async", "replay", "channel", "queue")),
-			Map.entry("pressure", List.of()), Map.entry("actuate", List.of("pressure")), Map.entry("web", List.of()),
-			Map.entry("kafka", List.of("pressure", "channel")), Map.entry("async", List.of("executor")),
-			Map.entry("replay", List.of("constraint")), Map.entry("executor", List.of("dispatch")),
-			Map.entry("channel", List.of("dispatch")), Map.entry("queue", List.of("constraint")),
-			Map.entry("dispatch", List.of("constraint")), Map.entry("constraint", List.of("resource")),
-			Map.entry("resource", List.of()));
+			Map.entry("pressure", List.of("internal")), Map.entry("actuate", List.of("pressure")),
+			Map.entry("web", List.of()), Map.entry("kafka", List.of("pressure", "channel")),
+			Map.entry("async", List.of("executor")), Map.entry("replay", List.of("constraint")),
+			Map.entry("executor", List.of("dispatch")), Map.entry("channel", List.of("dispatch")),
+			Map.entry("queue", List.of("constraint")), Map.entry("dispatch", List.of("constraint")),
+			Map.entry("constraint", List.of("resource")), Map.entry("resource", List.of("internal")),
+			Map.entry("internal", List.of()));
 
 	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "pressure", "actuate", "web", "kafka",
 			"async");

@@ -1,12 +1,8 @@
 package io.github.backpressure.dispatch;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.StampedLock;
@@ -25,8 +21,8 @@ final class Backlog {
 	/*
 	 * Producers add to a lock-free inbox. Whoever holds the lock is its single consumer.
 	 * In FIFO order workers take straight from the inbox; to reorder, search or remove,
-	 * its items are first staged in lanes, which then come before it. `staged` is raised
-	 * before an item leaves the inbox, so hasWork() never misses one.
+	 * its items are first moved to the stage, which then comes before it. `staged` is
+	 * raised before an item leaves the inbox, so hasWork() never misses one.
 	 *
 	 * For a sprint the front of the inbox is set out on a tray, only while nothing is
 	 * staged. Whoever takes the lock stages what is left on it first.
@@ -43,16 +39,15 @@ final class Backlog {
 
 	private final Queue<Object> inbox = new MpscUnboundedAtomicArrayQueue<>(CHUNK);
 
-	private final TreeMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
-
-	private final TreeSet<Parcel<?>> aside = new TreeSet<>(Parcel.BY_PLACE);
-
 	private final AtomicInteger deaths = new AtomicInteger();
 
 	/** Records no owner, which saves the collector's write barrier on every task. */
 	private final Lock lock = new StampedLock().asWriteLock();
 
 	private final boolean prioritized;
+
+	/** Guarded by the lock. */
+	private Stage stage = new Stage();
 
 	private volatile boolean staged;
 
@@ -64,10 +59,6 @@ final class Backlog {
 		this.prioritized = order == QueueOrder.PRIORITY;
 	}
 
-	static boolean isDead(Object item) {
-		return item instanceof Entry<?> entry && !entry.isWaiting();
-	}
-
 	void add(Object item) {
 		this.inbox.offer(item);
 	}
@@ -76,7 +67,7 @@ final class Backlog {
 	void setAside(Parcel<?> parcel) {
 		lock();
 		try {
-			this.aside.add(parcel);
+			this.stage.setAside(parcel);
 		}
 		finally {
 			this.lock.unlock();
@@ -86,29 +77,12 @@ final class Backlog {
 	/** Puts a parcel in line at the given place, if it is aside. */
 	void bringBack(Parcel<?> parcel, long place) {
 		lock();
-		long before = parcel.place;
 		try {
 			stage();
-			if (parcel.isWaiting() && this.aside.contains(parcel)) {
-				Lane lane = this.lanes.computeIfAbsent(0, (key) -> new Lane(1));
-				this.aside.remove(parcel);
-				parcel.place = place;
-				insertOrRestore(lane, parcel, before);
-			}
+			this.stage.bringBack(parcel, place);
 		}
 		finally {
 			tidyAndUnlock();
-		}
-	}
-
-	private void insertOrRestore(Lane lane, Parcel<?> parcel, long before) {
-		try {
-			lane.insert(parcel);
-		}
-		catch (OutOfMemoryError ex) {
-			parcel.place = before;
-			this.aside.add(parcel);
-			throw ex;
 		}
 	}
 
@@ -196,19 +170,14 @@ final class Backlog {
 			if (!tray.isEmpty()) {
 				// Sized for a whole tray, so that nothing can fail once the items are
 				// taken.
-				Lane lane = new Lane(Tray.MAX_SIZE);
-				this.lanes.put(0, lane);
+				Lane lane = this.stage.lane(0, Tray.MAX_SIZE);
 				tray.clear(lane::add);
-				this.staged = !lane.isEmpty();
-				if (lane.isEmpty()) {
-					this.lanes.clear();
-				}
+				tidy();
 			}
 			this.tray = null;
 		}
 		catch (OutOfMemoryError ex) {
-			this.lanes.clear();
-			this.lock.unlock();
+			tidyAndUnlock();
 			throw ex;
 		}
 	}
@@ -231,18 +200,7 @@ final class Backlog {
 		lock();
 		try {
 			stage();
-			Parcel<?> parcel = firstAside();
-			if (parcel != null && !(livingHead() instanceof Parcel<?> head && head.place < parcel.place)
-					&& test.test(parcel)) {
-				return this.aside.pollFirst();
-			}
-			for (Lane lane : this.lanes.descendingMap().values()) {
-				Entry<?> entry = lane.pollDiscardable(test);
-				if (entry != null) {
-					return entry;
-				}
-			}
-			return null;
+			return this.stage.pollDiscardable(test, livingHead());
 		}
 		finally {
 			tidyAndUnlock();
@@ -255,11 +213,7 @@ final class Backlog {
 		lock();
 		try {
 			stage();
-			Predicate<Object> goes = (item) -> isDead(item) || (test.test(item) && removed.add(item));
-			for (Lane lane : this.lanes.values()) {
-				lane.removeIf(goes);
-			}
-			this.aside.removeIf(goes);
+			this.stage = this.stage.without(test, removed);
 			return removed;
 		}
 		finally {
@@ -286,30 +240,11 @@ final class Backlog {
 	long oldestSubmission() {
 		lock();
 		try {
-			long oldest = earlier(submissionOf(livingHead()), submissionOf(firstAside()));
-			for (Lane lane : this.lanes.values()) {
-				oldest = earlier(oldest, submissionOf(lane.peek()));
-			}
-			return oldest;
+			return this.stage.oldestSubmission(livingHead());
 		}
 		finally {
 			this.lock.unlock();
 		}
-	}
-
-	private static long earlier(long one, long other) {
-		return (other != Entry.UNTIMED && (one == Entry.UNTIMED || other - one < 0)) ? other : one;
-	}
-
-	private @Nullable Parcel<?> firstAside() {
-		while (!this.aside.isEmpty() && isDead(this.aside.first())) {
-			this.aside.pollFirst();
-		}
-		return this.aside.isEmpty() ? null : this.aside.first();
-	}
-
-	private static long submissionOf(@Nullable Object item) {
-		return (item instanceof Entry<?> entry && entry.isWaiting()) ? entry.submittedAt : Entry.UNTIMED;
 	}
 
 	private @Nullable Object livingHead() {
@@ -317,8 +252,8 @@ final class Backlog {
 			stage();
 		}
 		while (true) {
-			Object head = this.staged ? this.lanes.firstEntry().getValue().peek() : this.inbox.peek();
-			if ((head != null) ? !isDead(head) : !this.staged) {
+			Object head = this.staged ? this.stage.peek() : this.inbox.peek();
+			if ((head != null) ? !Items.isDead(head) : !this.staged) {
 				return head;
 			}
 			removeStagedHead();
@@ -336,11 +271,9 @@ final class Backlog {
 		if (!this.staged) {
 			return this.inbox.poll();
 		}
-		Map.Entry<Integer, Lane> first = this.lanes.firstEntry();
-		Object head = first.getValue().poll();
-		if (first.getValue().isEmpty()) {
-			this.lanes.remove(first.getKey());
-			this.staged = !this.lanes.isEmpty();
+		Object head = this.stage.poll();
+		if (!this.stage.hasLanes()) {
+			this.staged = false;
 		}
 		return head;
 	}
@@ -350,7 +283,7 @@ final class Backlog {
 		for (int left = this.inbox.size(); left > 0; left--) {
 			Object item = this.inbox.element();
 			int priority = (this.prioritized && item instanceof Entry<?> entry) ? entry.profile().priority() : 0;
-			this.lanes.computeIfAbsent(priority, (key) -> new Lane(1)).add(item);
+			this.stage.lane(priority, 1).add(item);
 			if (!this.staged) {
 				this.staged = true;
 			}
@@ -358,15 +291,16 @@ final class Backlog {
 		}
 	}
 
+	private void tidy() {
+		this.stage.tidy();
+		this.staged = this.stage.hasLanes();
+	}
+
 	private void tidyAndUnlock() {
 		try {
-			this.lanes.values().removeIf(Lane::isEmpty);
-		}
-		catch (OutOfMemoryError ex) {
-			// The caller may have an item in hand; an empty lane goes when it is first.
+			tidy();
 		}
 		finally {
-			this.staged = !this.lanes.isEmpty();
 			this.lock.unlock();
 		}
 	}

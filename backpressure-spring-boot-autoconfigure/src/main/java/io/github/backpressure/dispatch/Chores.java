@@ -4,10 +4,11 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+
+import io.github.backpressure.internal.Daemons;
 
 /** The threads that all queues share. They exist only while they have something to do. */
 final class Chores {
@@ -22,10 +23,10 @@ final class Chores {
 	static final int MEMORY_ATTEMPTS = 500;
 
 	private static final ScheduledThreadPoolExecutor TIMER = new ScheduledThreadPoolExecutor(1,
-			daemons("backpressure-keeper"));
+			Daemons.named("backpressure-keeper"));
 
 	private static final Executor SPARE = new ThreadPoolExecutor(0, MAX_SPARE_THREADS, KEEP_ALIVE_SECONDS,
-			TimeUnit.SECONDS, new SynchronousQueue<>(), daemons("backpressure-notifier"));
+			TimeUnit.SECONDS, new SynchronousQueue<>(), Daemons.named("backpressure-notifier"));
 
 	static {
 		TIMER.setRemoveOnCancelPolicy(true);
@@ -34,14 +35,6 @@ final class Chores {
 	}
 
 	private Chores() {
-	}
-
-	private static ThreadFactory daemons(String name) {
-		return (task) -> {
-			Thread thread = new Thread(null, task, name, 0, false);
-			thread.setDaemon(true);
-			return thread;
-		};
 	}
 
 	/** Runs a short chore of the library's own on the one timer thread. */

@@ -1,7 +1,6 @@
 package io.github.backpressure.dispatch;
 
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
@@ -19,7 +18,6 @@ import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.TimingListener;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.constraint.TrackedTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * {@link Ledger}, frees its slot, and ends its future.
  */
 public final class Dispatcher implements ManagedQueue {
-
-	/** Stands in for the profile of a bare task once it has been picked. */
-	private static final TaskProfile PICKED = new TaskProfile("execute", 0, null);
 
 	private final String name;
 
@@ -60,7 +55,9 @@ public final class Dispatcher implements ManagedQueue {
 
 	final Intake intake;
 
-	private final Snapshots snapshots = new Snapshots(this);
+	final Observers observers;
+
+	final Snapshots snapshots = new Snapshots(this);
 
 	private final Parcels parcels = new Parcels(this);
 
@@ -83,6 +80,7 @@ public final class Dispatcher implements ManagedQueue {
 		this.deadline = new Deadline(this);
 		this.discards = new Discards(this);
 		this.shutdown = new Shutdown(this);
+		this.observers = new Observers(this);
 		this.intake = new Intake(this);
 		this.refusals.configure(settings);
 		this.deadline.set(settings.deadline());
@@ -131,7 +129,7 @@ public final class Dispatcher implements ManagedQueue {
 	}
 
 	public boolean isShutdown() {
-		return this.shutdown.isBegun();
+		return this.capacity.isClosed();
 	}
 
 	public boolean isTerminated() {
@@ -208,11 +206,11 @@ public final class Dispatcher implements ManagedQueue {
 
 	@Override
 	public void pause() {
-		if (!isShutdown()) {
+		if (!this.shutdown.isBegun()) {
 			this.backlog.setPaused(true);
 			this.capacity.forgetLimit();
 		}
-		if (isShutdown()) {
+		if (this.shutdown.isBegun()) {
 			resume();
 		}
 	}
@@ -257,86 +255,6 @@ public final class Dispatcher implements ManagedQueue {
 	/** Returns the time by this queue's clock. */
 	public long nanoTime() {
 		return this.clock.getAsLong();
-	}
-
-	/** Returns how long ago an entry was submitted, or zero if it is not timed. */
-	long ageOf(Entry<?> entry) {
-		return (entry.submittedAt != Entry.UNTIMED) ? Math.max(0, nanoTime() - entry.submittedAt) : 0;
-	}
-
-	boolean isRecording() {
-		return this.gate != null && this.gate.isRecording();
-	}
-
-	void recordUnstarted(Entry<?> entry, Outcome outcome) {
-		if (this.gate != null && this.gate.isRecording()) {
-			this.gate.recordUnstarted(entry.profile(), outcome, ageOf(entry));
-		}
-	}
-
-	/** Has the gate measure a run. If it cannot, it gets its permit back at once. */
-	boolean measure(Entry<?> entry, TrackedTask permit) {
-		Gate gate = Objects.requireNonNull(this.gate);
-		try {
-			gate.start(permit, ageOf(entry));
-			return true;
-		}
-		catch (Throwable ex) {
-			// The entry has left the backlog, and must run all the same.
-			giveBack(permit, false);
-			return false;
-		}
-	}
-
-	/** Returns a permit to the gate, whose failure must not cost a slot or a future. */
-	void giveBack(TrackedTask permit, boolean measured) {
-		Gate gate = Objects.requireNonNull(this.gate);
-		try {
-			if (measured) {
-				gate.finish(permit);
-			}
-			else {
-				gate.abandon(permit);
-			}
-		}
-		catch (Throwable ex) {
-			// In practice a full heap, which leaves no room to log it.
-		}
-	}
-
-	/** Learns from a timed run, and tells the listeners. */
-	void noteRun(Entry<?> entry, @Nullable Outcome outcome, long startedAt, long runNanos) {
-		if (outcome == Outcome.COMPLETED) {
-			this.deadline.learn(entry, runNanos);
-		}
-		if (entry.submittedAt != Entry.UNTIMED) {
-			this.snapshots.noteStarted(entry.submittedAt);
-			this.ledger.time(Math.max(0, startedAt - entry.submittedAt), runNanos);
-		}
-	}
-
-	static TaskProfile profileOf(Object item) {
-		return (item instanceof Entry<?> entry) ? entry.profile() : TaskProfile.ofType(item.getClass());
-	}
-
-	Entry<?> entryOf(Object item) {
-		return (item instanceof Entry<?> entry) ? entry
-				: new PlainEntry(this, (Runnable) item, (Runnable) item, profileOf(item));
-	}
-
-	/** Gives an entry to an item that has left the backlog, and so must not be lost. */
-	Entry<?> entryOfAccepted(Object item) {
-		if (item instanceof Entry<?> entry) {
-			return entry;
-		}
-		while (true) {
-			try {
-				return new PlainEntry(this, (Runnable) item, (Runnable) item, PICKED);
-			}
-			catch (OutOfMemoryError ex) {
-				Chores.awaitMemory(ex, 0);
-			}
-		}
 	}
 
 	/** Counts an outcome and frees its slot. */

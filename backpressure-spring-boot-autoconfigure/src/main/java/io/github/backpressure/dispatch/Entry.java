@@ -185,7 +185,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	final boolean claim(Outcome outcome) {
 		boolean claimed = STATE.compareAndSet(this, null, outcome);
 		if (claimed) {
-			this.dispatcher.recordUnstarted(this, outcome);
+			this.dispatcher.observers.recordUnstarted(this, outcome);
 		}
 		return claimed;
 	}

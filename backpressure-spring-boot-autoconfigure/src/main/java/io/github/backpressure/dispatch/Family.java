@@ -81,7 +81,7 @@ final class Family {
 		if (--this.adoptionsUntilPruning == 0) {
 			this.adoptionsUntilPruning = 256;
 			for (ArrayDeque<Entry<?>> line : this.children.values()) {
-				line.removeIf(Backlog::isDead);
+				line.removeIf(Items::isDead);
 				this.adoptionsUntilPruning += line.size();
 			}
 		}

@@ -52,7 +52,7 @@ final class Intake {
 	}
 
 	static boolean isFollowUp(@Nullable Worker parent) {
-		return parent != null && parent.queue.isShutdown();
+		return parent != null && parent.queue.shutdown.isBegun();
 	}
 
 	long nextNumber() {
@@ -65,11 +65,11 @@ final class Intake {
 		boolean sprinting = this.crew.watch.seemsSprinting();
 		long ticket = tryTake(parent, sprinting);
 		if (ticket >= 0) {
-			enqueue(item, parent,
-					(ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, sprinting) || this.queue.isRecording());
+			enqueue(item, parent, (ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, sprinting)
+					|| this.queue.observers.isRecording());
 			return;
 		}
-		Entry<?> entry = this.queue.entryOf(item);
+		Entry<?> entry = Items.entryOf(item, this.queue);
 		RefusalReason reason = overflow(entry, ticket, parent, true);
 		if (reason == RefusalReason.DROPPED) {
 			entry.announceDiscard(Outcome.DROPPED, reason);
@@ -110,7 +110,7 @@ final class Intake {
 		Object item = submitted;
 		try {
 			if (timed || parent != null) {
-				Entry<?> entry = this.queue.entryOf(item);
+				Entry<?> entry = Items.entryOf(item, this.queue);
 				item = entry;
 				if (timed && entry.submittedAt == Entry.UNTIMED) {
 					entry.submittedAt = this.queue.nanoTime();
@@ -119,7 +119,7 @@ final class Intake {
 			}
 			this.backlog.add(item);
 		}
-		catch (OutOfMemoryError ex) {
+		catch (Throwable ex) {
 			this.queue.release(Outcome.REJECTED);
 			throw ex;
 		}
@@ -261,7 +261,7 @@ final class Intake {
 	}
 
 	private RefusalReason reject(Entry<?> entry, RefusalReason reason) {
-		this.queue.recordUnstarted(entry, Outcome.REJECTED);
+		this.queue.observers.recordUnstarted(entry, Outcome.REJECTED);
 		return count(Outcome.REJECTED, reason);
 	}
 

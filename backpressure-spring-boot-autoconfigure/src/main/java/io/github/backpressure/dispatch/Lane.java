@@ -67,7 +67,7 @@ final class Lane {
 	/** Removes the oldest discardable entry, if it passes the test. */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
 		for (Object item; (item = unsearched().peek()) != null; unsearched().remove()) {
-			if (Backlog.isDead(item)) {
+			if (Items.isDead(item)) {
 				continue;
 			}
 			if (item instanceof Entry<?> entry && entry.isDiscardable()) {
@@ -78,10 +78,11 @@ final class Lane {
 		return null;
 	}
 
-	void removeIf(Predicate<Object> test) {
-		this.passed.removeIf(test);
-		this.rest.removeIf(test);
-		this.returned.removeIf(test);
+	/** Copies the items that pass the test to an empty lane. */
+	void copyTo(Lane other, Predicate<Object> test) {
+		this.passed.stream().filter(test).forEach(other.passed::add);
+		this.rest.stream().filter(test).forEach(other.rest::add);
+		this.returned.stream().filter(test).forEach(other.returned::add);
 	}
 
 	boolean isEmpty() {

@@ -1,6 +1,5 @@
 package io.github.backpressure.dispatch;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Arrays;
@@ -14,12 +13,11 @@ import java.util.function.ToLongFunction;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.TimingListener;
+import io.github.backpressure.internal.SparingLog;
 
 /** The exact counts of a queue, and its sampled timings. */
 @SuppressWarnings("EnumOrdinal") // The indexes never leave this class.
 final class Ledger {
-
-	private static final Logger logger = System.getLogger(Ledger.class.getName());
 
 	/** Keeps the workers' counts off the cache line of whatever was allocated before. */
 	private static final int PADDING = 16;
@@ -39,7 +37,7 @@ final class Ledger {
 
 	private volatile TimingListener[] listeners = {};
 
-	private volatile boolean listenerFailed;
+	private final SparingLog listenerFailures = SparingLog.once(Ledger.class);
 
 	/** Counts the outcome of work that had a slot, which is also what frees the slot. */
 	void count(Outcome outcome) {
@@ -82,10 +80,7 @@ final class Ledger {
 				listener.onTimed(waitNanos, runNanos);
 			}
 			catch (Throwable ex) {
-				if (!this.listenerFailed) {
-					this.listenerFailed = true;
-					logger.log(Level.WARNING, "A timing listener failed; further failures are not logged", ex);
-				}
+				this.listenerFailures.log(Level.WARNING, () -> "A timing listener failed", ex);
 			}
 		}
 	}

@@ -63,7 +63,7 @@ public final class Parcels {
 
 	/** Returns whether the calling thread may still submit. */
 	public boolean isOpen() {
-		return !this.queue.isShutdown() || !this.queue.capacity.isClosedTo(Intake.isFollowUp(Worker.current()));
+		return !this.queue.shutdown.isBegun() || !this.queue.capacity.isClosedTo(Intake.isFollowUp(Worker.current()));
 	}
 
 	/** Returns whether the queue is closed to all, and holds no work. */

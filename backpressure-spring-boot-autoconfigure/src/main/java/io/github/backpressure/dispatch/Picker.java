@@ -50,7 +50,7 @@ final class Picker {
 		this.backlog = queue.backlog;
 		this.watch = queue.crew.watch;
 		this.gate = gate;
-		this.exempt = (head) -> gate != null && gate.exempts(Dispatcher.profileOf(head));
+		this.exempt = (head) -> gate != null && gate.exempts(Items.profileOf(head));
 	}
 
 	/** Returns the entry to run next, or null if none may start. */
@@ -63,7 +63,7 @@ final class Picker {
 			if (item == null) {
 				return null;
 			}
-			Entry<?> entry = this.queue.entryOfAccepted(item);
+			Entry<?> entry = Items.entryOfAccepted(item, this.queue);
 			if (this.permit != null || !this.queue.deadline.expireIfLate(entry)) {
 				this.picks++;
 				return entry;
@@ -120,7 +120,7 @@ final class Picker {
 				continue;
 			}
 			this.queue.keeper.wakeWithin(Keeper.SLOW);
-			TrackedTask permit = gate.tryAcquire(Dispatcher.profileOf(head));
+			TrackedTask permit = gate.tryAcquire(Items.profileOf(head));
 			if (permit == null) {
 				this.held = true;
 				return null;

@@ -63,7 +63,7 @@ final class Pulls {
 					// Nothing signals that the gate has opened, or the last slot come
 					// back.
 					long recheck = picker.isHeld() ? picker.recheckNanos()
-							: this.queue.isShutdown() ? Keeper.STEADY : left;
+							: this.queue.shutdown.isBegun() ? Keeper.STEADY : left;
 					LockSupport.parkNanos(this, Math.min(left, recheck));
 				}
 				else {
@@ -89,7 +89,7 @@ final class Pulls {
 	private void run(Parcel<?> head, @Nullable TrackedTask permit, int max, Consumer<List<Parcel<?>>> work) {
 		List<Parcel<?>> batch = new ArrayList<>();
 		long startedAt = this.queue.nanoTime();
-		boolean measured = permit != null && this.queue.measure(head, permit);
+		boolean measured = permit != null && this.queue.observers.measure(head, permit);
 		try {
 			start(head, batch);
 			while (batch.size() < max && this.queue.backlog.poll() instanceof Parcel<?> next) {
@@ -101,7 +101,7 @@ final class Pulls {
 		}
 		finally {
 			if (permit != null && measured) {
-				this.queue.giveBack(permit, true);
+				this.queue.observers.giveBack(permit, true);
 			}
 			long runNanos = this.queue.nanoTime() - startedAt;
 			for (Parcel<?> parcel : batch) {
@@ -110,7 +110,7 @@ final class Pulls {
 					if (outcome != null) {
 						this.queue.release(outcome);
 					}
-					this.queue.noteRun(entry, outcome, startedAt, runNanos);
+					this.queue.observers.noteRun(entry, outcome, startedAt, runNanos);
 				});
 			}
 		}

@@ -1,24 +1,18 @@
 package io.github.backpressure.dispatch;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
+import io.github.backpressure.internal.SparingLog;
 
 /** Counts, words and logs a queue's refusals. */
 final class Refusals {
-
-	private static final Logger logger = System.getLogger(Refusals.class.getName());
-
-	private static final long LOG_INTERVAL = TimeUnit.SECONDS.toNanos(10);
 
 	private final String queue;
 
@@ -26,7 +20,7 @@ final class Refusals {
 
 	private final Ledger ledger;
 
-	private final AtomicLong nextLog = new AtomicLong(System.nanoTime());
+	private final SparingLog log = SparingLog.nowAndThen(Refusals.class);
 
 	private volatile Map<RefusalReason, String> messages = Map.of();
 
@@ -65,16 +59,12 @@ final class Refusals {
 
 	void count(RefusalReason reason) {
 		this.ledger.count(reason);
-		long now = System.nanoTime();
-		long due = this.nextLog.get();
-		if (now - due >= 0 && this.nextLog.compareAndSet(due, now + LOG_INTERVAL)) {
-			try {
-				logger.log(Level.WARNING, () -> message(reason) + " (" + this.ledger.refused()
-						+ " refused or discarded so far; logged at most every 10 s)");
-			}
-			catch (Throwable ex) {
-				// The caller has a future to end.
-			}
+		try {
+			this.log.log(Level.WARNING,
+					() -> message(reason) + "; " + this.ledger.refused() + " refused or discarded so far", null);
+		}
+		catch (OutOfMemoryError ex) {
+			// The caller has a future to end.
 		}
 	}
 

@@ -63,7 +63,7 @@ final class Shift implements Entry.Runner {
 		if (!entry.start()) {
 			this.entry = null;
 			if (permit != null) {
-				this.queue.giveBack(permit, false);
+				this.queue.observers.giveBack(permit, false);
 			}
 			return;
 		}
@@ -72,7 +72,7 @@ final class Shift implements Entry.Runner {
 			this.grandparent = parent;
 		}
 		if (permit != null) {
-			this.permit = this.queue.measure(entry, permit) ? permit : null;
+			this.permit = this.queue.observers.measure(entry, permit) ? permit : null;
 		}
 		boolean timed = !sprinting
 				|| (entry.submittedAt != Entry.UNTIMED && picks - this.picksWhenTimed >= PICKS_BETWEEN_SPRINT_TIMINGS);
@@ -106,7 +106,7 @@ final class Shift implements Entry.Runner {
 		TrackedTask permit = this.permit;
 		if (permit != null) {
 			this.permit = null;
-			this.queue.giveBack(permit, true);
+			this.queue.observers.giveBack(permit, true);
 		}
 		ENTRY.setOpaque(this, null);
 		if (outcome != null) {
@@ -117,7 +117,7 @@ final class Shift implements Entry.Runner {
 	private void time(Entry<?> entry, @Nullable Outcome outcome) {
 		long runNanos = this.queue.nanoTime() - this.startedAt;
 		this.tinyStreak = (runNanos < TINY_NANOS) ? this.tinyStreak + 1 : 0;
-		this.queue.noteRun(entry, outcome, this.startedAt, runNanos);
+		this.queue.observers.noteRun(entry, outcome, this.startedAt, runNanos);
 	}
 
 	/** Returns whether the last runs were all tiny, and starts a new count if so. */

@@ -59,7 +59,7 @@ final class Shutdown {
 		Predicate<Object> cancellable = (item) -> (item instanceof Entry<?> entry) ? entry.isCancellable()
 				: PlainEntry.isCancellable(item);
 		for (Object item : this.queue.backlog.removeAll(cancellable)) {
-			this.queue.discards.discard(this.queue.entryOfAccepted(item), Outcome.CANCELLED, null);
+			this.queue.discards.discard(Items.entryOfAccepted(item, this.queue), Outcome.CANCELLED, null);
 		}
 		this.queue.discards.announce();
 	}
@@ -68,11 +68,12 @@ final class Shutdown {
 	List<Runnable> abort() {
 		this.aborted = true;
 		Discards discards = this.queue.discards;
-		List<Runnable> unstarted = new ArrayList<>();
+		// Sized first, so that nothing need grow once the items have left the backlog.
+		List<Runnable> unstarted = new ArrayList<>(this.queue.capacity.used());
 		try {
 			for (Object item : this.queue.backlog.removeAll((any) -> true)) {
-				Entry<?> entry = this.queue.entryOfAccepted(item);
-				Runnable task = entry.unstartedTask();
+				Entry<?> entry = Items.entryOfAccepted(item, this.queue);
+				Runnable task = unstartedTaskOf(entry);
 				// It may have been cancelled, or lent a place, since it was removed.
 				if (discards.discard(entry, Outcome.ABORTED, RefusalReason.ABORTED)) {
 					unstarted.add(task);
@@ -84,6 +85,17 @@ final class Shutdown {
 			discards.announce();
 		}
 		return unstarted;
+	}
+
+	private static Runnable unstartedTaskOf(Entry<?> entry) {
+		while (true) {
+			try {
+				return entry.unstartedTask();
+			}
+			catch (OutOfMemoryError ex) {
+				Chores.awaitMemory(ex, 0);
+			}
+		}
 	}
 
 	/** Catches an entry that was between the backlog and its worker during the abort. */
@@ -99,7 +111,7 @@ final class Shutdown {
 		// One bare task may be in line many times over.
 		AtomicBoolean found = new AtomicBoolean();
 		this.queue.backlog.removeAll((other) -> other == item && !found.getAndSet(true));
-		boolean taken = found.get() && this.queue.entryOfAccepted(item).claim(Outcome.REJECTED);
+		boolean taken = found.get() && Items.entryOfAccepted(item, this.queue).claim(Outcome.REJECTED);
 		if (taken) {
 			this.queue.release(Outcome.REJECTED);
 		}

@@ -49,7 +49,7 @@ final class Snapshots {
 	}
 
 	private QueueState state() {
-		if (this.queue.isShutdown()) {
+		if (this.queue.shutdown.isBegun()) {
 			return (this.queue.shutdown.report() != null || this.queue.isTerminated()) ? QueueState.CLOSED
 					: QueueState.DRAINING;
 		}

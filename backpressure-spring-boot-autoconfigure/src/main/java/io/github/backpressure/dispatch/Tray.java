@@ -29,7 +29,7 @@ final class Tray {
 		for (Object item; size < MAX_SIZE && (item = source.poll()) != null;) {
 			// Reading entries here lets the processor fetch many at once, and not in
 			// turn.
-			if (!Backlog.isDead(item)) {
+			if (!Items.isDead(item)) {
 				this.items[size++] = item;
 			}
 		}

@@ -82,7 +82,7 @@ final class Worker implements Runnable {
 	private boolean awaitCall() {
 		long idleSince = System.nanoTime();
 		while (!this.called) {
-			boolean done = this.queue.isShutdown() || System.nanoTime() - idleSince >= KEEP_ALIVE;
+			boolean done = this.queue.shutdown.isBegun() || System.nanoTime() - idleSince >= KEEP_ALIVE;
 			if (done && this.queue.crew.retire(this)) {
 				return false;
 			}

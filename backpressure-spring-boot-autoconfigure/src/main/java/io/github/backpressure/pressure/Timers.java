@@ -5,6 +5,8 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
+import io.github.backpressure.internal.Daemons;
+
 /** Makes the timers of this package. */
 final class Timers {
 
@@ -13,11 +15,7 @@ final class Timers {
 
 	/** Returns one whose thread starts with its first task. */
 	static ScheduledExecutorService named(String name) {
-		return new ScheduledThreadPoolExecutor(1, (task) -> {
-			Thread thread = new Thread(null, task, name, 0, false);
-			thread.setDaemon(true);
-			return thread;
-		}, new ThreadPoolExecutor.DiscardPolicy());
+		return new ScheduledThreadPoolExecutor(1, Daemons.named(name), new ThreadPoolExecutor.DiscardPolicy());
 	}
 
 	/** Runs a task four times a second, until the timer is shut down. */

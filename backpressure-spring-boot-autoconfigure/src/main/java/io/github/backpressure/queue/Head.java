@@ -1,15 +1,14 @@
 package io.github.backpressure.queue;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.SparingLog;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at a delegate's head and removes it in one step, which no queue offers. */
@@ -22,13 +21,11 @@ final class Head<T> {
 	 * item that came out in its stead can be put back.
 	 */
 
-	private static final Logger logger = System.getLogger(Head.class.getName());
-
 	final Uniformity uniformity = new Uniformity();
 
 	private final ReentrantLock lock = new ReentrantLock();
 
-	private final AtomicBoolean failureLogged = new AtomicBoolean();
+	private final SparingLog failures = SparingLog.once(Head.class);
 
 	private final String queueName;
 
@@ -116,11 +113,8 @@ final class Head<T> {
 		}
 		catch (RuntimeException ex) {
 			// Thrown at each consumer in turn, it would keep this item the head for ever.
-			if (this.failureLogged.compareAndSet(false, true)) {
-				logger.log(Level.WARNING, "An item of queue '" + this.queueName
-						+ "' failed to state its load or priority, and is judged by its class; this is logged once",
-						ex);
-			}
+			this.failures.log(Level.WARNING, () -> "An item of queue '" + this.queueName
+					+ "' failed to state its load or priority, and is judged by its class", ex);
 			return TaskProfile.ofType(item.getClass());
 		}
 	}

@@ -1,6 +1,5 @@
 package io.github.backpressure.resource;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -9,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+
+import io.github.backpressure.internal.SparingLog;
 
 /**
  * The monitors that every sampler has, as far as the system has figures for them. They
@@ -29,11 +30,9 @@ final class BuiltInMonitors {
 
 	private static final Duration MEMORY_PERIOD = Duration.ofSeconds(2);
 
-	private static final Logger logger = System.getLogger(ResourceSampler.class.getName());
-
 	private final List<ResourceMonitor> monitors;
 
-	private boolean loggedFailure;
+	private final SparingLog failures = SparingLog.once(ResourceSampler.class);
 
 	/** Looks for the system's files under the given root. */
 	BuiltInMonitors(Machine machine, Path root) {
@@ -59,11 +58,8 @@ final class BuiltInMonitors {
 			}
 			catch (RuntimeException ex) {
 				markUnavailable(monitor, loads);
-				if (!this.loggedFailure) {
-					this.loggedFailure = true;
-					logger.log(Level.WARNING,
-							"Cannot read " + monitor.resources() + ", which holds no work back meanwhile", ex);
-				}
+				this.failures.log(Level.WARNING,
+						() -> "Cannot read " + monitor.resources() + ", which holds no work back meanwhile", ex);
 			}
 		}
 		return loads;

@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 
+import io.github.backpressure.internal.Daemons;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,7 +91,7 @@ public final class ResourceSampler implements AutoCloseable {
 			pollCustom();
 			awaitCustom();
 			publish();
-			Thread sampling = daemon(this::run, "backpressure-sampler");
+			Thread sampling = Daemons.named("backpressure-sampler").newThread(this::run);
 			this.thread = sampling;
 			sampling.start();
 		}
@@ -206,7 +207,7 @@ public final class ResourceSampler implements AutoCloseable {
 	private Executor monitorThreads() {
 		if (this.monitorThreads == null) {
 			// One call in flight for each monitor bounds the pool.
-			this.monitorThreads = Executors.newCachedThreadPool((task) -> daemon(task, "backpressure-monitor"));
+			this.monitorThreads = Executors.newCachedThreadPool(Daemons.named("backpressure-monitor"));
 		}
 		return this.monitorThreads;
 	}
@@ -253,12 +254,6 @@ public final class ResourceSampler implements AutoCloseable {
 				logger.log(Level.ERROR, "A listener of the resource sampler failed", ex);
 			}
 		}
-	}
-
-	private static Thread daemon(Runnable task, String name) {
-		Thread thread = new Thread(null, task, name, 0, false);
-		thread.setDaemon(true);
-		return thread;
 	}
 
 	/** Builds a {@link ResourceSampler}. */

@@ -1,0 +1,20 @@
+package io.github.backpressure.internal;
+
+import java.util.concurrent.ThreadFactory;
+
+/** Makes the library's own background threads. */
+public final class Daemons {
+
+	private Daemons() {
+	}
+
+	/** Returns a factory of threads that inherit no thread-locals from their starter. */
+	public static ThreadFactory named(String name) {
+		return (task) -> {
+			Thread thread = new Thread(null, task, name, 0, false);
+			thread.setDaemon(true);
+			return thread;
+		};
+	}
+
+}
