@@ -212,7 +212,7 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		 */
 		public QueueSettings build() {
 			int defaultConcurrency = Math.min(this.capacity,
-					Math.max(this.minConcurrency, (this.type == QueueType.ELASTIC) ? 8 : 256));
+					Math.max(this.minConcurrency, (this.type == QueueType.ELASTIC) ? 8 : 1024));
 			return new QueueSettings(this.type, this.capacity,
 					Objects.requireNonNullElse(this.maxConcurrency, defaultConcurrency), this.minConcurrency,
 					this.overflow, this.blockTimeout, this.order, this.virtualThreads, this.deadline, this.thresholds,

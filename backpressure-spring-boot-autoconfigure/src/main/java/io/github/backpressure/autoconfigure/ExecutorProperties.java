@@ -18,7 +18,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * resource-constraining where thresholds or a strategy are set, else elastic.
  * @param capacity Exact bound on queued plus running tasks.
  * @param maxConcurrency Most tasks that run at once. Left out, it is 8 for an elastic
- * executor and 256 for a resource-constraining one, or the capacity if that is smaller.
+ * executor and 1024 for a resource-constraining one, or the capacity if that is smaller.
  * @param minConcurrency Tasks that may always run, whatever the load. With 0, a resource
  * can stop the executor altogether.
  * @param overflow What a full executor does with a submission.

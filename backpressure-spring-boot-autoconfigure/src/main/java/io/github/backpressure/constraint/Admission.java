@@ -1,6 +1,7 @@
 package io.github.backpressure.constraint;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Admission {
 
+	/** Queues with ever new names must not leak. One that is forgotten works on. */
+	static final int MAX_QUEUES = 1024;
+
 	final ResourceSampler sampler;
 
 	final Machine machine;
@@ -26,7 +30,8 @@ public final class Admission {
 
 	final Budget budget;
 
-	private final Map<String, Kinds> kindsByQueue = new ConcurrentHashMap<>();
+	/** The least recently opened first. Guarded by itself. */
+	private final Map<String, Kinds> kindsByQueue = new LinkedHashMap<>(16, 0.75f, true);
 
 	private final Map<String, ResourceModel> models = new ConcurrentHashMap<>();
 
@@ -70,7 +75,13 @@ public final class Admission {
 	}
 
 	Kinds kinds(String queueName) {
-		return this.kindsByQueue.computeIfAbsent(queueName, (name) -> new Kinds());
+		synchronized (this.kindsByQueue) {
+			Kinds kinds = this.kindsByQueue.computeIfAbsent(queueName, (name) -> new Kinds());
+			if (this.kindsByQueue.size() > MAX_QUEUES) {
+				this.kindsByQueue.remove(this.kindsByQueue.keySet().iterator().next());
+			}
+			return kinds;
+		}
 	}
 
 	ResourceModel model(String resource) {
@@ -79,7 +90,9 @@ public final class Admission {
 
 	LearnedState learned() {
 		List<LearnedState.Cost> costs = new ArrayList<>();
-		new TreeMap<>(this.kindsByQueue).forEach((queue, kinds) -> costs.addAll(kinds.costs(queue)));
+		synchronized (this.kindsByQueue) {
+			new TreeMap<>(this.kindsByQueue).forEach((queue, kinds) -> costs.addAll(kinds.costs(queue)));
+		}
 		return new LearnedState(costs,
 				new TreeMap<>(this.models).values().stream().map(ResourceModel::scaling).toList());
 	}

@@ -1,11 +1,10 @@
 package io.github.backpressure.constraint;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
+import io.github.backpressure.internal.SparingLog;
 import io.github.backpressure.resource.Machine;
 
 /**
@@ -21,8 +20,6 @@ final class Budget {
 	 * also sees the task.
 	 */
 
-	private static final Logger logger = System.getLogger(Budget.class.getName());
-
 	static final long ANY_VERSION = -1;
 
 	final TaskTracker tracker;
@@ -33,7 +30,7 @@ final class Budget {
 
 	private final AtomicLong version = new AtomicLong();
 
-	private final AtomicBoolean trackerFailed = new AtomicBoolean();
+	private final SparingLog trackerFailures = SparingLog.once(Budget.class);
 
 	private final Object lock = new Object();
 
@@ -149,8 +146,8 @@ final class Budget {
 	}
 
 	private void report(Throwable failure) {
-		if (failure instanceof RuntimeException && this.trackerFailed.compareAndSet(false, true)) {
-			logger.log(Level.WARNING, "The task tracker failed, and holds nothing back meanwhile; this is logged once",
+		if (failure instanceof RuntimeException) {
+			this.trackerFailures.log(Level.WARNING, () -> "The task tracker failed, and holds nothing back meanwhile",
 					failure);
 		}
 	}

@@ -4,6 +4,7 @@ import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.resource.Readings;
 import io.github.backpressure.resource.ResourceSampler;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Corrects the CPU rule against real readings. Short bursts of work leave gaps, as
@@ -27,6 +28,10 @@ final class CpuCorrection {
 
 	private boolean generous;
 
+	private @Nullable Readings readings;
+
+	private double measured;
+
 	void held(long now) {
 		if (!isHolding(now)) {
 			this.holdingSince = now;
@@ -36,13 +41,22 @@ final class CpuCorrection {
 		this.lastHeld = now;
 	}
 
+	@SuppressWarnings("ReferenceEquality") // Thousands of tasks may meet one sample.
+	private double measured(Readings readings) {
+		if (readings != this.readings) {
+			this.readings = readings;
+			this.measured = readings.latest(Readings.CPU);
+		}
+		return this.measured;
+	}
+
 	private boolean isHolding(long now) {
 		return this.holding && now - this.lastHeld < GAP;
 	}
 
 	/** Returns the cores that may be predicted on top of the threshold. */
 	double extraCores(Readings readings, double threshold, double cores, long now) {
-		double measured = readings.latest(Readings.CPU);
+		double measured = measured(readings);
 		if (!isHolding(now) || !(measured <= threshold + MARGIN)) {
 			this.generous = false;
 		}

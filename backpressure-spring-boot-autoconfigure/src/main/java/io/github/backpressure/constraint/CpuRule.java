@@ -43,9 +43,9 @@ final class CpuRule {
 
 	/** Blocking work ramps up only as fast as each new task is seen to block. */
 	private static Duration recheck(Outlook outlook) {
-		long age = outlook.blockingSoonNanos();
-		return (age < 0) ? Objection.SOON
-				: Duration.ofNanos(Math.min(Objection.SOON.toNanos(), Math.max(FIRST_LOOK, age / 4)));
+		long soon = outlook.blockingSoonNanos();
+		return (soon < 0) ? Objection.SOON
+				: Duration.ofNanos(Math.min(Objection.SOON.toNanos(), Math.max(FIRST_LOOK, soon)));
 	}
 
 }

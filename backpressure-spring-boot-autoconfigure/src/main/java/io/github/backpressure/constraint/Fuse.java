@@ -1,12 +1,11 @@
 package io.github.backpressure.constraint;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
+import io.github.backpressure.internal.SparingLog;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Fuse {
 
-	private static final Logger logger = System.getLogger(Fuse.class.getName());
-
 	/** Many short waits, so that one long garbage collection does not pass for a hang. */
 	private static final int WAITS = 100;
 
@@ -24,7 +21,7 @@ final class Fuse {
 
 	private final ReentrantLock turn = new ReentrantLock();
 
-	private final AtomicBoolean logged = new AtomicBoolean();
+	private final SparingLog faults = SparingLog.once(Fuse.class);
 
 	private final String subject;
 
@@ -89,10 +86,8 @@ final class Fuse {
 	}
 
 	private void report(String problem, @Nullable Throwable cause) {
-		if (this.logged.compareAndSet(false, true)) {
-			logger.log(Level.WARNING,
-					this.subject + " " + problem + ", and holds nothing back meanwhile; this is logged once", cause);
-		}
+		this.faults.log(Level.WARNING, () -> this.subject + " " + problem + ", and holds nothing back meanwhile",
+				cause);
 	}
 
 }

@@ -2,6 +2,7 @@ package io.github.backpressure.constraint;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -60,7 +61,7 @@ public final class Gate {
 
 	private volatile QueueSettings settings;
 
-	private volatile Map<String, Double> thresholds;
+	private volatile Thresholds thresholds;
 
 	private boolean cpuLifted;
 
@@ -77,7 +78,7 @@ public final class Gate {
 		this.refresher = new HeapRefresher(admission.machine);
 		this.payloads = new PayloadGuard(admission.machine, this.budget::heldByTasks);
 		this.settings = settings;
-		this.thresholds = settings.thresholds();
+		this.thresholds = Thresholds.of(settings.thresholds());
 	}
 
 	/** Returns a permit for the head, or null if it must wait. */
@@ -95,7 +96,7 @@ public final class Gate {
 				continue;
 			}
 			Conditions conditions = new Conditions(this.admission.nanoTime(), this.admission.sampler.readings(),
-					this.thresholds, running, settings.maxConcurrency());
+					this.thresholds.all(), running, settings.maxConcurrency());
 			Objection objection = this.strategy.judge(task, conditions);
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
@@ -152,11 +153,10 @@ public final class Gate {
 	}
 
 	private void charge(TrackedTask task) {
-		for (String resource : this.thresholds.keySet()) {
-			if (ResourceModel.isModelled(resource)) {
-				if (task.charges.isEmpty()) {
-					task.charges = new ArrayList<>(this.thresholds.size());
-				}
+		List<String> modelled = this.thresholds.modelled();
+		if (!modelled.isEmpty()) {
+			task.charges = new ArrayList<>(modelled.size());
+			for (String resource : modelled) {
 				task.charges.add(this.admission.model(resource).charge(task.stated(), this.admission.nanoTime()));
 			}
 		}
@@ -178,9 +178,8 @@ public final class Gate {
 	public void start(TrackedTask task, long waitedNanos) {
 		task.waitedNanos = waitedNanos;
 		this.starts.incrementAndGet();
-		task.concurrency = task.kind.running.get();
-		task.round = task.kind.window.round();
 		this.budget.start(task);
+		task.seat = task.kind.window.started(task.kind.running.get(), this.settings.maxConcurrency(), task.startedAt);
 	}
 
 	/** Learns from a task and releases its permit. Call it on the task's thread. */
@@ -189,8 +188,9 @@ public final class Gate {
 			Usage usage = this.budget.finish(task);
 			task.kind.learn(usage);
 			this.recorder.ran(task, usage);
-			recordLoad(task.startedAt + usage.wallNanos());
-			task.kind.window.finished(task.round, task.concurrency, usage.wallNanos(), this.settings.maxConcurrency());
+			long now = task.startedAt + usage.wallNanos();
+			recordLoad(now);
+			task.kind.window.finished(task.seat, this.settings.maxConcurrency(), now);
 		}
 		catch (OutOfMemoryError ex) {
 			// One lesson is lost; the permit must not be.
@@ -236,7 +236,8 @@ public final class Gate {
 
 	private void recordLoad(long now) {
 		if (this.recorder.isLoadDue(now)) {
-			this.recorder.load(snapshot(), this.budget.outlook(this, now), this.settings);
+			Outlook outlook = this.budget.outlook(this, now);
+			this.recorder.load(snapshot(outlook, now), outlook, this.settings);
 		}
 	}
 
@@ -259,8 +260,8 @@ public final class Gate {
 
 	/** Returns whether the given number of queued tasks leaves no heap for one more. */
 	public boolean isHeapFull(int queued) {
-		Double threshold = this.thresholds.get(Readings.HEAP);
-		return threshold != null && !this.settings.observeOnly() && this.payloads.isFull(queued, threshold);
+		double threshold = this.thresholds.heap();
+		return !Double.isNaN(threshold) && !this.settings.observeOnly() && this.payloads.isFull(queued, threshold);
 	}
 
 	/** Puts new thresholds and sizes in force. */
@@ -269,7 +270,7 @@ public final class Gate {
 		if (this.cpuLifted) {
 			thresholds.remove(Readings.CPU);
 		}
-		this.thresholds = Collections.unmodifiableMap(thresholds);
+		this.thresholds = Thresholds.of(Collections.unmodifiableMap(thresholds));
 		this.settings = settings;
 	}
 
@@ -281,10 +282,13 @@ public final class Gate {
 
 	/** Returns what the gate measures, predicts and has learned. */
 	public AdmissionSnapshot snapshot() {
+		long now = this.admission.nanoTime();
+		return snapshot(this.budget.outlook(this, now), now);
+	}
+
+	private AdmissionSnapshot snapshot(Outlook outlook, long now) {
 		QueueSettings settings = this.settings;
 		Readings readings = this.admission.sampler.readings();
-		long now = this.admission.nanoTime();
-		Outlook outlook = this.budget.outlook(this, now);
 		Map<String, Double> measured = new TreeMap<>();
 		Map<String, Double> predicted = new TreeMap<>();
 		for (String resource : settings.thresholds().keySet()) {

@@ -32,7 +32,7 @@ final class HeapCharge {
 	private static final double YOUTH_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
 	/**
-	 * How much further a task may go that has outgrown its kind and is still allocating.
+	 * How much further a task may go that has outgrown its kind, and so may the next.
 	 */
 	private static final double OUTSIZED_GROWTH = 16;
 
@@ -50,7 +50,7 @@ final class HeapCharge {
 			charge = Math.max(charge, Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.lateBytes));
 		}
 		else {
-			double age = task.started ? Math.max(0, now - task.startedAt) : 0;
+			double age = (double) task.age(now);
 			charge = Math.max(charge, UNKNOWN * maxHeap / (1 + age / UNKNOWN_FADE_NANOS));
 		}
 		return Math.min(maxHeap, charge);
@@ -66,17 +66,11 @@ final class HeapCharge {
 		if (!task.fresh || task.stated().statesHeap() || !kind.knowsHeap()) {
 			return 0;
 		}
-		double age = task.started ? Math.max(0, now - task.startedAt) : 0;
+		double age = (double) task.age(now);
 		double young = Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.bytes) / Math.max(1, age / YOUTH_NANOS);
-		double growing = Math.min(MAX_DOUBT * maxHeap, OUTSIZED_GROWTH * kind.keep * kind.growing);
-		return Math.max(0, Math.max(Math.max(young, growing), kind.keep * kind.growing) - evidence(task));
-	}
-
-	/**
-	 * Returns what a fresh task has allocated, if that is already well past the usual.
-	 */
-	static long growing(TrackedTask task) {
-		return (task.fresh && task.allocated > 2 * task.kind.bytes) ? task.allocated : 0;
+		double outsized = kind.keep * kind.outsizedBytes();
+		double growing = Math.max(outsized, Math.min(MAX_DOUBT * maxHeap, OUTSIZED_GROWTH * outsized));
+		return Math.max(0, Math.max(young, growing) - evidence(task));
 	}
 
 	/**
@@ -91,11 +85,6 @@ final class HeapCharge {
 		double largest = Math.max(kind.lateBytes, (double) kind.surprise);
 		double expected = (largest > OUTSIZED * usual) ? largest : usual;
 		return kind.keep * Math.max(expected, (double) task.allocated);
-	}
-
-	/** Returns what a running task has shown that others of its kind may do unseen. */
-	static long surprise(TrackedTask task) {
-		return task.kind.knowsHeap() ? task.allocatedLate : task.allocated;
 	}
 
 }

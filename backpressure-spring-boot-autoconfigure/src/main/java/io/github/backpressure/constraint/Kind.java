@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.backpressure.KindSnapshot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What has been learned about the tasks of one kind in one queue. Averages are written
@@ -56,10 +57,10 @@ final class Kind {
 	volatile long surprise;
 
 	/**
-	 * The most that an outsized fresh task has allocated. Written under the budget's
-	 * lock.
+	 * The task that has most outgrown the usual, until it ends. Written under the
+	 * budget's lock.
 	 */
-	volatile long growing;
+	private volatile @Nullable TrackedTask outsized;
 
 	/** When it was last used, by its table's count; a lost update does no harm. */
 	long lastUse;
@@ -101,6 +102,23 @@ final class Kind {
 		}
 	}
 
+	/** Takes a new reading of a running task. The caller holds the budget's lock. */
+	void observe(TrackedTask task) {
+		if (task.allocated > 2 * this.bytes && task.allocated > outsizedBytes()) {
+			this.outsized = task;
+		}
+		long surprise = knowsHeap() ? task.allocatedLate : task.allocated;
+		if (surprise > this.surprise) {
+			this.surprise = surprise;
+		}
+	}
+
+	/** Returns the most that a running task has allocated, if well past the usual. */
+	long outsizedBytes() {
+		TrackedTask task = this.outsized;
+		return (task != null && !task.released) ? task.allocated : 0;
+	}
+
 	private static double blend(double mean, long sample, double weight) {
 		return mean + weight * (sample - mean);
 	}
@@ -124,6 +142,15 @@ final class Kind {
 	/** Returns whether a task may do real work after its first wait. */
 	boolean computesLate() {
 		return this.samples == 0 || ((this.lateWallNanos > 0) ? this.lateCpuNanos : this.cpuNanos) >= NOTABLE_CPU_NANOS;
+	}
+
+	/** Returns the CPU time that a task uses before its first wait. */
+	double earlyCpuNanos() {
+		return Math.max(0, this.cpuNanos - this.lateCpuNanos);
+	}
+
+	boolean blocksAtOnce() {
+		return this.samples > 0 && this.cpuNanos < NOTABLE_CPU_NANOS && isMostlyBlocking();
 	}
 
 	/** True of an unknown kind too. */

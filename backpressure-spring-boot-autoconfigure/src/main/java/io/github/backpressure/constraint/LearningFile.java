@@ -18,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
+import io.github.backpressure.internal.Daemons;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -37,11 +38,8 @@ public final class LearningFile implements AutoCloseable {
 
 	private final Admission admission;
 
-	private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor((task) -> {
-		Thread thread = new Thread(null, task, "backpressure-learning", 0, false);
-		thread.setDaemon(true);
-		return thread;
-	});
+	private final ScheduledExecutorService timer = Executors
+		.newSingleThreadScheduledExecutor(Daemons.named("backpressure-learning"));
 
 	/** Guarded by this, as are the next two. */
 	private boolean writable = true;

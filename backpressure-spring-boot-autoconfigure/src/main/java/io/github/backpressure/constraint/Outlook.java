@@ -16,20 +16,24 @@ import io.github.backpressure.resource.Machine;
  * @param reservedBytes the heap reserved for all running tasks
  * @param ownBytes the part of it that is reserved for the gate's own
  * @param unseenBytes what tasks that have only just started could add to that
- * @param blockingSoonNanos how long ago the youngest task started that counts as a whole
- * core but is expected to block, or -1
+ * @param blockingSoonNanos in how long a fresh task may be expected to block, or -1
  */
 record Outlook(double cores, double busyCores, double foreignCores, double ownCores, double maxHeap, double baseBytes,
 		double reservedBytes, double ownBytes, double unseenBytes, long blockingSoonNanos) {
 
+	/**
+	 * What a fresh task counts as while it is about to block, as its kind does. Were it a
+	 * whole core, waking a thread to see it block would cost more than the task.
+	 */
+	private static final double BRIEF_SHARE = 0.25;
+
 	/** Adds up the running tasks. The caller holds the budget's lock. */
 	static Outlook of(List<TrackedTask> running, Gate gate, Machine machine, double foreignCores, double baseBytes,
 			long now) {
-		noteSurprises(running);
 		double maxHeap = machine.maxHeap();
 		double meteredCores = 0;
 		double unmeteredCores = 0;
-		int busyNow = 0;
+		double busyNow = 0;
 		double ownCores = 0;
 		double reserved = 0;
 		double ownBytes = 0;
@@ -40,24 +44,26 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 			if (task.released) {
 				continue;
 			}
-			double cores = coresOf(task);
-			double bytes = HeapCharge.of(task, maxHeap, now);
+			if (!task.assessed) {
+				assess(task, maxHeap, now);
+			}
+			double cores = task.cores;
+			double bytes = task.bytes;
 			if (task.started && task.cpuAtStart < 0) {
 				unmeteredCores += cores;
 			}
 			else {
 				meteredCores += cores;
-				busyNow += (task.busy && !task.stated().statesCores()) ? 1 : 0;
+				busyNow += (task.busy && !task.stated().statesCores()) ? (task.fresh ? cores : 1) : 0;
 			}
 			reserved += bytes;
-			unseen += HeapCharge.unseen(task, maxHeap, now);
 			if (task.gate == gate) {
 				ownCores += cores;
 				ownBytes += bytes;
 			}
-			if (task.fresh && task.kind.isMostlyBlocking() && !task.stated().statesCores()) {
-				long age = task.started ? Math.max(0, now - task.startedAt) : 0;
-				blockingSoon = (blockingSoon < 0) ? age : Math.min(blockingSoon, age);
+			if (task.fresh) {
+				unseen += HeapCharge.unseen(task, maxHeap, now);
+				blockingSoon = sooner(blockingSoon, task, now);
 			}
 		}
 		// On crowded cores every share shrinks, so their sum alone would never say full.
@@ -69,34 +75,36 @@ record Outlook(double cores, double busyCores, double foreignCores, double ownCo
 	}
 
 	/**
+	 * Blocked tasks are many, so their figures stand until the meter reads them again.
+	 */
+	private static void assess(TrackedTask task, double maxHeap, long now) {
+		task.cores = coresOf(task, task.age(now));
+		task.bytes = HeapCharge.of(task, maxHeap, now);
+		task.assessed = !task.busy;
+	}
+
+	private static long sooner(long blockingSoon, TrackedTask task, long now) {
+		if (!task.kind.isMostlyBlocking() || task.stated().statesCores()) {
+			return blockingSoon;
+		}
+		// One that is overdue may never block, and is looked at ever less often.
+		long age = task.age(now);
+		long soon = Math.max((long) task.kind.earlyCpuNanos() - age, age / 8);
+		return (blockingSoon < 0) ? soon : Math.min(blockingSoon, soon);
+	}
+
+	/**
 	 * A task counts as a whole core until it is seen to block, or a burst would
 	 * overshoot.
 	 */
-	private static double coresOf(TrackedTask task) {
+	private static double coresOf(TrackedTask task, long age) {
 		if (task.stated().statesCores()) {
 			return Math.max(task.stated().cores(), task.share);
 		}
-		return task.fresh ? 1 : Math.max(task.kind.lateShare(), task.share);
-	}
-
-	private static void noteSurprises(List<TrackedTask> running) {
-		for (int i = 0; i < running.size(); i++) {
-			Kind kind = running.get(i).kind;
-			if (kind.growing != 0) {
-				kind.growing = 0;
-			}
+		if (task.fresh) {
+			return (age < Kind.NOTABLE_CPU_NANOS && task.kind.blocksAtOnce()) ? BRIEF_SHARE : 1;
 		}
-		for (int i = 0; i < running.size(); i++) {
-			TrackedTask task = running.get(i);
-			long growing = task.released ? 0 : HeapCharge.growing(task);
-			if (growing > task.kind.growing) {
-				task.kind.growing = growing;
-			}
-			long surprise = task.released ? 0 : HeapCharge.surprise(task);
-			if (surprise > task.kind.surprise) {
-				task.kind.surprise = surprise;
-			}
-		}
+		return Math.max(task.kind.lateShare(), task.share);
 	}
 
 }

@@ -1,6 +1,7 @@
 package io.github.backpressure.constraint;
 
-import io.github.backpressure.resource.Readings;
+import java.util.Map;
+
 import org.jspecify.annotations.Nullable;
 
 /** Starts the head when every rule finds room for it beside the work that has started. */
@@ -8,7 +9,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 
 	private final Budget budget;
 
-	private final ThresholdRule thresholds;
+	private final ThresholdRule monitored;
 
 	private final CpuRule cpu;
 
@@ -16,9 +17,11 @@ final class PredictiveStrategy implements BuiltInStrategy {
 
 	private final EscapeRule escape = new EscapeRule();
 
+	private Thresholds thresholds = Thresholds.of(Map.of());
+
 	PredictiveStrategy(StrategyContext context) {
 		this.budget = context.admission.budget;
-		this.thresholds = new ThresholdRule(context.admission);
+		this.monitored = new ThresholdRule(context.admission);
 		this.cpu = new CpuRule(this.budget.fairness);
 		this.heap = new HeapRule(this.budget.fairness);
 	}
@@ -28,7 +31,9 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		long now = conditions.nanoTime();
 		// Looking at the running tasks teaches, so it is done whichever rule holds.
 		Outlook outlook = this.budget.outlook(head.gate, now);
-		Objection objection = this.thresholds.judge(head, conditions);
+		this.thresholds = this.thresholds.updatedTo(conditions.thresholds());
+		boolean anyMonitored = !this.thresholds.modelled().isEmpty() || !conditions.readings().overridden().isEmpty();
+		Objection objection = anyMonitored ? this.monitored.judge(head, conditions) : null;
 		if (objection == null) {
 			objection = WindowRule.judge(head, outlook.cores(), now);
 		}
@@ -45,12 +50,12 @@ final class PredictiveStrategy implements BuiltInStrategy {
 	}
 
 	private @Nullable Objection judgeRoom(TrackedTask head, Outlook outlook, Conditions conditions) {
-		Double heapThreshold = conditions.thresholds().get(Readings.HEAP);
-		Double cpuThreshold = conditions.thresholds().get(Readings.CPU);
+		double heap = this.thresholds.heap();
+		double cpu = this.thresholds.cpu();
 		long now = conditions.nanoTime();
-		Objection objection = (heapThreshold != null) ? this.heap.judge(head, outlook, heapThreshold, now) : null;
-		return (objection == null && cpuThreshold != null)
-				? this.cpu.judge(head, outlook, cpuThreshold, conditions.readings(), now) : objection;
+		Objection objection = Double.isNaN(heap) ? null : this.heap.judge(head, outlook, heap, now);
+		return (objection != null || Double.isNaN(cpu)) ? objection
+				: this.cpu.judge(head, outlook, cpu, conditions.readings(), now);
 	}
 
 }

@@ -82,9 +82,10 @@ final class TaskMeter {
 		boolean sharedOut = false;
 		for (int i = 0; i < running.size(); i++) {
 			TrackedTask task = running.get(i);
-			if (!task.isUnderway() || !(task.busy || sweep)) {
+			if (!(task.busy || sweep) || !task.isUnderway()) {
 				continue;
 			}
+			task.assessed = false;
 			if (task.bytesAtStart < 0 && !sharedOut) {
 				shareOutAllocation(running);
 				sharedOut = true;
@@ -106,6 +107,7 @@ final class TaskMeter {
 					&& (watched ? !task.busy : this.machine.activity(task.thread) != Activity.RUNNING)) {
 				task.allocatedLate = task.allocated - task.allocatedEarly;
 			}
+			task.kind.observe(task);
 		}
 	}
 

@@ -2,6 +2,9 @@ package io.github.backpressure.constraint;
 
 import java.util.List;
 
+import io.github.backpressure.constraint.Round.Seat;
+import org.jspecify.annotations.Nullable;
+
 /** A task at the gate or past it. Once it is admitted, this is its permit. */
 public final class TrackedTask {
 
@@ -73,10 +76,16 @@ public final class TrackedTask {
 	 */
 	double survived;
 
-	/** Confined to the task's own thread, as are the fields below. */
-	int round;
+	/** Whether the next two stand, which they do while it is blocked and not read. */
+	boolean assessed;
 
-	int concurrency;
+	/** What it counts for in an {@link Outlook}. */
+	double cores;
+
+	double bytes;
+
+	/** Confined to the task's own thread, as are the fields below. */
+	@Nullable Seat seat;
 
 	long waitedNanos;
 
@@ -114,6 +123,10 @@ public final class TrackedTask {
 	 */
 	public boolean mayMakeRoomSoon() {
 		return this.mayMakeRoomSoon;
+	}
+
+	long age(long now) {
+		return this.started ? Math.max(0, now - this.startedAt) : 0;
 	}
 
 	boolean isUnderway() {

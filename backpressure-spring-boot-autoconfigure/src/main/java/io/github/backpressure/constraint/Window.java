@@ -2,175 +2,135 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
+import io.github.backpressure.constraint.Round.Seat;
+import io.github.backpressure.constraint.Search.Evidence;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many tasks of one kind may run at once. It climbs while more of them get more done,
- * which keeps a dependency that slows under load from being flooded.
- * <p>
- * Rounds of tasks are compared by the slope of log latency over log concurrency. At 0
- * more tasks cost nothing, and at 1 they gain nothing. A cold window doubles until the
- * slope is steep, and from then on probes in small steps.
+ * How many tasks of one kind may run at once. It {@link Climb climbs} while more of them
+ * get more done, and then {@link Hover hovers}, which keeps a dependency that slows under
+ * load from being flooded.
  */
 final class Window {
 
+	static final int MIN_SIZE = 2;
+
 	private static final int INITIAL = 16;
-
-	private static final int MIN_SIZE = 2;
-
-	private static final double STEEP = 0.5;
 
 	/** A task that started in an emptier window says nothing about its size. */
 	private static final double NEARLY_FULL = 0.85;
 
-	private static final int MIN_ROUND = 8;
+	private static final int MIN_SAMPLE = 3;
 
-	/** The length of a round, in windows: after a doubling, and at most. */
-	private static final double QUICK_ROUND = 0.2;
-
-	private static final double LONGEST_ROUND = 6;
-
-	/**
-	 * A dependency with noisy latency needs rounds long enough for this standard error.
-	 */
-	private static final double SLOPE_ERROR = 0.3;
-
-	/** Heavy-tailed waits would end the doubling by chance, were it ended by less. */
-	private static final double ERRORS_TO_STOP_DOUBLING = 2;
-
-	/** Probing around the best size costs throughput in proportion to the step. */
-	private static final double MIN_STEP = 1.125;
-
-	private static final double MAX_STEP = 1.2;
-
-	private static final int UPS_BEFORE_DOUBLING = 7;
-
-	/**
-	 * Jobs of seconds cannot afford a round for each doubling, so they get one for this.
-	 */
-	private static final long DOUBLING_TIME = TimeUnit.MILLISECONDS.toNanos(300);
-
-	private static final double MAX_LEAP = 16;
+	/** The weight that earlier rounds keep in the estimate of noise. */
+	private static final double NOISE_MEMORY = 0.8;
 
 	/**
 	 * Tasks that have never ended give no evidence, and might otherwise wait for ever.
 	 */
 	private static final long BLIND_PATIENCE = TimeUnit.SECONDS.toNanos(2);
 
-	private volatile double size = INITIAL;
+	private volatile int size = INITIAL;
 
-	private volatile int number;
+	/** Null until the first move. Written under this object's lock. */
+	private volatile @Nullable Search search;
 
 	/** Guarded by this, as are the fields below. */
-	private Round round = new Round();
+	private Round round = new Round(INITIAL);
 
-	private @Nullable Round previous;
+	private Round previous = this.round;
 
-	private boolean limited;
-
-	private double lastFactor = 1;
-
-	private boolean wentDown;
-
-	/** How many moves in a row have repeated the direction of the one before. */
-	private int streak = UPS_BEFORE_DOUBLING;
+	private Latencies earlier = Latencies.NONE;
 
 	private boolean anyFinished;
 
-	private long limitedSince;
+	private boolean held;
+
+	private long heldSince;
 
 	int size() {
-		return (int) Math.round(this.size);
+		return this.size;
 	}
 
-	/** Returns the number of the round that a task starting now belongs to. */
-	int round() {
-		return this.number;
-	}
-
-	/** Notes that the window has held a task back, so that this round says something. */
+	/** Notes that the window has held a task back. */
 	synchronized void held(long now) {
-		if (!this.limited) {
-			this.limited = true;
-			this.limitedSince = now;
+		this.round.noteFilled();
+		if (!this.held) {
+			this.held = true;
+			this.heldSince = now;
 		}
-		else if (!this.anyFinished && now - this.limitedSince >= BLIND_PATIENCE) {
-			this.limitedSince = now;
-			this.size *= 2;
+		else if (!this.anyFinished && now - this.heldSince >= BLIND_PATIENCE) {
+			this.heldSince = now;
+			this.size = 2 * Math.min(this.size, Integer.MAX_VALUE / 2);
 		}
 	}
 
-	/**
-	 * Takes a finished task that started in the given round, among so many of its kind.
-	 */
-	synchronized void finished(int number, int concurrency, long latencyNanos, int max) {
+	/** Returns the seat of a task that starts among so many of its kind, if it tells. */
+	@Nullable Seat started(int concurrency, int max, long now) {
+		// The first round is the base for comparison, so it takes whatever comes.
+		if (this.search != null && concurrency < NEARLY_FULL * Math.min(max, this.size)) {
+			return null;
+		}
+		synchronized (this) {
+			if (this.round.isOverrun()) {
+				this.round = new Round(Math.min(max, this.size));
+			}
+			if (concurrency >= this.round.size) {
+				this.round.noteFilled();
+			}
+			return this.round.seat(now);
+		}
+	}
+
+	/** Takes a task that has ended, and moves if that settles the round. */
+	synchronized void finished(@Nullable Seat seat, int max, long now) {
 		this.anyFinished = true;
-		// The first move is up whatever is measured, and long jobs should not wait for
-		// it.
-		boolean hurry = this.previous == null && this.limited && latencyNanos > DOUBLING_TIME;
-		if (number != this.number || (!hurry && concurrency < NEARLY_FULL * Math.min(max, this.size))) {
+		if (seat != null) {
+			seat.end(now);
+		}
+		Search search = this.search;
+		if (search == null) {
+			leaveTheStart(max, now);
+		}
+		else if (seat != null && seat.round == this.round && this.round.hasNews()) {
+			judge(search, max, now);
+		}
+	}
+
+	/** The first move is up whatever is measured, so it waits for little. */
+	private void leaveTheStart(int max, long now) {
+		if (this.round.wasFilled() && this.round.ended() > 0) {
+			double latency = this.round.meanOfEnded();
+			if (this.round.ended() >= MIN_SAMPLE || latency > Math.log((double) Climb.DOUBLING_TIME)) {
+				move(new Climb(Climb.leap(this.size, latency), Latencies.NONE, this.round.latencies(now)), max);
+			}
+		}
+	}
+
+	private void judge(Search search, int max, long now) {
+		Latencies latest = this.round.latencies(now);
+		Latencies before = this.previous.latencies(now);
+		if (latest.count() < MIN_SAMPLE || before.count() == 0) {
 			return;
 		}
-		this.round.add(concurrency, latencyNanos);
-		if (hurry || isRoundOver()) {
-			if (this.limited) {
-				move(max);
-			}
-			this.round = new Round();
-			this.number = number + 1;
-			this.limited = false;
+		Latencies earlier = this.earlier.faded(NOISE_MEMORY).plus(before);
+		double step = Math.log((double) this.round.size / this.previous.size);
+		Search next = search
+			.next(new Evidence(this.round, latest, before, step, earlier.plus(latest).deviation(), max));
+		if (next != null && this.round.wasFilled()) {
+			this.earlier = earlier;
+			move(next, max);
+		}
+		else if (next != null) {
+			this.round = new Round(Math.min(max, this.size));
 		}
 	}
 
-	private boolean isRoundOver() {
-		int count = this.round.count();
-		if (count < MIN_ROUND || this.previous == null) {
-			return count >= MIN_ROUND;
-		}
-		double step = Math.max(Math.log(MIN_STEP), Math.abs(Math.log(this.lastFactor)));
-		return count >= this.size * (isDoubling() ? QUICK_ROUND : 1)
-				&& (this.round.error(count) <= SLOPE_ERROR * step || count >= LONGEST_ROUND * this.size);
-	}
-
-	private boolean isDoubling() {
-		return this.lastFactor >= 2;
-	}
-
-	private void move(int max) {
-		boolean down = this.previous != null && isSteep(this.previous);
-		this.streak = (down == this.wentDown) ? this.streak + 1 : 0;
-		this.wentDown = down;
-		double before = Math.min(this.size, max);
-		this.size = Math.max(MIN_SIZE, Math.min(max, down ? before / stepDown() : before * stepUp()));
-		this.lastFactor = this.size / before;
+	private void move(Search search, int max) {
+		this.size = (int) Math.max(MIN_SIZE, Math.round(search.size()));
+		this.search = search;
 		this.previous = this.round;
-	}
-
-	private boolean isSteep(Round previous) {
-		double change = this.round.concurrency() - previous.concurrency();
-		if (Math.abs(change) < 0.01) {
-			return false;
-		}
-		double doubt = isDoubling() ? ERRORS_TO_STOP_DOUBLING * this.round.error(this.round.count()) : 0;
-		return (this.round.latency() - previous.latency()) / change >= STEEP + doubt / Math.abs(change);
-	}
-
-	private double stepUp() {
-		if (this.streak < UPS_BEFORE_DOUBLING) {
-			return probe();
-		}
-		return Math.max(2, Math.min(MAX_LEAP, Math.pow(2, Math.exp(this.round.latency()) / DOUBLING_TIME)));
-	}
-
-	/** A leap that overshot is walked back in strides that start at half its length. */
-	private double stepDown() {
-		return Math.max(probe(), Math.pow(this.lastFactor, (this.lastFactor > 1) ? 0.5 : -0.7));
-	}
-
-	/** Returns the smallest step that the noise lets us judge, growing along a streak. */
-	private double probe() {
-		double judgeable = Math.exp(this.round.error(LONGEST_ROUND * this.size) / SLOPE_ERROR);
-		return Math.min(2, Math.pow(Math.max(MIN_STEP, Math.min(MAX_STEP, judgeable)), Math.max(1, this.streak - 2)));
+		this.round = new Round(Math.min(max, this.size));
 	}
 
 }

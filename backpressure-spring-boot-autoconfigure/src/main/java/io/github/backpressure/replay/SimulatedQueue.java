@@ -78,9 +78,11 @@ final class SimulatedQueue {
 	/** Ends the jobs that are done, and starts what may start. */
 	void turn() {
 		long now = this.machine.nanoTime();
-		for (int i = this.running.size() - 1; i >= 0; i--) {
+		// Oldest first: of jobs that start together, the first reaches a dependency
+		// first.
+		for (int i = 0; i < this.running.size(); i++) {
 			if (!this.machine.step(this.running.get(i))) {
-				end(this.running.remove(i));
+				end(this.running.remove(i--));
 				this.judgeAt = now;
 			}
 		}

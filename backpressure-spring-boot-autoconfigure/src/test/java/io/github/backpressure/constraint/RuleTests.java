@@ -118,20 +118,14 @@ class RuleTests {
 	}
 
 	@Test
-	void aWindowDoublesWhileLatencyIsFlatAndBacksOffWhenItRises() {
-		Window window = new Window();
-		finishRound(window, 10 * MS);
-		finishRound(window, 10 * MS);
-		assertThat(window.size()).isEqualTo(64);
-		finishRound(window, 40 * MS);
-		assertThat(window.size()).isEqualTo(45);
-	}
-
-	private void finishRound(Window window, long latency) {
-		window.held(0);
-		for (int round = window.round(); round == window.round();) {
-			window.finished(round, window.size(), latency, 256);
+	void theTablesOfQueuesWithEverNewNamesAreBounded() {
+		Admission admission = this.fixture.admission;
+		Kinds first = admission.kinds("first");
+		assertThat(admission.kinds("first")).isSameAs(first);
+		for (int i = 0; i < Admission.MAX_QUEUES; i++) {
+			admission.kinds("queue" + i);
 		}
+		assertThat(admission.kinds("first")).isNotSameAs(first);
 	}
 
 	@Test

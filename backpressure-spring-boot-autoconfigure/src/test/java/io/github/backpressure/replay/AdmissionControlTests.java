@@ -195,7 +195,7 @@ class AdmissionControlTests {
 		SimulatedQueue queue = queue("predictive", QueueSettings.resourceConstraining().threshold("db", 0.5));
 		this.rig.flood(queue, () -> waiting(200));
 		this.rig.pass(15);
-		assertThat(queue.running()).isEqualTo(256);
+		assertThat(queue.queued()).isZero();
 	}
 
 	@Test

@@ -76,6 +76,13 @@ class AdmissionWorkloadTests {
 	}
 
 	@Test
+	void aKindThatAllocatedNothingAndTurnsHeavyLosesNothing() {
+		List<Job> jobs = inTurn(times(5000, () -> holding(0.00001, near(80))),
+				times(80, () -> holding(near(0.06), near(80))));
+		assertThat(speedUpOver(14, jobs)).isGreaterThan(10);
+	}
+
+	@Test
 	void cpuBoundWorkFillsTheCoresAndNoMore() {
 		Rig rig = new Rig(this.cores);
 		SimulatedQueue queue = rig.predictive();
@@ -110,14 +117,14 @@ class AdmissionWorkloadTests {
 				return new Job("call", new Compute(20_000),
 						new Wait((callers) -> (long) (nanos * Math.pow(Math.max(1, callers / 24.0), 2))));
 			});
-			assertThat(speedUpOver(24, jobs)).as("with noise %s", noise).isGreaterThan((noise == 0) ? 0.85 : 0.75);
+			assertThat(speedUpOver(24, jobs)).as("with noise %s", noise).isGreaterThan(0.85);
 		}
 	}
 
 	@Test
 	void heavyTailedWaitsReachFullConcurrency() {
 		List<Job> jobs = times(10_000, () -> waiting(40 * Math.min(25, Math.exp(this.random.nextGaussian()))));
-		assertThat(speedUpOver(256, jobs)).isGreaterThan(0.7);
+		assertThat(speedUpOver(1024, jobs)).isGreaterThan(0.7);
 	}
 
 	@Test
