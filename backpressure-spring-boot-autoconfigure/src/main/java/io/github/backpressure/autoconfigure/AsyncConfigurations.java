@@ -68,7 +68,7 @@ final class AsyncConfigurations {
 
 		@Override
 		public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
-			return match(new BackpressureConfiguration(context.getEnvironment()));
+			return match(EarlyConfiguration.of(context));
 		}
 
 		ConditionOutcome match(BackpressureConfiguration configuration) {

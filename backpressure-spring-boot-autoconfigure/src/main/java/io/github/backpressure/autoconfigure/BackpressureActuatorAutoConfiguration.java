@@ -6,6 +6,7 @@ import io.github.backpressure.actuate.QueuesEndpoint;
 import io.github.backpressure.actuate.QueuesHealth;
 import io.github.backpressure.pressure.PressureWatch;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -107,8 +108,16 @@ public final class BackpressureActuatorAutoConfiguration {
 		/** A lazy registry would miss the timings of all work before the first scrape. */
 		@Bean
 		SmartInitializingSingleton backpressureMetricsBinding(QueueRegistry queues, BackpressureMetrics metrics,
-				ObjectProvider<MeterRegistry> registry) {
-			return () -> queues.subscribe((queue) -> registry.ifUnique(metrics::bindTo));
+				ObjectProvider<MeterRegistry> registries) {
+			return () -> queues.subscribe((queue) -> registries.ifUnique((registry) -> {
+				// Boot binds a composite, and through both every timing would count
+				// twice.
+				if (registries.stream()
+					.noneMatch((other) -> other instanceof CompositeMeterRegistry composite
+							&& composite.getRegistries().contains(registry))) {
+					metrics.bindTo(registry);
+				}
+			}));
 		}
 
 	}

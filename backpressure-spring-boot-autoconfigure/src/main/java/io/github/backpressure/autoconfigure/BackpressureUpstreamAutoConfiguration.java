@@ -92,7 +92,7 @@ public final class BackpressureUpstreamAutoConfiguration {
 
 		@Override
 		public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
-			boolean enabled = new BackpressureConfiguration(context.getEnvironment()).properties().web().enabled();
+			boolean enabled = EarlyConfiguration.of(context).properties().web().enabled();
 			return new ConditionOutcome(enabled, "backpressure.web.enabled is " + enabled);
 		}
 

@@ -2,6 +2,8 @@ package io.github.backpressure.autoconfigure;
 
 import io.github.backpressure.async.BackpressureTaskExecutor;
 
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
@@ -13,13 +15,16 @@ final class ExecutorRegistrar implements ImportBeanDefinitionRegistrar {
 
 	private final Environment environment;
 
-	ExecutorRegistrar(Environment environment) {
+	private final ConfigurableBeanFactory beanFactory;
+
+	ExecutorRegistrar(Environment environment, BeanFactory beanFactory) {
+		this.beanFactory = (ConfigurableBeanFactory) beanFactory;
 		this.environment = environment;
 	}
 
 	@Override
 	public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
-		for (String name : new BackpressureConfiguration(this.environment).executors().keySet()) {
+		for (String name : EarlyConfiguration.of(this.beanFactory, this.environment).executors().keySet()) {
 			if (registry.isBeanNameInUse(name)) {
 				throw new InvalidConfigurationException(
 						"A name is used twice: 'backpressure.executors.%s' declares a bean, and there already is one named '%s'."

@@ -7,6 +7,7 @@ import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
 import com.jayway.jsonpath.DocumentContext;
@@ -17,6 +18,8 @@ import io.github.backpressure.resource.ResourceMonitor;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -126,6 +129,19 @@ class ActuatorTests {
 		return HttpClient.newHttpClient()
 			.send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/actuator/" + path)).build(),
 					HttpResponse.BodyHandlers.ofString());
+	}
+
+	@Test
+	void aPrimaryRegistryInsideACompositeHearsOfEachTaskOnce() {
+		SimpleMeterRegistry simple = new SimpleMeterRegistry();
+		this.app.with("executors.work=")
+			.withConfiguration(AutoConfigurations.of(MetricsAutoConfiguration.class))
+			.withBean("simple", MeterRegistry.class, () -> simple, (definition) -> definition.setPrimary(true))
+			.withBean(CompositeMeterRegistry.class, () -> new CompositeMeterRegistry().add(simple))
+			.run((context) -> {
+				context.getBean("work", ExecutorService.class).submit(() -> "done").get();
+				assertThat(simple.get("backpressure.run").timer().count()).isOne();
+			});
 	}
 
 	@Test

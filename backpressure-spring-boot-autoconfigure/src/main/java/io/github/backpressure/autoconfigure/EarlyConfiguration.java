@@ -1,0 +1,32 @@
+package io.github.backpressure.autoconfigure;
+
+import java.util.Objects;
+
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.core.env.Environment;
+
+/**
+ * The configuration as it is while beans are being defined, bound once for all who ask.
+ * Beans bind it again, since a post-processor may change the environment in between.
+ *
+ * @param configuration what was bound
+ */
+record EarlyConfiguration(BackpressureConfiguration configuration) {
+
+	private static final String NAME = EarlyConfiguration.class.getName();
+
+	static BackpressureConfiguration of(ConditionContext context) {
+		return of(Objects.requireNonNull(context.getBeanFactory()), context.getEnvironment());
+	}
+
+	static BackpressureConfiguration of(ConfigurableBeanFactory beanFactory, Environment environment) {
+		if (beanFactory.getSingleton(NAME) instanceof EarlyConfiguration early) {
+			return early.configuration;
+		}
+		BackpressureConfiguration configuration = new BackpressureConfiguration(environment);
+		beanFactory.registerSingleton(NAME, new EarlyConfiguration(configuration));
+		return configuration;
+	}
+
+}
