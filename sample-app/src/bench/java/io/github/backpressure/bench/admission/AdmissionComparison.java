@@ -15,9 +15,6 @@ public final class AdmissionComparison implements Comparison {
 
 	private static final Subject BOOT_DEFAULT = Subject.spring(8);
 
-	/** Tells what the gate costs from what our default maximum of threads does. */
-	private static final Subject AS_MANY_THREADS = Subject.spring(256);
-
 	private final Workload workload;
 
 	private AdmissionComparison(Workload workload) {
@@ -58,8 +55,6 @@ public final class AdmissionComparison implements Comparison {
 			case DOWNSTREAM, DOWNSTREAM_NOISY -> List.of(best, vegas(ours, options));
 			case OVERLOAD -> List.of(best, vegas(ours, options),
 					row(", of capacity", ours, Series.constant("every core", Overload.IN_TIME.name(), 100), 0.9));
-			case BLOCKING, BLOCKING_SOCKETS ->
-				List.of(best, row(", as many threads", ours, measure(AS_MANY_THREADS, options), Row.NO_TARGET));
 			default -> List.of(best);
 		};
 	}

@@ -35,8 +35,8 @@ class Jobs {
 		return Work.holding(heapShare, () -> block(millis));
 	}
 
-	CompletableFuture<Long> holdLate(double heapShare, double millis) {
-		Work.pause(millis);
+	CompletableFuture<Long> holdLate(double heapShare, double millisBefore, double millis) {
+		Work.pause(millisBefore);
 		return hold(heapShare, millis);
 	}
 

@@ -102,12 +102,23 @@ final class Scenarios {
 		return batch("long jobs", 200, 0, 2000, (jobs, share, millis) -> jobs.block(millis));
 	}
 
-	Scenario late() {
-		return batch("late", 200, HEAVY, 50, Jobs::holdLate);
+	Batch late() {
+		return batch("late", 200, HEAVY, 50, Scenarios::holdLate);
+	}
+
+	/** For a while the second wait is five times as long, as when a dependency stalls. */
+	Scenario lateWithStall() {
+		return late()
+			.then(batch("late", 40, HEAVY, 50, (jobs, share, millis) -> jobs.holdLate(share, millis, 5 * millis)));
+	}
+
+	private static CompletableFuture<Long> holdLate(Jobs jobs, double heapShare, double millis) {
+		return jobs.holdLate(heapShare, millis, millis);
 	}
 
 	Scenario lateTurningHeavy() {
-		return batch("turning", 600, LIGHT, 30, Jobs::holdLate).then(batch("turning", 80, HEAVY, 30, Jobs::holdLate));
+		return batch("turning", 600, LIGHT, 30, Scenarios::holdLate)
+			.then(batch("turning", 80, HEAVY, 30, Scenarios::holdLate));
 	}
 
 	/** Returns about how many heavy jobs the heap has room for. */

@@ -9,6 +9,7 @@ import io.github.backpressure.Queues;
 import io.github.backpressure.bench.harness.BenchApplication;
 import io.github.backpressure.bench.harness.Fork;
 import io.github.backpressure.bench.harness.Options;
+import io.github.backpressure.bench.harness.Peers;
 import io.github.backpressure.bench.harness.Result;
 import io.github.backpressure.bench.harness.Subject;
 
@@ -36,6 +37,7 @@ final class Trial {
 		Work.millisPerUnit();
 		Scenario scenario = workload.scenario(new Scenarios(options));
 		BenchApplication application = new BenchApplication(subject, Jobs.class);
+		application.capacity((int) (Peers.CAPACITY * Math.max(1, options.scale())));
 		scenario.configure(application);
 		ConfigurableApplicationContext context = application.start();
 		return Work.holding(options.live(), () -> {

@@ -11,7 +11,8 @@ enum Workload {
 
 	SHIFT(2.5), SHIFT_COMPUTING(Row.NO_TARGET), SHIFT_WAITING(Row.NO_TARGET), SHIFT_HOLDING(Row.NO_TARGET), JUMP(2),
 	JUMP_LONG(2), FOREGROUND(2), MIXED(0.8), GARBAGE(0.8), DOWNSTREAM(0.8), DOWNSTREAM_NOISY(0.8),
-	OVERLOAD(Row.NO_TARGET), BLOCKING(0.7), BLOCKING_SOCKETS(0.7), BLOCKING_LONG(0.5), LATE(1), LATE_HEAVY(1);
+	OVERLOAD(Row.NO_TARGET), BLOCKING(0.7), BLOCKING_SOCKETS(0.7), BLOCKING_LONG(0.5), LATE(1),
+	LATE_STALL(Row.NO_TARGET), LATE_HEAVY(1);
 
 	static final List<Workload> PHASES_OF_SHIFT = List.of(SHIFT_COMPUTING, SHIFT_WAITING, SHIFT_HOLDING);
 
@@ -51,6 +52,7 @@ enum Workload {
 			case BLOCKING_SOCKETS -> scenarios.sockets();
 			case BLOCKING_LONG -> scenarios.longJobs();
 			case LATE -> scenarios.late();
+			case LATE_STALL -> scenarios.lateWithStall();
 			case LATE_HEAVY -> scenarios.lateTurningHeavy();
 		};
 	}
@@ -59,13 +61,13 @@ enum Workload {
 	int likelySize(Scenarios scenarios) {
 		int cores = Runtime.getRuntime().availableProcessors();
 		return switch (this) {
-			case SHIFT, SHIFT_HOLDING, JUMP, JUMP_LONG, LATE, LATE_HEAVY -> scenarios.heavyJobsThatFit();
+			case SHIFT, SHIFT_HOLDING, JUMP, JUMP_LONG, LATE, LATE_STALL, LATE_HEAVY -> scenarios.heavyJobsThatFit();
 			case SHIFT_COMPUTING, FOREGROUND -> cores;
 			case OVERLOAD -> 2 * cores;
 			case MIXED, GARBAGE -> 64;
 			case DOWNSTREAM, DOWNSTREAM_NOISY -> scenarios.knee();
 			case SHIFT_WAITING, BLOCKING_LONG -> 256;
-			case BLOCKING, BLOCKING_SOCKETS -> 512;
+			case BLOCKING, BLOCKING_SOCKETS -> 768;
 		};
 	}
 

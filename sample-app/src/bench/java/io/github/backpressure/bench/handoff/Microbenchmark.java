@@ -9,12 +9,12 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.harness.Comparison;
-import io.github.backpressure.bench.harness.Fork;
 import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Result;
 import io.github.backpressure.bench.harness.Row;
 import io.github.backpressure.bench.harness.Series;
+import io.github.backpressure.bench.harness.Steal;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -175,11 +175,13 @@ final class Microbenchmark implements Comparison {
 			.shouldFailOnError(true)
 			.verbosity(options.trace() ? VerboseMode.NORMAL : VerboseMode.SILENT);
 		this.parameters.forEach(jmh::param);
+		return Steal.undisturbed(subject, () -> run(new Runner(jmh.build()), subject));
+	}
+
+	private Result run(Runner runner, String subject) {
 		try {
-			var primary = new Runner(jmh.build()).runSingle().getPrimaryResult();
-			Result result = Result.of(Map.of(primary.getScoreUnit(), primary.getStatistics().getPercentile(50)));
-			Fork.progress(subject, result);
-			return result;
+			var primary = runner.runSingle().getPrimaryResult();
+			return Result.of(Map.of(primary.getScoreUnit(), primary.getStatistics().getPercentile(50)));
 		}
 		catch (RunnerException ex) {
 			throw new IllegalStateException(name() + " failed on " + subject, ex);

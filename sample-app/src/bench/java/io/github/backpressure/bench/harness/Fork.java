@@ -29,18 +29,14 @@ public final class Fork {
 		command.addAll(options.jvmFlags());
 		command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
 		Stream.of(arguments).map(String::valueOf).forEach(command::add);
-		try {
-			Result result = read(new ProcessBuilder(command).redirectErrorStream(true).start());
-			progress(label, result);
-			return result;
-		}
-		catch (IOException ex) {
-			throw new UncheckedIOException(ex);
-		}
-	}
-
-	public static void progress(String label, Result result) {
-		System.out.printf("  %-26s %s%n", label, result);
+		return Steal.undisturbed(label, () -> {
+			try {
+				return read(new ProcessBuilder(command).redirectErrorStream(true).start());
+			}
+			catch (IOException ex) {
+				throw new UncheckedIOException(ex);
+			}
+		});
 	}
 
 	/** The body of a measured JVM's main method. */
