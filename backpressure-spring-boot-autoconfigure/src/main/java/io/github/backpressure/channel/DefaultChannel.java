@@ -48,7 +48,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 		long revision = this.policy.revisionOf(item);
 		Ending<T, R> ending = this.engine.parcels().isOpen() ? endWithoutSlot(item, key, identity, revision) : null;
 		if (ending != null) {
-			this.engine.parcels().countSlotless(ending.kind());
+			this.engine.parcels().countSlotless(ending.countedAs());
 			return end(this.engine.parcels().nextNumber(), item, revision, ending);
 		}
 		Letter<T, R> letter = new Letter<>(this.route, item, revision, key, identity);
@@ -112,7 +112,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 		if (ending instanceof Ending.Rejected<T, R> rejected) {
 			return (rejected.reason() == RefusalReason.CLOSED) ? SendStatus.CLOSED : SendStatus.FULL;
 		}
-		return switch (ending.kind()) {
+		return switch (ending.countedAs()) {
 			case COALESCED -> SendStatus.COALESCED;
 			case DUPLICATE -> SendStatus.DUPLICATE;
 			case STALE -> SendStatus.STALE;

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Ending<T, R extends @Nullable Object> {
 
 	/** Returns the outcome under which this is counted. */
-	Outcome kind();
+	Outcome countedAs();
 
 	/** The handler returned, and its result is to be applied. */
 	record Processed<T, R extends @Nullable Object>(@Nullable R result) implements Ending<T, R> {
 
 		@Override
-		public Outcome kind() {
+		public Outcome countedAs() {
 			return Outcome.COMPLETED;
 		}
 
@@ -29,7 +29,7 @@ public sealed interface Ending<T, R extends @Nullable Object> {
 	record Failed<T, R extends @Nullable Object>(Throwable error) implements Ending<T, R> {
 
 		@Override
-		public Outcome kind() {
+		public Outcome countedAs() {
 			return Outcome.FAILED;
 		}
 
@@ -39,7 +39,7 @@ public sealed interface Ending<T, R extends @Nullable Object> {
 	record Coalesced<T, R extends @Nullable Object>(Receipt<T, R> into) implements Ending<T, R> {
 
 		@Override
-		public Outcome kind() {
+		public Outcome countedAs() {
 			return Outcome.COALESCED;
 		}
 
@@ -51,7 +51,7 @@ public sealed interface Ending<T, R extends @Nullable Object> {
 	record Duplicate<T, R extends @Nullable Object>(Receipt<T, R> original) implements Ending<T, R> {
 
 		@Override
-		public Outcome kind() {
+		public Outcome countedAs() {
 			return Outcome.DUPLICATE;
 		}
 
@@ -61,7 +61,7 @@ public sealed interface Ending<T, R extends @Nullable Object> {
 	record Rejected<T, R extends @Nullable Object>(RefusalReason reason) implements Ending<T, R> {
 
 		@Override
-		public Outcome kind() {
+		public Outcome countedAs() {
 			return Outcome.REJECTED;
 		}
 
@@ -72,9 +72,9 @@ public sealed interface Ending<T, R extends @Nullable Object> {
 	 *
 	 * @param <T> the type of the item
 	 * @param <R> the type of the result
-	 * @param kind stale, cancelled, dropped, expired or aborted
+	 * @param countedAs stale, cancelled, dropped, expired or aborted
 	 */
-	record Discarded<T, R extends @Nullable Object>(Outcome kind) implements Ending<T, R> {
+	record Discarded<T, R extends @Nullable Object>(Outcome countedAs) implements Ending<T, R> {
 	}
 
 }

@@ -1,14 +1,9 @@
 package io.github.backpressure.channel;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BinaryOperator;
 
 import io.github.backpressure.Outcome;
-import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.dispatch.Parcel;
 import io.github.backpressure.dispatch.Verdict;
 import org.jspecify.annotations.Nullable;
 
@@ -16,40 +11,11 @@ import org.jspecify.annotations.Nullable;
  * An item that has asked for a slot: its entry in the engine, and its sender's receipt.
  * The future that it inherits is never handed out, so only the channel can end it.
  */
-final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R>> implements Receipt<T, R> {
-
-	/*
-	 * A sender merges by reading the cargo, calling the application's function, and
-	 * swapping the result in if the cargo is still the same. Whoever starts or ends the
-	 * letter seals the cargo first. So a merge is either in the item that runs and is
-	 * reported, or it fails, and its sender tries again.
-	 */
-
-	private static final Cargo<?> SEALED_AS_SENT = new Cargo<>(null, 0, true);
-
-	private static final VarHandle CARGO;
-
-	static {
-		try {
-			CARGO = MethodHandles.lookup().findVarHandle(Letter.class, "cargo", Cargo.class);
-		}
-		catch (ReflectiveOperationException ex) {
-			throw new ExceptionInInitializerError(ex);
-		}
-	}
-
-	final Route<T, R> route;
-
-	private final T sent;
-
-	private final long sentRevision;
+final class Letter<T, R extends @Nullable Object> extends Envelope<T, R> implements Receipt<T, R> {
 
 	private final @Nullable Object key;
 
 	private final @Nullable Object identity;
-
-	/** Null until the first merge or the seal. */
-	private volatile @Nullable Cargo<T> cargo;
 
 	/** The latest attempt. Racy only for an abort, which may report the one before. */
 	private @Nullable Run<T, R> run;
@@ -71,57 +37,9 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 	@Nullable Letter<T, R> next;
 
 	Letter(Route<T, R> route, T item, long revision, @Nullable Object key, @Nullable Object identity) {
-		super(route.engine, TaskProfile.of(item), route.engine.parcels().nextNumber());
-		this.route = route;
-		this.sent = item;
-		this.sentRevision = revision;
+		super(route, item, revision);
 		this.key = key;
 		this.identity = identity;
-	}
-
-	T item() {
-		return itemOf(this.cargo);
-	}
-
-	private T itemOf(@Nullable Cargo<T> cargo) {
-		return (cargo != null && cargo.merged() != null) ? cargo.merged() : this.sent;
-	}
-
-	long revision() {
-		Cargo<T> cargo = this.cargo;
-		return (cargo != null && cargo.merged() != null) ? cargo.revision() : this.sentRevision;
-	}
-
-	/** Returns whether a newer item can be merged into this one. */
-	boolean isOpen() {
-		return this.route.policy.merge() != null && isOpen(this.cargo);
-	}
-
-	private boolean isOpen(@Nullable Cargo<T> cargo) {
-		return (cargo == null || !cargo.sealed()) && isQueued();
-	}
-
-	/** Merges a newer item into this one; false if it is too late for that. */
-	boolean absorb(T newer) {
-		Policy<T> policy = this.route.policy;
-		BinaryOperator<T> merge = policy.merge();
-		for (Cargo<T> cargo = this.cargo; merge != null && isOpen(cargo); cargo = this.cargo) {
-			T merged = Objects.requireNonNull(merge.apply(itemOf(cargo), newer), "The merge function returned null");
-			if (isQueued() && CARGO.compareAndSet(this, cargo, new Cargo<>(merged, policy.revisionOf(merged), false))) {
-				return true;
-			}
-		}
-		return false;
-	}
-
-	private void seal() {
-		if (this.route.policy.merge() == null) {
-			return;
-		}
-		for (Cargo<T> cargo = this.cargo; cargo == null || !cargo.sealed(); cargo = this.cargo) {
-			CARGO.compareAndSet(this, cargo,
-					(cargo != null) ? new Cargo<>(cargo.merged(), cargo.revision(), true) : SEALED_AS_SENT);
-		}
 	}
 
 	/** Returns whether a newer revision is known, in a channel where that matters. */
@@ -180,7 +98,7 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 
 	private void divert(Ending<T, R> ending) {
 		this.diversion = ending;
-		giveUp(ending.kind());
+		giveUp(ending.countedAs());
 	}
 
 	void lineUp() {
@@ -285,8 +203,7 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 
 	@Override
 	public boolean cancel() {
-		boolean alone = CARGO.compareAndSet(this, null, SEALED_AS_SENT) || SEALED_AS_SENT.equals(this.cargo);
-		return alone && !this.unplaced && withdraw(Outcome.CANCELLED);
+		return sealIfAlone() && !this.unplaced && withdraw(Outcome.CANCELLED);
 	}
 
 	@Override
@@ -297,12 +214,6 @@ final class Letter<T, R extends @Nullable Object> extends Parcel<Completion<T, R
 	@Override
 	public String toString() {
 		return "Receipt " + id() + " (" + status().label() + ")";
-	}
-
-	/**
-	 * The item with what has been merged into it, or null for the item as it was sent.
-	 */
-	private record Cargo<T>(@Nullable T merged, long revision, boolean sealed) {
 	}
 
 }

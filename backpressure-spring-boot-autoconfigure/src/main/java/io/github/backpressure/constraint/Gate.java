@@ -241,6 +241,13 @@ public final class Gate {
 		}
 	}
 
+	/**
+	 * Returns whether a task will likely block at once, and so leave CPU for the head.
+	 */
+	public static boolean mayMakeRoomSoon(TrackedTask task) {
+		return task.mayMakeRoomSoon;
+	}
+
 	/** Returns how soon a held head is worth judging again. */
 	public long recheckNanos() {
 		return this.holds.recheckNanos();

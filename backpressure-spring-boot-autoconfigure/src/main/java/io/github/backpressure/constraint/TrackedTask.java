@@ -118,13 +118,6 @@ public final class TrackedTask {
 				this.load.statesHeap() ? this.load.heapBytes() : learned.heapBytes(), this.load.resources());
 	}
 
-	/**
-	 * Returns whether the task will likely block at once, and so leave CPU for another.
-	 */
-	public boolean mayMakeRoomSoon() {
-		return this.mayMakeRoomSoon;
-	}
-
 	long age(long now) {
 		return this.started ? Math.max(0, now - this.startedAt) : 0;
 	}

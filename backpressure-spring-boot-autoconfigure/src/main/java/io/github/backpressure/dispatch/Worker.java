@@ -7,6 +7,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 import io.github.backpressure.Outcome;
+import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TrackedTask;
 import io.github.backpressure.dispatch.Watch.Sprint;
 import org.jspecify.annotations.Nullable;
@@ -141,7 +142,7 @@ final class Worker implements Runnable {
 			if (this.watch.stepDown(this)) {
 				this.queue.crew.callIfWork();
 			}
-			else if (permit != null && permit.mayMakeRoomSoon() && this.watch.holder() instanceof Worker lookout) {
+			else if (permit != null && Gate.mayMakeRoomSoon(permit) && this.watch.holder() instanceof Worker lookout) {
 				lookout.nudge();
 			}
 		}

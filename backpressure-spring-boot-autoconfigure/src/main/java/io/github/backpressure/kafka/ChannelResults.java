@@ -34,9 +34,9 @@ final class ChannelResults {
 			return CompletableFuture.failedFuture(failed.error());
 		}
 		// A stale item needs no run: the application's own rule has said so.
-		return (ending.kind() == Outcome.COMPLETED || ending.kind() == Outcome.STALE)
-				? CompletableFuture.completedFuture(ending)
-				: CompletableFuture.failedFuture(new CancellationException("The item was " + ending.kind().label()));
+		return (ending.countedAs() == Outcome.COMPLETED || ending.countedAs() == Outcome.STALE)
+				? CompletableFuture.completedFuture(ending) : CompletableFuture
+					.failedFuture(new CancellationException("The item was " + ending.countedAs().label()));
 	}
 
 }

@@ -148,7 +148,7 @@ class ModelTests {
 			return this.completions.stream().collect(Collectors.toMap((done) -> ids.indexOf(done.id()), (done) -> {
 				long pointsAt = (done.outcome() instanceof Ending.Coalesced<Update, String> merged) ? merged.into().id()
 						: (done.outcome() instanceof Ending.Duplicate<Update, String> same) ? same.original().id() : -1;
-				return new End(done.outcome().kind(), done.item(), done.attempts(), ids.indexOf(pointsAt));
+				return new End(done.outcome().countedAs(), done.item(), done.attempts(), ids.indexOf(pointsAt));
 			}));
 		}
 

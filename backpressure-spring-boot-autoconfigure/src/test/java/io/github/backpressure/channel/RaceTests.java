@@ -145,7 +145,7 @@ class RaceTests {
 				.isEqualTo(IntStream.range(0, SENDERS * SENDS).toArray());
 			TestExecutors.assertBalanced(snapshot);
 			for (Outcome outcome : Outcome.values()) {
-				assertThat(this.completions.stream().filter((done) -> done.outcome().kind() == outcome).count())
+				assertThat(this.completions.stream().filter((done) -> done.outcome().countedAs() == outcome).count())
 					.as("%s in %s", outcome, race)
 					.isEqualTo(snapshot.count(outcome));
 			}
@@ -159,7 +159,7 @@ class RaceTests {
 
 		private IntStream effects(Predicate<Outcome> outcome, Predicate<String> key) {
 			return this.completions.stream()
-				.filter((done) -> outcome.test(done.outcome().kind()) && key.test(done.item().key()))
+				.filter((done) -> outcome.test(done.outcome().countedAs()) && key.test(done.item().key()))
 				.flatMap((done) -> done.item().effects().stream())
 				.mapToInt(Integer::parseInt);
 		}

@@ -68,7 +68,7 @@ final class TestChannels implements AfterEachCallback {
 	/** Returns each completion so far, as in "a completed". */
 	List<String> endings() {
 		return this.completions.stream()
-			.map((done) -> done.item().text() + " " + done.outcome().kind().label())
+			.map((done) -> done.item().text() + " " + done.outcome().countedAs().label())
 			.toList();
 	}
 
@@ -77,7 +77,7 @@ final class TestChannels implements AfterEachCallback {
 	}
 
 	static Outcome outcomeOf(Receipt<?, ?> receipt) {
-		return await(receipt).outcome().kind();
+		return await(receipt).outcome().countedAs();
 	}
 
 	@Override

@@ -74,9 +74,9 @@ final class LinkedChannel<T, R> {
 			this.queue.add(ticket);
 			return ticket;
 		}
-		ticket.status = (ending.kind() == Outcome.COALESCED) ? SendStatus.COALESCED : SendStatus.FULL;
+		ticket.status = (ending.countedAs() == Outcome.COALESCED) ? SendStatus.COALESCED : SendStatus.FULL;
 		ticket.ended = new Completion<>(ticket.id, item, 0, 0, 0, 0, ending);
-		this.counts.get(ending.kind()).increment();
+		this.counts.get(ending.countedAs()).increment();
 		this.callback.accept(ticket.ended);
 		return ticket;
 	}
@@ -127,7 +127,7 @@ final class LinkedChannel<T, R> {
 		}
 		Completion<T, R> completion = new Completion<>(ticket.id, ticket.item, 0, 1, start - ticket.sentAt,
 				System.nanoTime() - start, ending);
-		this.counts.get(ending.kind()).increment();
+		this.counts.get(ending.countedAs()).increment();
 		this.slots.release();
 		this.callback.accept(completion);
 		ticket.future.complete(completion);
