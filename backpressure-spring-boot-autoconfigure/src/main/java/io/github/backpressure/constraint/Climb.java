@@ -46,11 +46,14 @@ record Climb(double size, Latencies flat, Latencies earliest) implements Search 
 		// changed.
 		double excess = rise - FLAT * Math.max(Math.log(2), evidence.step());
 		double error = evidence.errorAgainst(flat);
-		if (excess > -error && excess < ERRORS_TO_STOP * error && !evidence.round().spans(evidence.now(), LONGEST)) {
+		// Once most of the error is the smaller sizes', a longer round would not help.
+		boolean longEnough = evidence.round().spans(evidence.now(), LONGEST)
+				|| evidence.now().count() >= LONGEST * flat.count();
+		if (excess > -error && excess < ERRORS_TO_STOP * error && !longEnough) {
 			return null;
 		}
 		int size = evidence.round().size;
-		if (excess >= error) {
+		if (excess >= error * Math.min(ERRORS_TO_STOP, Math.max(1, 2 * evidence.noise()))) {
 			// Contention grows with the pairs of callers, so with the square of the size.
 			// The step bounds the way back, as the jobs themselves may have grown.
 			double step = Math.max(0, evidence.step());
@@ -60,9 +63,10 @@ record Climb(double size, Latencies flat, Latencies earliest) implements Search 
 				(size < WIDE) ? this.earliest : Latencies.NONE);
 	}
 
+	/** Those that had ended by then were the quick ones, the more so the more noise. */
 	private double mostAtFirst(double noise) {
-		return (this.earliest.count() > 0) ? this.earliest.mean() + 2 * noise / Math.sqrt(this.earliest.count())
-				: Double.MAX_VALUE;
+		return (this.earliest.count() > 0)
+				? this.earliest.mean() + 2 * noise * (1 + noise) / Math.sqrt(this.earliest.count()) : Double.MAX_VALUE;
 	}
 
 }

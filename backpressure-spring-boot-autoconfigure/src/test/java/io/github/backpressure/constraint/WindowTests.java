@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -64,13 +65,14 @@ class WindowTests {
 	}
 
 	@Test
-	void exponentialWaitsAreSeldomTakenForThrashing() {
-		assertThat(IntStream.range(0, 40).filter((seed) -> {
-			Random random = new Random(31L * seed);
+	void heavyTailsAreNotTakenForThrashingForLongEvenAfterAQuickStart() {
+		assertThat(IntStream.range(0, 40)).allSatisfy((seed) -> {
+			Random random = new Random(new SplittableRandom(seed).nextLong());
 			Calls calls = new Calls(MAX);
-			calls.run(1000, (callers) -> 50 * random.nextExponential());
-			return calls.window.size() < MAX / 2;
-		}).count()).isLessThanOrEqualTo(4);
+			calls.run(0, (callers) -> 20 * Math.exp(random.nextGaussian()));
+			calls.run(3000, (callers) -> 40 * Math.exp(random.nextGaussian()));
+			assertThat(calls.sizes).as("seed %d", seed).anyMatch((size) -> size >= MAX);
+		});
 	}
 
 	@Test
