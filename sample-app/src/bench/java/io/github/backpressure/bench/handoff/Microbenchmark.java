@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.harness.Comparison;
@@ -135,8 +136,8 @@ final class Microbenchmark implements Comparison {
 		List<Series> ranked = this.peers.stream()
 			.limit(options.quick() ? 1 : this.peers.size())
 			.map((peer) -> Series.repeat(peer, 1, () -> fork(peer, options)))
-			.sorted(metric.bestFirst())
-			.toList();
+			.collect(Collectors.toCollection(ArrayList::new));
+		settleTheLead(ranked, metric, options);
 		List<Row> rows = new ArrayList<>();
 		boolean best = true;
 		for (Series peer : ranked) {
@@ -152,6 +153,20 @@ final class Microbenchmark implements Comparison {
 		}
 		rows.sort(Comparator.comparing(Row::workload));
 		return rows;
+	}
+
+	/**
+	 * Repeats the leader until one stays ahead, since a first run may have been lucky.
+	 */
+	private void settleTheLead(List<Series> peers, Metric metric, Options options) {
+		while (true) {
+			peers.sort(metric.bestFirst());
+			Series leader = peers.stream().filter((peer) -> !peer.label().equals(UNBOUNDED)).findFirst().orElseThrow();
+			if (leader.results().size() >= options.runs()) {
+				return;
+			}
+			peers.set(peers.indexOf(leader), repeat(leader, options));
+		}
 	}
 
 	private Series repeat(Series series, Options options) {
