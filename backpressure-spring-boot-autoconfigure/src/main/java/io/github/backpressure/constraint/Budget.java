@@ -13,8 +13,9 @@ import io.github.backpressure.resource.Machine;
 final class Budget {
 
 	/*
-	 * The lock guards the measurements of tracked tasks and the three learners. The
-	 * tracker may be the application's, so it is called outside the lock.
+	 * The lock guards the measurements of tracked tasks and the three learners. A tracker
+	 * of the application's is called outside the lock, and its tasks are added up anew
+	 * each time.
 	 *
 	 * A task joins the tracker before the version moves, so whoever reads the new version
 	 * also sees the task.
@@ -32,7 +33,7 @@ final class Budget {
 
 	private final SparingLog trackerFailures = SparingLog.once(Budget.class);
 
-	private final Object lock = new Object();
+	private final Object lock;
 
 	private final TaskMeter meter;
 
@@ -43,6 +44,7 @@ final class Budget {
 	Budget(Machine machine, TaskTracker tracker) {
 		this.machine = machine;
 		this.tracker = tracker;
+		this.lock = (tracker instanceof Roster roster) ? roster.lock : new Object();
 		this.meter = new TaskMeter(machine);
 		this.heap = new HeapLearner(machine);
 		this.foreign = new ForeignLoad(machine);
@@ -87,20 +89,20 @@ final class Budget {
 	}
 
 	void start(TrackedTask task) {
-		List<TrackedTask> running = running();
+		Roster roster = roster();
 		synchronized (this.lock) {
-			this.meter.start(task, running);
+			this.meter.start(task, roster);
 		}
 	}
 
 	Usage finish(TrackedTask task) {
 		long now = this.machine.nanoTime();
-		List<TrackedTask> running = running();
+		Roster roster = roster();
 		synchronized (this.lock) {
 			// A collection must be read while this task still explains what survived it.
-			learnFromCollection(running, now);
+			learnFromCollection(roster, now);
 			this.heap.onEnd(task);
-			return this.meter.finish(task, running, now);
+			return this.meter.finish(task, roster, now);
 		}
 	}
 
@@ -108,40 +110,58 @@ final class Budget {
 	 * Looks at the running tasks, and adds up their load as a gate's head would meet it.
 	 */
 	Outlook outlook(Gate gate, long now) {
-		List<TrackedTask> running = running();
+		Roster roster = roster();
 		synchronized (this.lock) {
-			this.meter.look(running, now, false);
-			learnFromCollection(running, now);
+			this.meter.look(roster, now, false);
+			learnFromCollection(roster, now);
 			if (this.foreign.isDue(now)) {
-				this.foreign.sample(this.meter.accountCpu(running, now), now);
+				this.foreign.sample(this.meter.accountCpu(roster.wakeAll(), now), now);
 			}
-			return Outlook.of(running, gate, this.machine, this.foreign.cores(), this.heap.base(), now);
+			return roster.outlook(gate, this.machine, this.foreign.cores(), this.heap.base(), now);
 		}
 	}
 
 	/** Returns the heap that running tasks hold, as far as is known. */
 	long heldByTasks() {
-		List<TrackedTask> running = running();
+		Roster roster = roster();
 		synchronized (this.lock) {
-			this.meter.look(running, this.machine.nanoTime(), false);
-			return Math.round(running.stream().mapToDouble((task) -> task.kind.keep * task.allocated).sum());
+			this.meter.look(roster, this.machine.nanoTime(), false);
+			return Math.round(roster.running().stream().mapToDouble((task) -> task.kind.keep * task.allocated).sum());
 		}
 	}
 
-	private void learnFromCollection(List<TrackedTask> running, long now) {
+	/** Returns the heap that running tasks should give back within so long. */
+	double leavingBytes(double nanos, long now) {
+		Roster roster = roster();
+		synchronized (this.lock) {
+			double bytes = 0;
+			for (TrackedTask task : roster.running()) {
+				// One that is as long overdue has stalled, and may stay for ever.
+				if (task.isUnderway() && Math.abs(task.kind.wallNanos - task.age(now)) < nanos) {
+					bytes += task.knownBytes;
+				}
+			}
+			return bytes;
+		}
+	}
+
+	private void learnFromCollection(Roster roster, long now) {
 		if (this.heap.hasNews()) {
-			this.meter.look(running, now, true);
-			this.heap.learn(running);
+			this.meter.look(roster, now, true);
+			this.heap.learn(roster.awake());
 		}
 	}
 
-	private List<TrackedTask> running() {
+	private Roster roster() {
+		if (this.tracker instanceof Roster roster) {
+			return roster;
+		}
 		try {
-			return List.copyOf(this.tracker.running());
+			return new Roster(List.copyOf(this.tracker.running()));
 		}
 		catch (RuntimeException ex) {
 			report(ex);
-			return List.of();
+			return new Roster(List.of());
 		}
 	}
 

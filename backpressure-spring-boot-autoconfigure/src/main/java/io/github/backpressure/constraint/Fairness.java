@@ -1,7 +1,7 @@
 package io.github.backpressure.constraint;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -13,36 +13,41 @@ final class Fairness {
 	/** A held queue renews its claim every few milliseconds. */
 	private static final long CLAIM_LIFE = TimeUnit.MILLISECONDS.toNanos(50);
 
-	private final Map<Object, Claim> claims = new ConcurrentHashMap<>();
+	/** At most one for each queue. Guarded by this. */
+	private final List<Claim> claims = new ArrayList<>();
 
 	/** Notes that a queue that has so much of a resource is short of so much more. */
-	void claim(Object queue, String resource, double has, double lacks, long now) {
-		this.claims.put(queue, new Claim(resource, has, lacks, now));
+	synchronized void claim(Object queue, String resource, double has, double lacks, long now) {
+		withdraw(queue);
+		this.claims.add(new Claim(queue, resource, has, lacks, now));
 	}
 
-	void withdraw(Object queue) {
-		this.claims.remove(queue);
+	synchronized void withdraw(Object queue) {
+		for (int i = this.claims.size() - 1; i >= 0; i--) {
+			if (this.claims.get(i).queue() == queue) {
+				this.claims.remove(i);
+			}
+		}
 	}
 
 	/**
 	 * Returns whether a queue's lead over a waiting one is all that keeps that one
 	 * waiting.
 	 */
-	boolean mustYield(Object queue, String resource, double has, long now) {
-		if (this.claims.isEmpty()) {
-			return false;
-		}
-		this.claims.values().removeIf((claim) -> now - claim.madeAt() > CLAIM_LIFE);
-		for (Map.Entry<Object, Claim> entry : this.claims.entrySet()) {
-			Claim claim = entry.getValue();
-			if (entry.getKey() != queue && claim.resource().equals(resource) && has - claim.has() > claim.lacks()) {
+	synchronized boolean mustYield(Object queue, String resource, double has, long now) {
+		for (int i = this.claims.size() - 1; i >= 0; i--) {
+			Claim claim = this.claims.get(i);
+			if (now - claim.madeAt() > CLAIM_LIFE) {
+				this.claims.remove(i);
+			}
+			else if (claim.queue() != queue && claim.resource().equals(resource) && has - claim.has() > claim.lacks()) {
 				return true;
 			}
 		}
 		return false;
 	}
 
-	private record Claim(String resource, double has, double lacks, long madeAt) {
+	private record Claim(Object queue, String resource, double has, double lacks, long madeAt) {
 	}
 
 }

@@ -23,6 +23,9 @@ final class Kind {
 	/** A task that uses less CPU than this is through before it can crowd a core. */
 	static final double NOTABLE_CPU_NANOS = 1_000_000;
 
+	/** A task is lean until it has allocated this part of what its kind does. */
+	private static final double LEAN = 1.0 / 8;
+
 	final AtomicInteger running = new AtomicInteger();
 
 	final Window window = new Window();
@@ -44,6 +47,9 @@ final class Kind {
 	volatile double bytes = Double.NaN;
 
 	volatile double lateBytes;
+
+	/** Bytes times the time for which a task stayed lean, so that large tasks decide. */
+	private volatile double leanByteNanos;
 
 	/**
 	 * The part of its allocation that a task keeps live. Guarded by the budget's lock.
@@ -78,6 +84,7 @@ final class Kind {
 		}
 		if (usage.bytes() >= 0) {
 			this.bytes = knowsHeap() ? blend(this.bytes, usage.bytes(), weight) : usage.bytes();
+			this.leanByteNanos += weight * ((double) usage.bytes() * usage.leanNanos() - this.leanByteNanos);
 			// Nothing but this figure stands between late allocation and a full heap.
 			this.lateBytes = Math.max((double) usage.lateBytes(), blend(this.lateBytes, usage.lateBytes(), weight));
 		}
@@ -103,7 +110,10 @@ final class Kind {
 	}
 
 	/** Takes a new reading of a running task. The caller holds the budget's lock. */
-	void observe(TrackedTask task) {
+	void observe(TrackedTask task, long now) {
+		if (task.allocated < LEAN * this.bytes) {
+			task.leanNanos = task.age(now);
+		}
 		if (task.allocated > 2 * this.bytes && task.allocated > outsizedBytes()) {
 			this.outsized = task;
 		}
@@ -125,6 +135,12 @@ final class Kind {
 
 	boolean knowsHeap() {
 		return !Double.isNaN(this.bytes);
+	}
+
+	/** Returns for how long a new task will hardly allocate. */
+	double leanNanos() {
+		double bytes = this.bytes;
+		return (bytes > 0) ? this.leanByteNanos / bytes : 0;
 	}
 
 	/** Returns the part of a core that a task uses. */

@@ -23,7 +23,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		this.budget = context.admission.budget;
 		this.monitored = new ThresholdRule(context.admission);
 		this.cpu = new CpuRule(this.budget.fairness);
-		this.heap = new HeapRule(this.budget.fairness);
+		this.heap = new HeapRule(this.budget);
 	}
 
 	@Override
@@ -35,7 +35,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		boolean anyMonitored = !this.thresholds.modelled().isEmpty() || !conditions.readings().overridden().isEmpty();
 		Objection objection = anyMonitored ? this.monitored.judge(head, conditions) : null;
 		if (objection == null) {
-			objection = WindowRule.judge(head, outlook.cores(), now);
+			objection = WindowRule.judge(head, outlook.cores(), conditions.maxConcurrency(), now);
 		}
 		if (objection == null) {
 			Objection lackOfRoom = judgeRoom(head, outlook, conditions);

@@ -34,11 +34,11 @@ final class TaskMeter {
 		this.sweptAt = machine.nanoTime();
 	}
 
-	void start(TrackedTask task, List<TrackedTask> running) {
+	void start(TrackedTask task, Roster roster) {
 		task.cpuAtStart = this.machine.cpuNanos(task.thread);
 		task.bytesAtStart = this.machine.allocatedBytes(task.thread);
 		if (task.bytesAtStart < 0) {
-			shareOutAllocation(running);
+			shareOutAllocation(roster);
 		}
 		task.cpuAccounted = task.cpuAtStart;
 		task.startedAt = this.machine.nanoTime();
@@ -46,13 +46,13 @@ final class TaskMeter {
 		task.started = true;
 	}
 
-	Usage finish(TrackedTask task, List<TrackedTask> running, long now) {
+	Usage finish(TrackedTask task, Roster roster, long now) {
 		long cpu = (task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
 		if (cpu >= 0) {
 			this.unaccountedCpu += cpu - task.cpuAccounted;
 		}
 		if (task.bytesAtStart < 0) {
-			shareOutAllocation(running);
+			shareOutAllocation(roster);
 		}
 		readAllocation(task);
 		task.released = true;
@@ -69,25 +69,26 @@ final class TaskMeter {
 		// Shared-out figures do not tell early from late, so the worse is assumed.
 		boolean blurred = task.bytesAtStart < 0;
 		return new Usage(now - task.startedAt, (cpu >= 0) ? cpu - task.cpuAtStart : -1,
-				allocationKnown ? task.allocated : -1, blurred ? task.allocated : task.allocatedLate, lateWall,
-				lateCpu);
+				allocationKnown ? task.allocated : -1, blurred ? task.allocated : task.allocatedLate,
+				blurred ? 0 : task.leanNanos, lateWall, lateCpu);
 	}
 
 	/** Reads the busy tasks, and the others if that is due or {@code all} is set. */
-	void look(List<TrackedTask> running, long now, boolean all) {
-		boolean sweep = all || now - this.sweptAt >= Math.max(SWEEP_INTERVAL, running.size() * SWEEP_INTERVAL_PER_TASK);
+	void look(Roster roster, long now, boolean all) {
+		long interval = Math.max(SWEEP_INTERVAL, roster.size() * SWEEP_INTERVAL_PER_TASK);
+		boolean sweep = all || now - this.sweptAt >= interval;
 		if (sweep) {
 			this.sweptAt = now;
 		}
+		List<TrackedTask> running = sweep ? roster.wakeAll() : roster.awake();
 		boolean sharedOut = false;
 		for (int i = 0; i < running.size(); i++) {
 			TrackedTask task = running.get(i);
 			if (!(task.busy || sweep) || !task.isUnderway()) {
 				continue;
 			}
-			task.assessed = false;
 			if (task.bytesAtStart < 0 && !sharedOut) {
-				shareOutAllocation(running);
+				shareOutAllocation(roster);
 				sharedOut = true;
 			}
 			// A kind that does next to nothing after its first wait is not worth
@@ -107,7 +108,7 @@ final class TaskMeter {
 					&& (watched ? !task.busy : this.machine.activity(task.thread) != Activity.RUNNING)) {
 				task.allocatedLate = task.allocated - task.allocatedEarly;
 			}
-			task.kind.observe(task);
+			task.kind.observe(task, now);
 		}
 	}
 
@@ -154,13 +155,14 @@ final class TaskMeter {
 	 * Virtual threads have no counters, so they are charged all that the process
 	 * allocates: the ones that are running if any are, else all alike.
 	 */
-	private void shareOutAllocation(List<TrackedTask> running) {
+	private void shareOutAllocation(Roster roster) {
 		long before = this.processBytes;
 		this.processBytes = this.machine.allocatedBytes();
 		if (before < 0 || this.processBytes <= before) {
 			return;
 		}
-		List<TrackedTask> unmetered = running.stream()
+		List<TrackedTask> unmetered = roster.running()
+			.stream()
 			.filter((task) -> task.isUnderway() && task.bytesAtStart < 0)
 			.toList();
 		List<TrackedTask> active = unmetered.stream()

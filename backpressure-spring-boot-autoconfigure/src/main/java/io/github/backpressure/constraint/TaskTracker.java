@@ -11,7 +11,7 @@ public interface TaskTracker {
 
 	/** Returns a new, empty tracker. */
 	static TaskTracker create() {
-		return new ListTaskTracker();
+		return new Roster(List.of());
 	}
 
 	/** Notes a task that is about to start. */

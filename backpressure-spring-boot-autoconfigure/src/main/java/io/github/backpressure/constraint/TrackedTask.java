@@ -68,7 +68,10 @@ public final class TrackedTask {
 	/** What it had allocated when it first blocked. */
 	long allocatedEarly;
 
-	/** What it allocated after that, and held through another wait. */
+	/** Its age when it was last seen to have allocated little, for its kind. */
+	long leanNanos;
+
+	/** What it allocated after its first wait, and held through another wait. */
 	long allocatedLate;
 
 	/**
@@ -76,13 +79,15 @@ public final class TrackedTask {
 	 */
 	double survived;
 
-	/** Whether the next two stand, which they do while it is blocked and not read. */
-	boolean assessed;
-
-	/** What it counts for in an {@link Outlook}. */
+	/** What it counts for in a {@link Tally}. */
 	double cores;
 
-	double bytes;
+	long bytes;
+
+	long knownBytes;
+
+	/** Its place among those that rest in a {@link Roster}, if it is one of them. */
+	int restingAt;
 
 	/** Confined to the task's own thread, as are the fields below. */
 	@Nullable Seat seat;

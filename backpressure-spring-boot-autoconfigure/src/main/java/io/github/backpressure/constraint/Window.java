@@ -53,8 +53,11 @@ final class Window {
 	}
 
 	/** Notes that the window has held a task back. */
-	synchronized void held(long now) {
+	synchronized void held(int max, long now) {
 		this.round.noteFilled();
+		if (this.search == null) {
+			leaveTheStart(max, now);
+		}
 		if (!this.held) {
 			this.held = true;
 			this.heldSince = now;

@@ -8,7 +8,7 @@ final class WindowRule {
 	private WindowRule() {
 	}
 
-	static @Nullable Objection judge(TrackedTask head, double cores, long now) {
+	static @Nullable Objection judge(TrackedTask head, double cores, int max, long now) {
 		Window window = head.kind.window;
 		int running = head.kind.running.get();
 		// Work that lives on the CPU can always use the cores, whatever noise says.
@@ -16,7 +16,7 @@ final class WindowRule {
 		if (running < size) {
 			return null;
 		}
-		window.held(now);
+		window.held(max, now);
 		return new Objection(Objection.CONCURRENCY, "window", running, size, Objection.SOON);
 	}
 

@@ -35,16 +35,20 @@ final class Fixture {
 
 	static Kind kindOf(long bytes, long lateBytes) {
 		Kind kind = new Kind();
-		kind.learn(new Usage(10 * MS, MS, bytes, lateBytes, 0, 0));
+		kind.learn(new Usage(10 * MS, MS, bytes, lateBytes, 0, 0, 0));
 		return kind;
 	}
 
 	static Outlook cpu(double busyCores, double ownCores, long blockingSoonNanos) {
-		return new Outlook(4, busyCores, 0, ownCores, 1000, 0, 0, 0, 0, blockingSoonNanos);
+		return new Outlook(4, busyCores, 0, ownCores, 1000, 0, 0, 0, 0, 0, blockingSoonNanos);
 	}
 
 	static Outlook heap(double base, double reserved, double unseen) {
-		return new Outlook(4, 0, 0, 0, 1000, base, reserved, reserved, unseen, -1);
+		return new Outlook(4, 0, 0, 0, 1000, base, reserved, reserved, reserved, unseen, -1);
+	}
+
+	static Outlook guessedHeap(double base, double reserved) {
+		return new Outlook(4, 0, 0, 0, 1000, base, reserved, 0, reserved, 0, -1);
 	}
 
 	static Conditions db(long now, double load, int running) {

@@ -59,7 +59,7 @@ class LearningFileTests {
 		Admission admission = new Fixture().admission;
 		LearningFile learning = LearningFile.open(nested, admission);
 		admission.restore(STATE);
-		admission.kinds("reports").get("Reports$$Lambda/0x01").learn(new Usage(1, 1, 1, 0, 0, 0));
+		admission.kinds("reports").get("Reports$$Lambda/0x01").learn(new Usage(1, 1, 1, 0, 0, 0, 0));
 		learning.close();
 		assertThat(read(nested)).isEqualTo(STATE);
 	}

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import static io.github.backpressure.constraint.Fixture.MS;
 import static io.github.backpressure.constraint.Fixture.cpu;
 import static io.github.backpressure.constraint.Fixture.db;
+import static io.github.backpressure.constraint.Fixture.guessedHeap;
 import static io.github.backpressure.constraint.Fixture.heap;
 import static io.github.backpressure.constraint.Fixture.kindOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -72,7 +73,7 @@ class RuleTests {
 
 	@Test
 	void theHeapRuleAddsBaseRunningAndHead() {
-		HeapRule rule = new HeapRule(this.fairness);
+		HeapRule rule = new HeapRule(this.fixture.admission.budget);
 		assertThat(rule.judge(needing(100), heap(200, 500, 0), 0.8, 0)).isNull();
 		assertThat(rule.judge(needing(101), heap(200, 500, 0), 0.8, 0).load()).isEqualTo(0.801);
 		assertThat(rule.judge(needing(100), heap(200, 500, 101), 0.8, 0).rule()).isEqualTo("pacing");
@@ -80,14 +81,43 @@ class RuleTests {
 
 	@Test
 	void theHeapRuleKeepsALittleRoomOverAFullBase() {
-		HeapRule rule = new HeapRule(this.fairness);
+		HeapRule rule = new HeapRule(this.fixture.admission.budget);
 		assertThat(rule.judge(needing(10), heap(950, 30, 0), 0.8, 0)).isNull();
 		assertThat(rule.judge(needing(30), heap(950, 30, 0), 0.8, 0)).isNotNull();
 	}
 
 	@Test
+	void guessesMayTakeTheThresholdsPartOfWhatIsFreeUpToTheCeiling() {
+		HeapRule rule = new HeapRule(this.fixture.admission.budget);
+		assertThat(rule.judge(needing(1), guessedHeap(400, 478), 0.8, 0)).isNull();
+		assertThat(rule.judge(needing(1), guessedHeap(400, 480), 0.8, 0)).isNotNull();
+		assertThat(rule.judge(needing(1), guessedHeap(700, 198), 0.8, 0)).isNull();
+		assertThat(rule.judge(needing(1), guessedHeap(700, 200), 0.8, 0)).isNotNull();
+	}
+
+	@Test
+	void aHeadThatAllocatesLateCountsOnTasksThatAreDueToEndByThen() {
+		Kind late = new Kind();
+		late.learn(new Usage(100 * MS, MS, 100, 100, 40 * MS, 0, 0));
+		TrackedTask running = this.fixture.task(late, Load.NONE);
+		running.started = true;
+		running.knownBytes = 200;
+		this.fixture.admission.budget.tracker.add(running);
+		HeapRule rule = new HeapRule(this.fixture.admission.budget);
+		TrackedTask head = this.fixture.task(late, Load.NONE);
+		Outlook full = heap(50, 700, 0);
+		assertThat(rule.judge(head, full, 0.8, 59 * MS)).as("too early").isNotNull();
+		assertThat(rule.judge(head, full, 0.8, 61 * MS)).isNull();
+		assertThat(rule.judge(head, full, 0.8, 141 * MS)).as("stalled").isNotNull();
+		assertThat(rule.judge(head, heap(50, 760, 0), 0.8, 61 * MS)).as("past the ceiling").isNotNull();
+		assertThat(rule.judge(needing(100), full, 0.8, 61 * MS)).as("allocates at once").isNotNull();
+		assertThat(rule.judge(this.fixture.task(late, Load.NONE.withHeapBytes(100)), full, 0.8, 61 * MS)).as("declared")
+			.isNotNull();
+	}
+
+	@Test
 	void aHeadLargerThanTheBudgetStartsAlone() {
-		HeapRule rule = new HeapRule(this.fairness);
+		HeapRule rule = new HeapRule(this.fixture.admission.budget);
 		assertThat(rule.judge(needing(900), heap(50, 1, 0), 0.8, 0)).isNotNull();
 		assertThat(rule.judge(needing(900), heap(50, 0, 0), 0.8, 0)).isNull();
 	}
@@ -112,9 +142,9 @@ class RuleTests {
 	void theWindowRuleHoldsAKindAtItsWindowAndWidensForTasksThatNeverEnd() {
 		TrackedTask head = this.fixture.task(new Kind(), Load.NONE);
 		head.kind.running.set(16);
-		assertThat(WindowRule.judge(head, 4, 0).threshold()).isEqualTo(16);
-		assertThat(WindowRule.judge(head, 4, 2000 * MS)).isNotNull();
-		assertThat(WindowRule.judge(head, 4, 2001 * MS)).isNull();
+		assertThat(WindowRule.judge(head, 4, 1024, 0).threshold()).isEqualTo(16);
+		assertThat(WindowRule.judge(head, 4, 1024, 2000 * MS)).isNotNull();
+		assertThat(WindowRule.judge(head, 4, 1024, 2001 * MS)).isNull();
 	}
 
 	@Test

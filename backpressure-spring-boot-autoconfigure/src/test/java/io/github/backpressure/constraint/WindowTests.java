@@ -31,6 +31,17 @@ class WindowTests {
 	}
 
 	@Test
+	void leavesTheStartAsSoonAsItHoldsIfTasksHaveEndedBefore() {
+		Window window = new Window();
+		for (int callers = 1; callers <= 3; callers++) {
+			window.finished(window.started(callers, MAX, 0), MAX, 10 * MS);
+		}
+		assertThat(window.size()).isEqualTo(16);
+		window.held(MAX, 11 * MS);
+		assertThat(window.size()).isEqualTo(32);
+	}
+
+	@Test
 	void jobsOfSecondsLeapAtTheFirstThatEnds() {
 		Calls calls = new Calls(MAX);
 		calls.run(2001, (callers) -> 2000);

@@ -145,6 +145,30 @@ class AdmissionWorkloadTests {
 	}
 
 	@Test
+	void lateAllocatorsTakeTurnsWithinTheThresholdAndAStallStaysUnderTheCeiling() {
+		Rig rig = new Rig(this.cores);
+		SimulatedQueue queue = rig.predictive();
+		rig.flood(queue, () -> holdingLate(0.07, near(200)));
+		rig.pass(4);
+		assertThat(rig.watch(queue, 2).getAverage() * 0.07).as("reserved").isGreaterThan(0.8);
+		assertThat(rig.machine.peakLive()).isLessThanOrEqualTo(0.81);
+		queue.onEnd((run) -> queue
+			.submit(new Job("late", new Compute(20_000), new Wait(200 * MS), allocate(0.07, 1), new Wait(9000 * MS))));
+		rig.pass(15);
+		assertThat(rig.machine.peakLive()).isBetween(0.81, 0.9);
+	}
+
+	@Test
+	void roomToGrowShrinksInProportionOnAMostlyLiveHeap() {
+		Rig rig = new Rig(this.cores);
+		rig.machine.setBaseHeap((long) (0.6 * HEAP));
+		SimulatedQueue queue = rig.predictive();
+		rig.flood(queue, () -> holdingLate(0.002, near(30)));
+		rig.pass(1);
+		assertThat(rig.watch(queue, 1).getAverage()).isBetween(3.9, 4.0);
+	}
+
+	@Test
 	void aDeclaredHeapCoversWhatNoGuessCould() {
 		List<Job> jobs = new ArrayList<>();
 		for (int i = 0; i < 2000; i++) {
