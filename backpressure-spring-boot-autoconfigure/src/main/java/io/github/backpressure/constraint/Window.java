@@ -76,7 +76,7 @@ final class Window {
 		}
 		synchronized (this) {
 			if (this.round.isOverrun()) {
-				this.round = new Round(Math.min(max, this.size));
+				beginRound(max);
 			}
 			if (concurrency >= this.round.size) {
 				this.round.noteFilled();
@@ -125,7 +125,7 @@ final class Window {
 			move(next, max);
 		}
 		else if (next != null) {
-			this.round = new Round(Math.min(max, this.size));
+			beginRound(max);
 		}
 	}
 
@@ -133,6 +133,10 @@ final class Window {
 		this.size = (int) Math.max(MIN_SIZE, Math.round(search.size()));
 		this.search = search;
 		this.previous = this.round;
+		beginRound(max);
+	}
+
+	private void beginRound(int max) {
 		this.round = new Round(Math.min(max, this.size));
 	}
 

@@ -33,7 +33,7 @@ final class Sweep {
 
 	private final Options options;
 
-	/** The first run of each peer that finished it, best first. */
+	/** The runs of each peer that has finished them all, best first. */
 	private final List<Series> survivors = new ArrayList<>();
 
 	private final Set<Integer> sizesTried = new HashSet<>();
@@ -86,14 +86,20 @@ final class Sweep {
 		}
 	}
 
-	/** Repeats the leader. One that then loses work gives way to the next. */
+	/**
+	 * Repeats the leader until one stays ahead, since a first run may have been lucky. One
+	 * that then loses work gives way to the next.
+	 */
 	private Series finalist() {
 		while (!this.survivors.isEmpty()) {
+			if (this.survivors.get(0).results().size() >= this.options.runs()) {
+				return this.survivors.get(0);
+			}
 			Subject leader = leader();
 			Series series = this.survivors.remove(0)
 				.extendTo(this.options.runs(), () -> Trial.fork(this.workload, leader, Trial.NO_CUT_OFF, this.options));
 			if (series.failures().isEmpty()) {
-				return series;
+				rank(series);
 			}
 			for (int size : below(leader.size())) {
 				if (this.survivors.isEmpty() && !this.sizesTried.contains(size)) {
@@ -111,10 +117,14 @@ final class Sweep {
 		Result result = Trial.fork(this.workload, peer, cutOff, this.options);
 		this.sizesTried.add(peer.size());
 		if (result.finished()) {
-			this.survivors.add(new Series(peer.toString(), List.of(result)));
-			this.survivors.sort(metric.bestFirst());
+			rank(new Series(peer.toString(), List.of(result)));
 		}
 		return result;
+	}
+
+	private void rank(Series series) {
+		this.survivors.add(series);
+		this.survivors.sort(this.workload.metric().bestFirst());
 	}
 
 	private Subject leader() {

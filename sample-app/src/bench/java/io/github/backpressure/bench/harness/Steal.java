@@ -33,6 +33,9 @@ public final class Steal {
 	public static Result undisturbed(String label, Supplier<Result> run) {
 		Attempt best = null;
 		for (int i = 0; i < ATTEMPTS; i++) {
+			if (i > 0) {
+				awaitCalm();
+			}
 			long[] before = ticks();
 			Attempt attempt = new Attempt(run.get(), stolenSince(before));
 			boolean disturbed = attempt.stolen() > TOLERATED;
@@ -43,7 +46,6 @@ public final class Steal {
 				return attempt.result();
 			}
 			best = (best == null || attempt.stolen() < best.stolen()) ? attempt : best;
-			awaitCalm();
 		}
 		return best.result();
 	}
