@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 import io.github.backpressure.resource.Machine;
 
@@ -22,7 +21,7 @@ final class Roster implements TaskTracker {
 
 	private final List<TrackedTask> resting = new ArrayList<>();
 
-	private final Map<Gate, Tally> restingByGate = new IdentityHashMap<>(2);
+	private final IdentityHashMap<Gate, Tally> restingByGate = new IdentityHashMap<>(2);
 
 	private final Tally restingTally = new Tally();
 

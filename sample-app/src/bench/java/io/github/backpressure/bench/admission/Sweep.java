@@ -87,8 +87,8 @@ final class Sweep {
 	}
 
 	/**
-	 * Repeats the leader until one stays ahead, since a first run may have been lucky. One
-	 * that then loses work gives way to the next.
+	 * Repeats the leader until one stays ahead, since a first run may have been lucky.
+	 * One that then loses work gives way to the next.
 	 */
 	private Series finalist() {
 		while (!this.survivors.isEmpty()) {
