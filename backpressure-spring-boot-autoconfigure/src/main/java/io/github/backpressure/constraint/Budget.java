@@ -148,7 +148,7 @@ final class Budget {
 	private void learnFromCollection(Roster roster, long now) {
 		if (this.heap.hasNews()) {
 			this.meter.look(roster, now, true);
-			this.heap.learn(roster.awake());
+			this.heap.learn(roster.wakeAll());
 		}
 	}
 

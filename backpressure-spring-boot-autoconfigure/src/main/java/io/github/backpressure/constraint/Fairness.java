@@ -23,9 +23,10 @@ final class Fairness {
 	}
 
 	synchronized void withdraw(Object queue) {
-		for (int i = this.claims.size() - 1; i >= 0; i--) {
+		for (int i = 0; i < this.claims.size(); i++) {
 			if (this.claims.get(i).queue() == queue) {
 				this.claims.remove(i);
+				return;
 			}
 		}
 	}
@@ -35,10 +36,10 @@ final class Fairness {
 	 * waiting.
 	 */
 	synchronized boolean mustYield(Object queue, String resource, double has, long now) {
-		for (int i = this.claims.size() - 1; i >= 0; i--) {
+		for (int i = 0; i < this.claims.size(); i++) {
 			Claim claim = this.claims.get(i);
 			if (now - claim.madeAt() > CLAIM_LIFE) {
-				this.claims.remove(i);
+				this.claims.remove(i--);
 			}
 			else if (claim.queue() != queue && claim.resource().equals(resource) && has - claim.has() > claim.lacks()) {
 				return true;

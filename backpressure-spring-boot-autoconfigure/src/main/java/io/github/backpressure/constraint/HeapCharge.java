@@ -39,29 +39,21 @@ final class HeapCharge {
 	private HeapCharge() {
 	}
 
-	/** Returns the bytes to reserve for a task that is running, or is about to. */
-	static double of(TrackedTask task, double maxHeap, long now) {
+	/** Returns the bytes to reserve for a task whatever the {@link #evidence}. */
+	static double guess(TrackedTask task, double maxHeap, long now) {
 		Kind kind = task.kind;
-		double charge = evidence(task);
 		if (task.stated().statesHeap()) {
-			return Math.min(maxHeap, charge);
+			return 0;
 		}
-		if (kind.knowsHeap()) {
-			charge = Math.max(charge, Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.lateBytes));
-		}
-		else {
-			double age = (double) task.age(now);
-			charge = Math.max(charge, UNKNOWN * maxHeap / (1 + age / UNKNOWN_FADE_NANOS));
-		}
-		return Math.min(maxHeap, charge);
+		return kind.knowsHeap() ? Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.lateBytes)
+				: UNKNOWN * maxHeap / (1 + task.age(now) / UNKNOWN_FADE_NANOS);
 	}
 
 	/**
-	 * Returns how much more than its charge a task could be about to allocate. On many
-	 * cores a dozen tasks can start before the first of them has shown that their kind
-	 * turned heavy.
+	 * Returns how much a task could be about to hold. On many cores a dozen tasks can
+	 * start before the first of them has shown that their kind turned heavy.
 	 */
-	static double unseen(TrackedTask task, double maxHeap, long now) {
+	static double reach(TrackedTask task, double maxHeap, long now) {
 		Kind kind = task.kind;
 		if (!task.fresh || task.stated().statesHeap() || !kind.knowsHeap()) {
 			return 0;
@@ -70,7 +62,7 @@ final class HeapCharge {
 		double young = Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.bytes) / Math.max(1, age / YOUTH_NANOS);
 		double outsized = kind.keep * kind.outsizedBytes();
 		double growing = Math.max(outsized, Math.min(MAX_DOUBT * maxHeap, OUTSIZED_GROWTH * outsized));
-		return Math.max(0, Math.max(young, growing) - evidence(task));
+		return Math.max(young, growing);
 	}
 
 	/**

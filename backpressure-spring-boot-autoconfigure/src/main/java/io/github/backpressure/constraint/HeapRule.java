@@ -15,16 +15,14 @@ final class HeapRule {
 
 	private final Budget budget;
 
-	private final Fairness fairness;
-
 	HeapRule(Budget budget) {
 		this.budget = budget;
-		this.fairness = budget.fairness;
 	}
 
 	@Nullable Objection judge(TrackedTask head, Outlook outlook, double threshold, long now) {
 		double maxHeap = outlook.maxHeap();
-		double wanted = outlook.reservedBytes() + HeapCharge.of(head, maxHeap, now);
+		double evidence = Math.min(maxHeap, HeapCharge.evidence(head));
+		double wanted = outlook.reservedBytes() + Math.max(evidence, HeapCharge.guess(head, maxHeap, now));
 		// The base may be stale, so light work always has a little room.
 		double room = Math.max(threshold * maxHeap - outlook.baseBytes(), HeapLearner.NOISE * maxHeap);
 		double load = (outlook.baseBytes() + wanted) / maxHeap;
@@ -33,14 +31,14 @@ final class HeapRule {
 		boolean alone = outlook.reservedBytes() == 0 && outlook.baseBytes() <= threshold * maxHeap;
 		double lacks = (wanted > room && !alone) ? lacks(head, outlook, wanted, room, threshold, now) : 0;
 		if (lacks > 0) {
-			this.fairness.claim(head.gate, Readings.HEAP, outlook.ownBytes(), lacks, now);
+			this.budget.fairness.claim(head.gate, Readings.HEAP, outlook.ownBytes(), lacks, now);
 			return new Objection(Readings.HEAP, "heap", load, threshold);
 		}
-		double unseen = outlook.unseenBytes() + HeapCharge.unseen(head, maxHeap, now);
+		double unseen = outlook.unseenBytes() + Math.max(0, HeapCharge.reach(head, maxHeap, now) - evidence);
 		if (outlook.unseenBytes() > 0 && wanted + unseen > room + (1 - threshold) * maxHeap * CEILING) {
 			return new Objection(Readings.HEAP, "pacing", load + unseen / maxHeap, threshold, PACE);
 		}
-		if (this.fairness.mustYield(head.gate, Readings.HEAP, outlook.ownBytes(), now)) {
+		if (this.budget.fairness.mustYield(head.gate, Readings.HEAP, outlook.ownBytes(), now)) {
 			return new Objection(Readings.HEAP, "fair-share", load, threshold);
 		}
 		return null;

@@ -111,6 +111,9 @@ record Hover(double centre, double offset, int run, Stop stop) implements Search
 		/** A smaller ratio of sizes shows nothing. */
 		private static final double APART = 1.2;
 
+		/** Steadier latencies cannot end a climb by chance. */
+		private static final double NOISY = 0.25;
+
 		Stop followedBy(Latencies round) {
 			return (this.rounds > ROUNDS_HEARD) ? this
 					: new Stop(this.size, this.latencies, this.since.plus(round), this.rounds + 1);
@@ -118,7 +121,7 @@ record Hover(double centre, double offset, int run, Stop stop) implements Search
 
 		boolean wasChance(double centre, double noise) {
 			double flat = BALANCE * Math.min(1, noise) * Math.log(this.size / centre);
-			return this.rounds <= ROUNDS_HEARD && this.size > APART * centre
+			return this.rounds <= ROUNDS_HEARD && this.size > APART * centre && this.since.deviation() > NOISY
 					&& this.latencies.mean() - this.since.mean() < flat;
 		}
 

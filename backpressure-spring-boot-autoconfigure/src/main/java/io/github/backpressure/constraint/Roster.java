@@ -94,7 +94,8 @@ final class Roster implements TaskTracker {
 		double maxHeap = machine.maxHeap();
 		Tally all = new Tally();
 		Tally own = new Tally();
-		for (int i = this.awake.size() - 1; i >= 0; i--) {
+		// Upward: Java 17 compiles a loop that counts down to zero twice.
+		for (int i = 0; i < this.awake.size(); i++) {
 			TrackedTask task = this.awake.get(i);
 			if (task.released) {
 				continue;
@@ -102,7 +103,7 @@ final class Roster implements TaskTracker {
 			Tally.assess(task, maxHeap, now);
 			if (!task.busy) {
 				rest(task);
-				removeAt(this.awake, i);
+				removeAt(this.awake, i--);
 				continue;
 			}
 			all.addBusy(task, maxHeap, now);

@@ -28,8 +28,8 @@ final class Tally {
 	/** Works out what a task counts for. It must not be part of a sum meanwhile. */
 	static void assess(TrackedTask task, double maxHeap, long now) {
 		task.cores = coresOf(task, task.age(now));
-		task.bytes = (long) HeapCharge.of(task, maxHeap, now);
 		task.knownBytes = (long) Math.min(maxHeap, HeapCharge.evidence(task));
+		task.bytes = Math.max(task.knownBytes, (long) HeapCharge.guess(task, maxHeap, now));
 	}
 
 	/**
@@ -72,7 +72,7 @@ final class Tally {
 		if (learned && isMetered(task)) {
 			this.coresNow += task.fresh ? task.cores : 1;
 		}
-		this.unseenBytes += HeapCharge.unseen(task, maxHeap, now);
+		this.unseenBytes += Math.max(0, HeapCharge.reach(task, maxHeap, now) - task.knownBytes);
 		if (learned && task.fresh && task.kind.isMostlyBlocking()) {
 			// One that is overdue may never block, and is looked at ever less often.
 			long age = task.age(now);

@@ -16,8 +16,9 @@ final class WindowRule {
 		if (running < size) {
 			return null;
 		}
+		// Being full can be what widens it.
 		window.held(max, now);
-		return new Objection(Objection.CONCURRENCY, "window", running, size, Objection.SOON);
+		return (running < window.size()) ? null : new Objection(Objection.CONCURRENCY, "window", running, size);
 	}
 
 }

@@ -125,17 +125,20 @@ class RuleTests {
 	@Test
 	void theChargeIsAGuessThenTheAverageUnlessItIsDeclared() {
 		TrackedTask unknown = this.fixture.task(new Kind(), Load.NONE);
-		assertThat(HeapCharge.of(unknown, 1000, 0)).isEqualTo(250);
+		assertThat(HeapCharge.guess(unknown, 1000, 0)).isEqualTo(250);
 		unknown.started = true;
-		assertThat(HeapCharge.of(unknown, 1000, 1000 * MS)).isEqualTo(50);
-		assertThat(HeapCharge.of(needing(7), 1000, 0)).isEqualTo(7);
-		assertThat(HeapCharge.of(this.fixture.task(kindOf(7, 7), Load.NONE.withHeapBytes(3)), 1000, 0)).isEqualTo(3);
+		assertThat(HeapCharge.guess(unknown, 1000, 1000 * MS)).isEqualTo(50);
+		assertThat(HeapCharge.guess(needing(7), 1000, 0)).isZero();
+		assertThat(HeapCharge.evidence(needing(7))).isEqualTo(7);
+		TrackedTask declared = this.fixture.task(kindOf(7, 7), Load.NONE.withHeapBytes(3));
+		assertThat(HeapCharge.guess(declared, 1000, 0)).isZero();
+		assertThat(HeapCharge.evidence(declared)).isEqualTo(3);
 	}
 
 	@Test
 	void lateAllocationIsChargedWithRoomToGrow() {
-		assertThat(HeapCharge.of(this.fixture.task(kindOf(1, 1), Load.NONE), 1000, 0)).isEqualTo(32);
-		assertThat(HeapCharge.of(this.fixture.task(kindOf(10, 10), Load.NONE), 1000, 0)).isEqualTo(62.5);
+		assertThat(HeapCharge.guess(this.fixture.task(kindOf(1, 1), Load.NONE), 1000, 0)).isEqualTo(32);
+		assertThat(HeapCharge.guess(this.fixture.task(kindOf(10, 10), Load.NONE), 1000, 0)).isEqualTo(62.5);
 	}
 
 	@Test
@@ -143,8 +146,8 @@ class RuleTests {
 		TrackedTask head = this.fixture.task(new Kind(), Load.NONE);
 		head.kind.running.set(16);
 		assertThat(WindowRule.judge(head, 4, 1024, 0).threshold()).isEqualTo(16);
-		assertThat(WindowRule.judge(head, 4, 1024, 2000 * MS)).isNotNull();
-		assertThat(WindowRule.judge(head, 4, 1024, 2001 * MS)).isNull();
+		assertThat(WindowRule.judge(head, 4, 1024, 1999 * MS)).isNotNull();
+		assertThat(WindowRule.judge(head, 4, 1024, 2000 * MS)).isNull();
 	}
 
 	@Test

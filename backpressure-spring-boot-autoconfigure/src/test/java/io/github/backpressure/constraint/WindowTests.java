@@ -57,6 +57,13 @@ class WindowTests {
 	}
 
 	@Test
+	void steadyLatenciesGiveNoSecondClimbEvenIfTheFirstEndedOnLuckyCalls() {
+		Calls calls = new Calls(MAX);
+		calls.run(3000, (callers) -> (calls.sizes.size() == 2) ? 25 : thrashingPast(12).applyAsDouble(callers));
+		assertThat(calls.sizes).startsWith(16, 32).allMatch((size) -> size <= 32);
+	}
+
+	@Test
 	void followsADependencyThatDegradesAtTheLargestSizeAndThenRecovers() {
 		Calls calls = new Calls(100);
 		calls.run(1000, (callers) -> 10);
