@@ -199,6 +199,11 @@ final class Backlog {
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
 		lock();
 		try {
+			// Mostly that is the head, and nothing has to be staged to find it.
+			if (livingHead() instanceof Entry<?> head && head.isDiscardable() && !this.staged
+					&& !this.stage.hasAside()) {
+				return test.test(head) ? (Entry<?>) this.inbox.remove() : null;
+			}
 			stage();
 			return this.stage.pollDiscardable(test, livingHead());
 		}
@@ -292,7 +297,9 @@ final class Backlog {
 	}
 
 	private void tidy() {
-		this.stage.tidy();
+		if (this.stage.hasLanes()) {
+			this.stage.tidy();
+		}
 		this.staged = this.stage.hasLanes();
 	}
 

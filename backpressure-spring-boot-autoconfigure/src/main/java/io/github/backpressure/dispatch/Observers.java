@@ -32,8 +32,8 @@ final class Observers {
 	}
 
 	void recordUnstarted(Entry<?> entry, Outcome outcome) {
-		if (this.gate != null && this.gate.isRecording()) {
-			this.gate.recordUnstarted(entry.profile(), outcome, ageOf(entry));
+		if (isRecording()) {
+			Objects.requireNonNull(this.gate).recordUnstarted(entry.profile(), outcome, ageOf(entry));
 		}
 	}
 

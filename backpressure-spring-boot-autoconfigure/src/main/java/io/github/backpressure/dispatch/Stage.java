@@ -47,6 +47,11 @@ final class Stage {
 		return head;
 	}
 
+	/** May be true of parcels that are dead. */
+	boolean hasAside() {
+		return !this.aside.isEmpty();
+	}
+
 	void setAside(Parcel<?> parcel) {
 		this.aside.add(parcel);
 	}
