@@ -40,9 +40,24 @@ final class Fuse {
 	}
 
 	<T> @Nullable T call(Supplier<@Nullable T> plugin) {
+		if (this.trusted) {
+			synchronized (this) {
+				return attempt(plugin);
+			}
+		}
 		if (!awaitTurn()) {
 			return null;
 		}
+		try {
+			return attempt(plugin);
+		}
+		finally {
+			this.hanging = false;
+			this.turn.unlock();
+		}
+	}
+
+	private <T> @Nullable T attempt(Supplier<@Nullable T> plugin) {
 		try {
 			return plugin.get();
 		}
@@ -54,17 +69,9 @@ final class Fuse {
 			report("failed", ex);
 			return null;
 		}
-		finally {
-			this.hanging = false;
-			this.turn.unlock();
-		}
 	}
 
 	private boolean awaitTurn() {
-		if (this.trusted) {
-			this.turn.lock();
-			return true;
-		}
 		boolean interrupted = false;
 		boolean acquired = this.turn.tryLock();
 		for (int wait = 0; !acquired && !this.hanging && wait < WAITS; wait++) {

@@ -28,7 +28,8 @@ public final class Gate {
 	 * Judging and reserving must be one step across all gates of a budget, yet a strategy
 	 * may be the application's code, which must not run under a shared lock. So a gate
 	 * notes the budget's version, judges, and reserves only if nothing was reserved
-	 * since.
+	 * since. Workers that ask together would spoil each other's judgements, so with a
+	 * strategy that cannot hang they take turns.
 	 */
 
 	private final Admission admission;
@@ -44,6 +45,8 @@ public final class Gate {
 	private final Kinds kinds;
 
 	private final Fuse predictorFuse;
+
+	private final Object turn = new Object();
 
 	private final Holds holds = new Holds();
 
@@ -84,34 +87,50 @@ public final class Gate {
 	/** Returns a permit for the head, or null if it must wait. */
 	public @Nullable TrackedTask tryAcquire(TaskProfile head) {
 		TrackedTask task = track(head);
-		while (true) {
-			QueueSettings settings = this.settings;
-			long version = this.budget.version();
-			int running = this.running.get();
-			if (running < settings.minConcurrency()) {
-				if (this.running.compareAndSet(running, running + 1)) {
-					reserve(task, Budget.ANY_VERSION);
-					return task;
-				}
-				continue;
+		QueueSettings settings = this.settings;
+		for (int running; (running = this.running.get()) < settings.minConcurrency();) {
+			if (this.running.compareAndSet(running, running + 1)) {
+				reserve(task, Budget.ANY_VERSION);
+				return task;
 			}
+		}
+		Objection objection = this.strategy.isBuiltIn() ? admitInTurn(task, settings) : admit(task, settings);
+		if (objection == null) {
+			return task;
+		}
+		if (settings.observeOnly()) {
+			this.wouldHaveHeld.incrementAndGet();
+			return task;
+		}
+		if (objection.resource().equals(Readings.HEAP)) {
+			this.refresher.onHeld(this.holds.lastingNanos(), objection.threshold(), this.budget::heldByTasks);
+		}
+		return null;
+	}
+
+	private @Nullable Objection admitInTurn(TrackedTask task, QueueSettings settings) {
+		synchronized (this.turn) {
+			return admit(task, settings);
+		}
+	}
+
+	/** Judges a task, and reserves for it unless there is an objection that counts. */
+	private @Nullable Objection admit(TrackedTask task, QueueSettings settings) {
+		while (true) {
+			long version = this.budget.version();
 			Conditions conditions = new Conditions(this.admission.nanoTime(), this.admission.sampler.readings(),
-					this.thresholds.all(), running, settings.maxConcurrency());
+					this.thresholds.all(), this.running.get(), settings.maxConcurrency());
 			Objection objection = this.strategy.judge(task, conditions);
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
-				long heldFor = this.holds.note(objection, conditions.nanoTime());
+				this.holds.note(objection, conditions.nanoTime());
 				if (!settings.observeOnly()) {
-					refreshIfStale(objection, heldFor);
-					return null;
+					return objection;
 				}
 			}
 			this.running.incrementAndGet();
 			if (reserve(task, version)) {
-				if (objection != null) {
-					this.wouldHaveHeld.incrementAndGet();
-				}
-				return task;
+				return objection;
 			}
 		}
 	}
@@ -163,12 +182,6 @@ public final class Gate {
 		task.mayMakeRoomSoon = task.kind.isMostlyBlocking() && this.holds.isLastFor(Readings.CPU);
 	}
 
-	private void refreshIfStale(Objection objection, long heldFor) {
-		if (objection.resource().equals(Readings.HEAP)) {
-			this.refresher.onHeld(heldFor, objection.threshold(), this.budget::heldByTasks);
-		}
-	}
-
 	/** As {@link #start(TrackedTask, long)}, for a task whose wait is not known. */
 	public void start(TrackedTask task) {
 		start(task, 0);
@@ -178,12 +191,16 @@ public final class Gate {
 	public void start(TrackedTask task, long waitedNanos) {
 		task.waitedNanos = waitedNanos;
 		this.starts.incrementAndGet();
+		int concurrency = task.kind.begun.incrementAndGet();
+		task.begun = true;
+		// First, or a wait for the window's lock could pass for the task's own.
+		task.seat = task.kind.window.started(concurrency, this.settings.maxConcurrency(), this.admission.nanoTime());
 		this.budget.start(task);
-		task.seat = task.kind.window.started(task.kind.running.get(), this.settings.maxConcurrency(), task.startedAt);
 	}
 
 	/** Learns from a task and releases its permit. Call it on the task's thread. */
 	public void finish(TrackedTask task) {
+		task.ending = true;
 		try {
 			Usage usage = this.budget.finish(task);
 			task.kind.learn(usage);
@@ -210,6 +227,9 @@ public final class Gate {
 			}
 		}
 		finally {
+			if (task.begun) {
+				task.kind.begun.decrementAndGet();
+			}
 			task.kind.running.decrementAndGet();
 			this.running.decrementAndGet();
 		}

@@ -26,8 +26,7 @@ final class Holds {
 
 	private volatile @Nullable Episode last;
 
-	/** Notes an objection, and returns for how long its resource has been holding. */
-	synchronized long note(Objection objection, long now) {
+	synchronized void note(Objection objection, long now) {
 		Episode before = this.episodes.get(objection.resource());
 		Episode episode;
 		if (before != null && before.isAlive(now)) {
@@ -39,7 +38,12 @@ final class Holds {
 		}
 		this.episodes.put(objection.resource(), episode);
 		this.last = episode;
-		return now - episode.beganAt();
+	}
+
+	/** Returns for how long the resource of the last objection had been holding. */
+	long lastingNanos() {
+		Episode episode = this.last;
+		return (episode != null) ? episode.notedAt() - episode.beganAt() : 0;
 	}
 
 	void clear() {

@@ -26,7 +26,11 @@ final class Kind {
 	/** A task is lean until it has allocated this part of what its kind does. */
 	private static final double LEAN = 1.0 / 8;
 
+	/** How many have a permit. */
 	final AtomicInteger running = new AtomicInteger();
+
+	/** How many of them have begun. In a burst, many are still busy waking the next. */
+	final AtomicInteger begun = new AtomicInteger();
 
 	final Window window = new Window();
 

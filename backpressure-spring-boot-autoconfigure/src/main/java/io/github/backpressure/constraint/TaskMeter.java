@@ -12,8 +12,8 @@ final class TaskMeter {
 	/** Blocked tasks are many and seldom change, so they are read at most this often. */
 	private static final long SWEEP_INTERVAL = TimeUnit.MILLISECONDS.toNanos(2);
 
-	/** Spaces sweeps so that they take a few percent of a core however many tasks run. */
-	private static final long SWEEP_INTERVAL_PER_TASK = TimeUnit.MICROSECONDS.toNanos(15);
+	/** Spaces sweeps so that they take about 1% of a core however many tasks run. */
+	private static final long SWEEP_INTERVAL_PER_TASK = TimeUnit.MICROSECONDS.toNanos(100);
 
 	/** A use of the CPU is not measured over less than this. */
 	private static final long MIN_SHARE_SPAN = TimeUnit.MILLISECONDS.toNanos(50);
@@ -91,24 +91,39 @@ final class TaskMeter {
 				shareOutAllocation(roster);
 				sharedOut = true;
 			}
-			// A kind that does next to nothing after its first wait is not worth
-			// watching.
-			boolean watched = task.fresh || task.kind.computesLate();
-			task.lateBusyNanos += (task.busy && !task.fresh) ? Math.max(0, now - task.lookedAt) : 0;
-			task.lookedAt = now;
-			task.busy = watched && isBusy(task, now);
-			readAllocation(task);
 			if (task.fresh) {
-				task.allocatedEarly = task.allocated;
-				if (!task.busy) {
-					noteFirstWait(task, now);
-				}
+				lookAtFresh(task, now);
 			}
-			else if (task.allocated - task.allocatedEarly > task.allocatedLate
-					&& (watched ? !task.busy : this.machine.activity(task.thread) != Activity.RUNNING)) {
-				task.allocatedLate = task.allocated - task.allocatedEarly;
+			else {
+				lookAfterFirstWait(task, now);
 			}
+			task.lookedAt = now;
 			task.kind.observe(task, now);
+		}
+	}
+
+	private void lookAtFresh(TrackedTask task, long now) {
+		// In this order, all that came before a wait is counted as early.
+		task.busy = isBusy(task, now) || task.ending;
+		readAllocation(task);
+		task.allocatedEarly = task.allocated;
+		if (!task.busy) {
+			noteFirstWait(task, now);
+		}
+	}
+
+	private void lookAfterFirstWait(TrackedTask task, long now) {
+		task.lateBusyNanos += task.busy ? Math.max(0, now - task.lookedAt) : 0;
+		// In this order, a wait that is seen comes after what is counted as held through
+		// it.
+		readAllocation(task);
+		long late = task.allocated - task.allocatedEarly;
+		// A kind that does next to nothing after its first wait is not worth watching.
+		boolean watched = task.kind.computesLate();
+		task.busy = watched && isBusy(task, now);
+		if (late > task.allocatedLate && (watched ? !task.busy : this.machine.activity(task.thread) != Activity.RUNNING)
+				&& !task.ending) {
+			task.allocatedLate = late;
 		}
 	}
 

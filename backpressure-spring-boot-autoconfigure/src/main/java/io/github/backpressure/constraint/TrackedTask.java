@@ -25,6 +25,9 @@ public final class TrackedTask {
 
 	volatile boolean started;
 
+	/** Its work is done, so a wait from now on is for the gate's own locks. */
+	volatile boolean ending;
+
 	/** Has ended or was abandoned, and counts for nothing. */
 	volatile boolean released;
 
@@ -91,6 +94,8 @@ public final class TrackedTask {
 
 	/** Confined to the task's own thread, as are the fields below. */
 	@Nullable Seat seat;
+
+	boolean begun;
 
 	long waitedNanos;
 

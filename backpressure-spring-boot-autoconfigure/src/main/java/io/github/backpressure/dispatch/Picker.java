@@ -125,21 +125,36 @@ final class Picker {
 				this.held = true;
 				return null;
 			}
-			try {
-				if (keepPlace() && this.backlog.pollIf((item) -> item == head) != null) {
-					this.permit = permit;
-					this.picksWhenJudged = this.picks;
-					return head;
-				}
-			}
-			finally {
-				if (this.permit == null) {
-					gate.abandon(permit);
-					leavePlace();
-				}
+			Object item = pollWith(permit, gate);
+			if (item != null) {
+				return item;
 			}
 		}
 		return null;
+	}
+
+	/**
+	 * Takes the head, or else gives the permit back. Another worker may have taken the
+	 * head that was judged, but the gate cannot tell that one from any other of its
+	 * profile.
+	 */
+	@SuppressWarnings("ReferenceEquality") // Tasks that are alike share the instance.
+	private @Nullable Object pollWith(TrackedTask permit, Gate gate) {
+		Object item = null;
+		try {
+			item = keepPlace() ? this.backlog.pollIf((head) -> Items.profileOf(head) == permit.profile()) : null;
+			return item;
+		}
+		finally {
+			if (item != null) {
+				this.permit = permit;
+				this.picksWhenJudged = this.picks;
+			}
+			else {
+				gate.abandon(permit);
+				leavePlace();
+			}
+		}
 	}
 
 	private boolean keepPlace() {

@@ -95,18 +95,21 @@ final class Shift implements Entry.Runner {
 	public void leave(Entry<?> entry, @Nullable Outcome outcome) {
 		// An interrupt that was meant for the task must not hit its dependent stages.
 		Thread.interrupted();
-		try {
-			if (this.startedAt != Entry.UNTIMED) {
-				time(entry, outcome);
-			}
-		}
-		catch (Throwable ex) {
-			// A lost timing must not cost the slot.
-		}
+		boolean timed = this.startedAt != Entry.UNTIMED;
+		long runNanos = timed ? this.queue.nanoTime() - this.startedAt : 0;
+		// Before the listeners, whose waits the gate would take for the task's.
 		TrackedTask permit = this.permit;
 		if (permit != null) {
 			this.permit = null;
 			this.queue.observers.giveBack(permit, true);
+		}
+		try {
+			if (timed) {
+				time(entry, outcome, runNanos);
+			}
+		}
+		catch (Throwable ex) {
+			// A lost timing must not cost the slot.
 		}
 		ENTRY.setOpaque(this, null);
 		if (outcome != null) {
@@ -114,8 +117,7 @@ final class Shift implements Entry.Runner {
 		}
 	}
 
-	private void time(Entry<?> entry, @Nullable Outcome outcome) {
-		long runNanos = this.queue.nanoTime() - this.startedAt;
+	private void time(Entry<?> entry, @Nullable Outcome outcome, long runNanos) {
 		this.tinyStreak = (runNanos < TINY_NANOS) ? this.tinyStreak + 1 : 0;
 		this.queue.observers.noteRun(entry, outcome, this.startedAt, runNanos);
 	}

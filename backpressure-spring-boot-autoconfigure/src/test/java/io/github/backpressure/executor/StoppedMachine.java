@@ -10,6 +10,13 @@ public final class StoppedMachine implements Machine {
 
 	private final AtomicLong now = new AtomicLong();
 
+	private final AtomicLong allocated = new AtomicLong();
+
+	/** Counts bytes as allocated by every thread. */
+	public void allocate(long bytes) {
+		this.allocated.addAndGet(bytes);
+	}
+
 	public long advance(Duration time) {
 		return this.now.addAndGet(time.toNanos());
 	}
@@ -55,7 +62,7 @@ public final class StoppedMachine implements Machine {
 
 	@Override
 	public long allocatedBytes(Thread thread) {
-		return 0;
+		return this.allocated.get();
 	}
 
 	@Override
