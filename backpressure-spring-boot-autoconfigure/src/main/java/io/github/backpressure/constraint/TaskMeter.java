@@ -22,15 +22,15 @@ final class TaskMeter {
 
 	private final Machine machine;
 
+	private final SharedAllocation shared;
+
 	private long sweptAt;
 
 	private long unaccountedCpu;
 
-	/** The process's allocation when it was last shared out, or -1. */
-	private long processBytes = -1;
-
 	TaskMeter(Machine machine) {
 		this.machine = machine;
+		this.shared = new SharedAllocation(machine);
 		this.sweptAt = machine.nanoTime();
 	}
 
@@ -38,7 +38,7 @@ final class TaskMeter {
 		task.cpuAtStart = this.machine.cpuNanos(task.thread);
 		task.bytesAtStart = this.machine.allocatedBytes(task.thread);
 		if (task.bytesAtStart < 0) {
-			shareOutAllocation(roster);
+			this.shared.shareOut(roster);
 		}
 		task.cpuAccounted = task.cpuAtStart;
 		task.startedAt = this.machine.nanoTime();
@@ -52,11 +52,11 @@ final class TaskMeter {
 			this.unaccountedCpu += cpu - task.cpuAccounted;
 		}
 		if (task.bytesAtStart < 0) {
-			shareOutAllocation(roster);
+			this.shared.shareOut(roster);
 		}
 		readAllocation(task);
 		task.released = true;
-		boolean allocationKnown = task.bytesAtStart >= 0 || this.processBytes >= 0;
+		boolean allocationKnown = task.bytesAtStart >= 0 || this.shared.isKnown();
 		long lateCpu = 0;
 		long lateWall = 0;
 		if (cpu >= 0 && task.cpuWhenBlocked >= 0) {
@@ -66,10 +66,9 @@ final class TaskMeter {
 			long busy = task.lateBusyNanos + (task.busy ? now - task.lookedAt : 0);
 			lateWall = Math.max(lateCpu, now - task.blockedAt - Math.max(0, busy - lateCpu));
 		}
-		// Shared-out figures do not tell early from late, so the worse is assumed.
 		boolean blurred = task.bytesAtStart < 0;
 		return new Usage(now - task.startedAt, (cpu >= 0) ? cpu - task.cpuAtStart : -1,
-				allocationKnown ? task.allocated : -1, blurred ? task.allocated : task.allocatedLate,
+				allocationKnown ? task.allocated : -1, blurred ? SharedAllocation.lateBytes(task) : task.allocatedLate,
 				blurred ? 0 : task.leanNanos, lateWall, lateCpu);
 	}
 
@@ -88,11 +87,11 @@ final class TaskMeter {
 				continue;
 			}
 			if (task.bytesAtStart < 0 && !sharedOut) {
-				shareOutAllocation(roster);
+				this.shared.shareOut(roster);
 				sharedOut = true;
 			}
 			if (task.fresh) {
-				lookAtFresh(task, now);
+				lookAtFresh(task, roster, now);
 			}
 			else {
 				lookAfterFirstWait(task, now);
@@ -102,9 +101,12 @@ final class TaskMeter {
 		}
 	}
 
-	private void lookAtFresh(TrackedTask task, long now) {
+	private void lookAtFresh(TrackedTask task, Roster roster, long now) {
 		// In this order, all that came before a wait is counted as early.
 		task.busy = isBusy(task, now) || task.ending;
+		if (!task.busy && task.bytesAtStart < 0) {
+			this.shared.shareOut(roster);
+		}
 		readAllocation(task);
 		task.allocatedEarly = task.allocated;
 		if (!task.busy) {
@@ -163,29 +165,6 @@ final class TaskMeter {
 	private void readAllocation(TrackedTask task) {
 		if (task.bytesAtStart >= 0) {
 			task.allocated = Math.max(task.allocated, this.machine.allocatedBytes(task.thread) - task.bytesAtStart);
-		}
-	}
-
-	/**
-	 * Virtual threads have no counters, so they are charged all that the process
-	 * allocates: the ones that are running if any are, else all alike.
-	 */
-	private void shareOutAllocation(Roster roster) {
-		long before = this.processBytes;
-		this.processBytes = this.machine.allocatedBytes();
-		if (before < 0 || this.processBytes <= before) {
-			return;
-		}
-		List<TrackedTask> unmetered = roster.running()
-			.stream()
-			.filter((task) -> task.isUnderway() && task.bytesAtStart < 0)
-			.toList();
-		List<TrackedTask> active = unmetered.stream()
-			.filter((task) -> task.fresh || this.machine.activity(task.thread) == Activity.RUNNING)
-			.toList();
-		List<TrackedTask> charged = active.isEmpty() ? unmetered : active;
-		for (TrackedTask task : charged) {
-			task.allocated += (this.processBytes - before) / charged.size();
 		}
 	}
 

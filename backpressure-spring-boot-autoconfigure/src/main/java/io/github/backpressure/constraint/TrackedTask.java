@@ -77,6 +77,9 @@ public final class TrackedTask {
 	/** What it allocated after its first wait, and held through another wait. */
 	long allocatedLate;
 
+	/** Its share of what the process allocated while none of its kind was fresh. */
+	long sharedLate;
+
 	/**
 	 * What it held at the last collection, which may have moved it to the old generation.
 	 */

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.executor.StoppedMachine;
+import io.github.backpressure.resource.Machine.Activity;
 import io.github.backpressure.resource.ResourceSampler;
 import org.junit.jupiter.api.Test;
 
@@ -57,6 +58,30 @@ class GateTests {
 	}
 
 	@Test
+	void aVirtualTaskThatAllocatesBeforeItWaitsIsNotLate() {
+		this.machine.useVirtualThreads();
+		TrackedTask task = start(FETCH);
+		this.machine.allocate(MEGABYTE);
+		look();
+		this.machine.allocate(100);
+		this.gate.finish(task);
+		assertThat(task.kind.bytes).isEqualTo(MEGABYTE + 100);
+		assertThat(task.kind.lateBytes).isZero();
+	}
+
+	@Test
+	void aVirtualTaskThatAllocatesAfterItWaitsIsLateEvenBesideAFreshOneOfAnotherKind() {
+		this.machine.useVirtualThreads();
+		TrackedTask task = start(FETCH);
+		look();
+		start(new TaskProfile("compute", 0, null));
+		this.machine.setActivity(Activity.RUNNING);
+		this.machine.allocate(2 * MEGABYTE);
+		this.gate.finish(task);
+		assertThat(task.kind.lateBytes).isEqualTo(MEGABYTE);
+	}
+
+	@Test
 	void permitsOfTasksThatHaveNotBegunDoNotFillAWindow() {
 		List<TrackedTask> first = Stream.generate(() -> this.gate.acquire(FETCH)).limit(16).toList();
 		first.forEach(this.gate::start);
@@ -69,9 +94,14 @@ class GateTests {
 		assertThat(burst.get(0).kind.begun).hasValue(0);
 	}
 
-	private TrackedTask waitAndAllocate() {
-		TrackedTask task = this.gate.acquire(FETCH);
+	private TrackedTask start(TaskProfile profile) {
+		TrackedTask task = this.gate.acquire(profile);
 		this.gate.start(task);
+		return task;
+	}
+
+	private TrackedTask waitAndAllocate() {
+		TrackedTask task = start(FETCH);
 		look();
 		this.machine.allocate(MEGABYTE);
 		return task;

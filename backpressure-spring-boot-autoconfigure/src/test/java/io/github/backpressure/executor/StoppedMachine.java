@@ -12,7 +12,20 @@ public final class StoppedMachine implements Machine {
 
 	private final AtomicLong allocated = new AtomicLong();
 
-	/** Counts bytes as allocated by every thread. */
+	private volatile boolean virtual;
+
+	private volatile Activity activity = Activity.WAITING;
+
+	/** Takes the threads' own counts of bytes away. */
+	public void useVirtualThreads() {
+		this.virtual = true;
+	}
+
+	public void setActivity(Activity activity) {
+		this.activity = activity;
+	}
+
+	/** Counts bytes as allocated by the process, and by every thread. */
 	public void allocate(long bytes) {
 		this.allocated.addAndGet(bytes);
 	}
@@ -62,17 +75,17 @@ public final class StoppedMachine implements Machine {
 
 	@Override
 	public long allocatedBytes(Thread thread) {
-		return this.allocated.get();
+		return this.virtual ? -1 : this.allocated.get();
 	}
 
 	@Override
 	public long allocatedBytes() {
-		return 0;
+		return this.allocated.get();
 	}
 
 	@Override
 	public Activity activity(Thread thread) {
-		return Activity.WAITING;
+		return this.activity;
 	}
 
 }
