@@ -278,6 +278,11 @@ public final class Gate {
 		return this.holds.current(this.admission.nanoTime());
 	}
 
+	/** Returns whether it was for lack of heap that the head last had to wait. */
+	public boolean isHeldByHeap() {
+		return !this.settings.observeOnly() && this.holds.isLastFor(Readings.HEAP);
+	}
+
 	/** Notes that nothing is waiting. */
 	public void clearHold() {
 		if (!this.settings.observeOnly()) {

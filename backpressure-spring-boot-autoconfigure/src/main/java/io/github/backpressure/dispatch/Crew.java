@@ -137,6 +137,14 @@ final class Crew {
 		return this.idle.removeLastOccurrence(worker) && this.workers.remove(worker);
 	}
 
+	/** Wakes the worker that has been idle longest, if it is due to retire. */
+	void shed() {
+		Worker coldest = this.idle.peekLast();
+		if (coldest != null && coldest.isSurplus()) {
+			coldest.nudge();
+		}
+	}
+
 	/** Wakes every worker, so that it sees a change of settings or state. */
 	void rouse() {
 		this.workers.forEach(Worker::nudge);

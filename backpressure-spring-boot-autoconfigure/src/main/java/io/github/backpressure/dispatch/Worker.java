@@ -21,6 +21,12 @@ final class Worker implements Runnable {
 
 	private static final long KEEP_ALIVE = TimeUnit.SECONDS.toNanos(30);
 
+	/**
+	 * While the heap holds work, collections are many, and every thread makes them
+	 * longer.
+	 */
+	private static final long KEEP_ALIVE_ON_FULL_HEAP = TimeUnit.MILLISECONDS.toNanos(50);
+
 	/** Tiny tasks in a row that start a sprint. */
 	private static final int SPRINT_AFTER = 8;
 
@@ -43,6 +49,8 @@ final class Worker implements Runnable {
 	@Nullable Thread thread;
 
 	private volatile boolean called;
+
+	private volatile long idleSince = System.nanoTime();
 
 	private volatile @Nullable Loan loan;
 
@@ -78,19 +86,30 @@ final class Worker implements Runnable {
 			rest();
 		}
 		CURRENT.remove();
+		// The lookout starts one retirement at a look, and each starts the next.
+		this.queue.crew.shed();
 	}
 
 	private boolean awaitCall() {
-		long idleSince = System.nanoTime();
 		while (!this.called) {
-			boolean done = this.queue.shutdown.isBegun() || System.nanoTime() - idleSince >= KEEP_ALIVE;
-			if (done && this.queue.crew.retire(this)) {
+			if ((this.queue.shutdown.isBegun() || isSurplus()) && this.queue.crew.retire(this)) {
 				return false;
 			}
-			pause(KEEP_ALIVE);
+			pause(Math.max(KEEP_ALIVE_ON_FULL_HEAP, KEEP_ALIVE - idleNanos()));
 		}
 		this.called = false;
 		return true;
+	}
+
+	/** Returns whether this idle worker has been so for long enough to retire. */
+	boolean isSurplus() {
+		Gate gate = this.queue.gate;
+		boolean heapIsFull = gate != null && gate.isHeldByHeap();
+		return idleNanos() >= (heapIsFull ? KEEP_ALIVE_ON_FULL_HEAP : KEEP_ALIVE);
+	}
+
+	private long idleNanos() {
+		return System.nanoTime() - this.idleSince;
 	}
 
 	private void work() {
@@ -174,6 +193,7 @@ final class Worker implements Runnable {
 		if (!this.picker.isHeld() || !this.watch.volunteer(this)) {
 			return false;
 		}
+		this.queue.crew.shed();
 		pause(this.picker.recheckNanos());
 		return true;
 	}
@@ -189,6 +209,7 @@ final class Worker implements Runnable {
 	}
 
 	private void rest() {
+		this.idleSince = System.nanoTime();
 		while (true) {
 			try {
 				this.queue.crew.enlist(this);
