@@ -101,8 +101,9 @@ final class Budget {
 		synchronized (this.lock) {
 			// A collection must be read while this task still explains what survived it.
 			learnFromCollection(roster, now);
+			Usage usage = this.meter.finish(task, roster, now);
 			this.heap.onEnd(task);
-			return this.meter.finish(task, roster, now);
+			return usage;
 		}
 	}
 

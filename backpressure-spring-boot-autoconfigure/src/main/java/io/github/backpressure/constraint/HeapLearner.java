@@ -34,6 +34,12 @@ final class HeapLearner {
 	/** What ended tasks may have left in the old generation. */
 	private double remains;
 
+	/** The base, were none of its doubtful part live. A full collection may go so low. */
+	private double leastBase;
+
+	/** The remains, had none of them faded. */
+	private double mostRemains;
+
 	/** The least that collections have lately left, beyond what running tasks hold. */
 	private double floor = Double.MAX_VALUE;
 
@@ -45,6 +51,7 @@ final class HeapLearner {
 		this.floorSince = machine.nanoTime();
 		this.machine = machine;
 		this.base = machine.usedHeap();
+		this.leastBase = this.base;
 	}
 
 	boolean hasNews() {
@@ -59,30 +66,31 @@ final class HeapLearner {
 		}
 		Map<Kind, Long> allocatedByKind = new HashMap<>();
 		double held = 0;
+		double kept = 0;
 		for (TrackedTask task : running) {
 			if (task.isUnderway()) {
 				allocatedByKind.merge(task.kind, task.allocated, Long::sum);
 				held += task.allocated;
-				task.survived = task.kind.keep * task.allocated;
+				kept += task.kind.keep * task.allocated;
+				task.survived |= task.allocated > 0;
 			}
 		}
 		double noise = NOISE * this.machine.maxHeap();
 		double after = collection.usedAfter();
+		// Tasks have gone on allocating since the collection, so that is counted as kept.
+		double used = Math.max(after, (double) this.machine.usedHeap());
 		if (collection.full()) {
-			this.remains = 0;
+			takeBackGarbage(used - kept);
+			raiseBase(after - held, 0);
 		}
 		// While tasks hold much, a partial collection says too little about the rest.
-		if (this.collections < 0 || collection.full() || held < noise) {
-			this.base = Math.max(this.base, after - held - this.remains);
-			// Fading, or it would hide for ever a base that really grows.
-			this.remains /= 2;
+		else if (this.collections < 0 || held < noise) {
+			raiseBase(after - held, noise);
 		}
 		followFloor(after - held);
-		this.base = Math.min(this.base, after);
-		this.remains = Math.min(this.remains, after - this.base);
+		limitTo(after);
 		this.collections = collection.count();
-		// Tasks have gone on allocating since the collection, so that is counted as kept.
-		double explained = Math.max(after, (double) this.machine.usedHeap()) - this.base;
+		double explained = used - this.base;
 		allocatedByKind.forEach((kind, allocated) -> {
 			if (allocated > noise) {
 				// Tasks tend to keep what they allocate first, so an early look would
@@ -95,6 +103,30 @@ final class HeapLearner {
 	}
 
 	/**
+	 * Lowers the base by garbage that partial collections let pass for it. Tasks may keep
+	 * less than they are thought to, so no more goes than was in doubt.
+	 */
+	private void takeBackGarbage(double unexplained) {
+		this.base = Math.max(this.leastBase, Math.min(this.base, unexplained));
+		this.remains = 0;
+		this.mostRemains = 0;
+	}
+
+	private void raiseBase(double unexplained, double noise) {
+		this.base = Math.max(this.base, unexplained - this.remains);
+		this.leastBase = Math.max(this.leastBase, unexplained - this.mostRemains - noise);
+		// Fading, or it would hide for ever a base that really grows.
+		this.remains /= 2;
+	}
+
+	private void limitTo(double used) {
+		this.base = Math.min(this.base, used);
+		this.remains = Math.min(this.remains, used - this.base);
+		this.leastBase = Math.min(this.leastBase, this.base);
+		this.mostRemains = Math.min(this.mostRemains, used - this.leastBase);
+	}
+
+	/**
 	 * Catches data that builds up beside tasks that never pause, which hides it above.
 	 */
 	private void followFloor(double unexplained) {
@@ -103,6 +135,7 @@ final class HeapLearner {
 		if (++this.floorCollections >= FLOOR_COLLECTIONS && now - this.floorSince >= FLOOR_TIME) {
 			if (this.floor > this.base + MATERIAL * this.machine.maxHeap()) {
 				this.base = this.floor;
+				this.leastBase = this.floor;
 			}
 			this.floor = Double.MAX_VALUE;
 			this.floorCollections = 0;
@@ -111,7 +144,10 @@ final class HeapLearner {
 	}
 
 	void onEnd(TrackedTask task) {
-		this.remains += task.survived;
+		// A dead object in the old generation still holds what was added to it later.
+		double left = task.survived ? task.kind.keep * task.allocated : 0;
+		this.remains += left;
+		this.mostRemains += left;
 	}
 
 	double base() {

@@ -80,10 +80,8 @@ public final class TrackedTask {
 	/** Its share of what the process allocated while none of its kind was fresh. */
 	long sharedLate;
 
-	/**
-	 * What it held at the last collection, which may have moved it to the old generation.
-	 */
-	double survived;
+	/** A collection may have moved what it holds to the old generation. */
+	boolean survived;
 
 	/** What it counts for in a {@link Tally}. */
 	double cores;

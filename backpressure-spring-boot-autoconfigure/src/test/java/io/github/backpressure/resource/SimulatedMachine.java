@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A machine whose clock and counters move only when a test moves them. */
-final class SimulatedMachine implements Machine {
+public final class SimulatedMachine implements Machine {
 
 	private final AtomicLong nanos = new AtomicLong(-1_000_000_000L);
 
@@ -22,7 +22,7 @@ final class SimulatedMachine implements Machine {
 		this.processCpuNanos += (long) (time.toNanos() * busyCores);
 	}
 
-	void collect(long usedAfter, boolean full) {
+	public void collect(long usedAfter, boolean full) {
 		this.usedHeap = usedAfter;
 		this.lastCollection = new GarbageCollection((this.lastCollection != null) ? this.lastCollection.count() + 1 : 1,
 				usedAfter, full);
