@@ -127,7 +127,7 @@ final class Budget {
 		Roster roster = roster();
 		synchronized (this.lock) {
 			this.meter.look(roster, this.machine.nanoTime(), false);
-			return Math.round(roster.running().stream().mapToDouble((task) -> task.kind.keep * task.allocated).sum());
+			return Math.round(roster.running().stream().mapToDouble(TrackedTask::keptBytes).sum());
 		}
 	}
 

@@ -71,7 +71,7 @@ final class HeapCharge {
 	static double evidence(TrackedTask task) {
 		Kind kind = task.kind;
 		if (task.stated().statesHeap()) {
-			return Math.max((double) task.stated().heapBytes(), kind.keep * task.allocated);
+			return Math.max((double) task.stated().heapBytes(), task.keptBytes());
 		}
 		double usual = kind.knowsHeap() ? kind.bytes : 0;
 		double largest = Math.max(kind.lateBytes, (double) kind.surprise);

@@ -71,7 +71,7 @@ final class HeapLearner {
 			if (task.isUnderway()) {
 				allocatedByKind.merge(task.kind, task.allocated, Long::sum);
 				held += task.allocated;
-				kept += task.kind.keep * task.allocated;
+				kept += task.keptBytes();
 				task.survived |= task.allocated > 0;
 			}
 		}
@@ -145,7 +145,7 @@ final class HeapLearner {
 
 	void onEnd(TrackedTask task) {
 		// A dead object in the old generation still holds what was added to it later.
-		double left = task.survived ? task.kind.keep * task.allocated : 0;
+		double left = task.survived ? task.keptBytes() : 0;
 		this.remains += left;
 		this.mostRemains += left;
 	}

@@ -137,6 +137,11 @@ public final class TrackedTask {
 		return this.started && !this.released;
 	}
 
+	/** Returns the part of what it has allocated so far that should still be live. */
+	double keptBytes() {
+		return this.kind.keep * this.allocated;
+	}
+
 	/** Returns the part of the load that was declared or predicted, and not learned. */
 	Load stated() {
 		return this.load;

@@ -28,10 +28,7 @@ class HeapLearnerTests {
 
 	@Test
 	void aFullCollectionTakesBackRemainsThatHadPassedForBase() {
-		collect(60, true);
-		TrackedTask task = holding(20);
-		collect(80, false, task);
-		this.learner.onEnd(task);
+		leaveRemains(60, 20);
 		collect(80, false);
 		assertThat(collect(80, false)).isEqualTo(70);
 		assertThat(collect(72, true, holding(12))).isEqualTo(60);
@@ -45,10 +42,7 @@ class HeapLearnerTests {
 
 	@Test
 	void aFullCollectionConfirmsDataThatGrewBehindRemains() {
-		collect(60, true);
-		TrackedTask task = holding(20);
-		collect(80, false, task);
-		this.learner.onEnd(task);
+		leaveRemains(60, 20);
 		assertThat(collect(80, false)).isEqualTo(60);
 		assertThat(collect(87, true, holding(12))).isEqualTo(75);
 	}
@@ -61,6 +55,14 @@ class HeapLearnerTests {
 		}
 		assertThat(collect(60, true)).isEqualTo(60);
 		assertThat(collect(60, true, holding(30))).isEqualTo(60);
+	}
+
+	/** Ends a task that a partial collection has seen, on a known base. */
+	private void leaveRemains(long base, long remains) {
+		collect(base, true);
+		TrackedTask task = holding(remains);
+		collect(base + remains, false, task);
+		this.learner.onEnd(task);
 	}
 
 	private TrackedTask holding(long bytes) {
