@@ -36,7 +36,8 @@ final class PayloadGuard {
 	private final LongSupplier heldByTasks;
 
 	/**
-	 * At most what was live when the backlog was last empty. A lost update does no harm.
+	 * The least use of the heap seen since the backlog was last empty, which bounds what
+	 * is live beside it. A lost update does no harm.
 	 */
 	private volatile long baseline;
 
@@ -64,19 +65,25 @@ final class PayloadGuard {
 			return false;
 		}
 		follow(last, queued);
-		double limit = limit(threshold);
 		boolean surge = queued - this.lowestDepth >= SURGE;
-		if (!surge && last.usedAfter() < SUSPICION * limit) {
+		if (!surge && last.usedAfter() < SUSPICION * limit(threshold)) {
 			return false;
 		}
 		long used = this.machine.usedHeap();
+		// A concurrent cycle frees garbage long before it ends, and a flood can take the
+		// room in between: no collection then tells that the baseline was garbage.
+		if (used < this.baseline) {
+			this.baseline = used;
+		}
+		double limit = limit(threshold);
 		if (used < limit) {
 			return false;
 		}
+		Finding finding = this.finding;
+		boolean grown = surge || (finding != null && queued > finding.depth());
 		// Eden is collected when it is full. The rest can fill with no collection at all:
 		// with large arrays on G1, and with anything on ZGC.
-		long retained = surge ? Math.max(last.usedAfter(), used - this.machine.usedEden()) : last.usedAfter();
-		Finding finding = this.finding;
+		long retained = grown ? Math.max(last.usedAfter(), used - this.machine.usedEden()) : last.usedAfter();
 		long now = this.machine.nanoTime();
 		if (finding != null && finding.isFresh(now)) {
 			if (finding.near() && queued >= ((used < finding.brink()) ? 1 : NEARLY) * finding.fullAt()) {

@@ -14,6 +14,8 @@ public final class SimulatedMachine implements Machine {
 
 	long usedHeap;
 
+	private long garbage;
+
 	private GarbageCollection lastCollection;
 
 	/** Lets time pass, during which the process keeps some cores busy. */
@@ -22,8 +24,14 @@ public final class SimulatedMachine implements Machine {
 		this.processCpuNanos += (long) (time.toNanos() * busyCores);
 	}
 
+	/** Changes the heap with no collection ending, as a concurrent collector does. */
+	public void use(long live, long garbage) {
+		this.usedHeap = live + garbage;
+		this.garbage = garbage;
+	}
+
 	public void collect(long usedAfter, boolean full) {
-		this.usedHeap = usedAfter;
+		use(usedAfter, 0);
 		this.lastCollection = new GarbageCollection((this.lastCollection != null) ? this.lastCollection.count() + 1 : 1,
 				usedAfter, full);
 	}
@@ -60,7 +68,7 @@ public final class SimulatedMachine implements Machine {
 
 	@Override
 	public void collectGarbage() {
-		collect(this.usedHeap, true);
+		collect(this.usedHeap - this.garbage, true);
 	}
 
 	@Override
