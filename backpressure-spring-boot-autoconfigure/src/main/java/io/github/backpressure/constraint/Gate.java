@@ -296,6 +296,11 @@ public final class Gate {
 		return !Double.isNaN(threshold) && !this.settings.observeOnly() && this.payloads.isFull(queued, threshold);
 	}
 
+	/** Stands in for {@link #isHeapFull} where tasks are too brief to be worth it. */
+	public void skipHeapCheck() {
+		this.payloads.skip();
+	}
+
 	/** Puts new thresholds and sizes in force. */
 	public synchronized void configure(QueueSettings settings) {
 		Map<String, Double> thresholds = new TreeMap<>(settings.thresholds());

@@ -100,18 +100,19 @@ final class PayloadGuard {
 		return queued >= verify(finding, queued, threshold).fullAt();
 	}
 
+	/** A task was let in unchecked, so the backlog may have emptied unseen. */
+	void skip() {
+		forgetFormerBacklog(0);
+	}
+
 	private GarbageCollection lastCollection() {
 		return Objects.requireNonNullElse(this.machine.lastCollection(), NONE);
 	}
 
-	/**
-	 * A backlog that is far from the one found full is another, perhaps of small tasks.
-	 * It can have emptied unseen, since a run of tiny tasks is not checked.
-	 */
+	/** What follows a backlog that has halved is another, perhaps of small tasks. */
 	private void forgetFormerBacklog(int queued) {
 		Finding finding = this.finding;
-		if (finding != null && finding.near() && (queued <= Math.min(finding.depth(), finding.fullAt()) / 2
-				|| queued > Math.max(finding.depth(), finding.fullAt()) + SURGE)) {
+		if (finding != null && finding.near() && queued <= Math.min(finding.depth(), finding.fullAt()) / 2) {
 			this.finding = null;
 		}
 	}

@@ -92,8 +92,13 @@ final class Intake {
 	}
 
 	private long tryTake(@Nullable Worker parent, boolean sprinting) {
-		if (this.gate != null && !sprinting && this.gate.isHeapFull(this.capacity.used() - this.crew.busy())) {
-			return HEAP_FULL;
+		if (this.gate != null) {
+			if (sprinting) {
+				this.gate.skipHeapCheck();
+			}
+			else if (this.gate.isHeapFull(this.capacity.used() - this.crew.busy())) {
+				return HEAP_FULL;
+			}
 		}
 		boolean othersFirst = this.capacity.waiting() > 0 && this.queue.settings().overflow() == Overflow.BLOCK;
 		return othersFirst ? Capacity.FULL : this.capacity.tryTake(isFollowUp(parent));

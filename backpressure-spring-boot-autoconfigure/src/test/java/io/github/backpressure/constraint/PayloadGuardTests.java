@@ -38,6 +38,16 @@ class PayloadGuardTests {
 	}
 
 	@Test
+	void backlogThatEmptiedUnseenIsMeasuredAgainBeforeARefusal() {
+		assertThat(liveWhenRefused(0, 0)).isEqualTo(80);
+		int depth = 80 / PAYLOAD;
+		this.machine.use(0, 80);
+		assertThat(isFull(depth)).as("full by the last measurement").isTrue();
+		this.guard.skip();
+		assertThat(isFull(depth)).isFalse();
+	}
+
+	@Test
 	void heapThatWasAlreadyFullRefusesNothing() {
 		this.machine.collect(90, true);
 		for (int queued = 0; queued < 100; queued++) {
