@@ -1,10 +1,10 @@
 package io.github.backpressure.resource;
 
 import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.lang.management.MemoryUsage;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -19,8 +19,9 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
  * <p>
  * ZGC and Shenandoah keep whatever is allocated while a cycle runs: with a fifth of the
  * heap live, a cycle can end with all of it in use. Their cycle counts as full only if
- * little was allocated since the last mark, which is the previous collection seen, or the
- * request for this one.
+ * little was allocated since the last mark, which is the previous cycle seen over the
+ * whole heap, or the request for this one. Young cycles set no mark, as they also end
+ * while such a cycle runs.
  * <p>
  * The counts are cheap and a collection's details are not, so details are fetched, under
  * this object's lock, only for a collector whose count has moved.
@@ -37,33 +38,33 @@ final class Heap {
 
 	private final Counters counters;
 
-	private final Map<String, MemoryPoolMXBean> pools = ManagementFactory.getMemoryPoolMXBeans()
-		.stream()
-		.filter((pool) -> pool.getType() == MemoryType.HEAP)
-		.collect(Collectors.toMap(MemoryPoolMXBean::getName, (pool) -> pool));
+	private final Map<String, MemoryPoolMXBean> pools;
 
-	// The beans left out count the pauses within a cycle, when garbage is still there.
-	private final GarbageCollectorMXBean[] collectors = ManagementFactory.getGarbageCollectorMXBeans()
-		.stream()
-		.filter((bean) -> !bean.getName().contains("Concurrent") && !bean.getName().contains("Pauses"))
-		.toArray(GarbageCollectorMXBean[]::new);
+	private final GarbageCollectorMXBean[] collectors;
 
-	private final @Nullable MemoryPoolMXBean eden = this.pools.values()
-		.stream()
-		.filter((pool) -> pool.getName().endsWith("Eden Space"))
-		.findAny()
-		.orElse(null);
+	private final @Nullable MemoryPoolMXBean eden;
 
-	private long[] counts = new long[this.collectors.length];
+	private final long max;
 
-	private final long max = liveCapacity();
+	private long[] counts;
 
 	private long allocatedAtMark;
 
 	private volatile @Nullable GarbageCollection last;
 
-	Heap(Counters counters) {
+	Heap(Counters counters, List<MemoryPoolMXBean> pools, List<GarbageCollectorMXBean> collectors) {
 		this.counters = counters;
+		this.pools = pools.stream()
+			.filter((pool) -> pool.getType() == MemoryType.HEAP)
+			.collect(Collectors.toMap(MemoryPoolMXBean::getName, (pool) -> pool));
+		// The beans left out count the pauses within a cycle, when garbage is still
+		// there.
+		this.collectors = collectors.stream()
+			.filter((bean) -> !bean.getName().contains("Concurrent") && !bean.getName().contains("Pauses"))
+			.toArray(GarbageCollectorMXBean[]::new);
+		this.eden = pools.stream().filter((pool) -> pool.getName().endsWith("Eden Space")).findAny().orElse(null);
+		this.max = liveCapacity();
+		this.counts = new long[this.collectors.length];
 	}
 
 	long max() {
@@ -123,12 +124,16 @@ final class Heap {
 		long latest = Long.MIN_VALUE;
 		long usedAfter = -1;
 		boolean full = false;
+		long mark = this.allocatedAtMark;
 		for (int i = 0; i < this.collectors.length; i++) {
 			GarbageCollectorMXBean collector = this.collectors[i];
 			newCounts[i] = Math.max(0, collector.getCollectionCount());
 			total += newCounts[i];
 			if (newCounts[i] == this.counts[i]) {
 				continue;
+			}
+			if (coversWholeHeap(collector)) {
+				mark = allocated;
 			}
 			Counters.CollectionEnd end = this.counters.lastCollection(collector);
 			long millis = (end != null) ? end.millis() : Long.MIN_VALUE;
@@ -144,7 +149,7 @@ final class Heap {
 		if (usedAfter >= 0) {
 			this.last = new GarbageCollection(total, usedAfter, full);
 			this.counts = newCounts;
-			this.allocatedAtMark = allocated;
+			this.allocatedAtMark = mark;
 		}
 		return this.last;
 	}

@@ -25,7 +25,8 @@ final class SystemMachine implements Machine {
 
 	private final Counters counters = Counters.detect();
 
-	private final Heap heap = new Heap(this.counters);
+	private final Heap heap = new Heap(this.counters, ManagementFactory.getMemoryPoolMXBeans(),
+			ManagementFactory.getGarbageCollectorMXBeans());
 
 	private final CpuQuota quota;
 
