@@ -47,8 +47,9 @@ final class Terminations {
 				plan.mode(), plan.timeout(), traffic.accepted, completed, cancelled, aborted);
 		assertThat(completed + cancelled + aborted).as("finished or reported").isEqualTo(traffic.accepted.get());
 		assertThat(count(jvm, "thumbnails", "rejected")).as("rejected").isEqualTo(traffic.refused.get());
-		// A web server that is stopping may no longer know the path; no job is accepted.
-		assertThat(traffic.otherStatuses).as("statuses other than 202 and 503").isSubsetOf(404);
+		// Tomcat gives these itself as it stops; the counts show that no job came of
+		// them.
+		assertThat(traffic.otherStatuses).as("statuses other than 202 and 503").isSubsetOf(400, 404);
 		// An aborted job may have got as far as its notification.
 		assertThat(count(jvm, "notifications", "completed")).as("notified").isBetween(completed, completed + aborted);
 		if (plan.equals(PLANS.get(0))) {
