@@ -41,7 +41,7 @@ final class PayloadGuard {
 	 */
 	private volatile long baseline;
 
-	/** Only a later collection than this can lower the baseline. */
+	/** The last collection taken into account; only a later one is followed. */
 	private volatile GarbageCollection seen = NONE;
 
 	/** The least that has been queued since that collection. */
@@ -72,9 +72,7 @@ final class PayloadGuard {
 		long used = this.machine.usedHeap();
 		// A concurrent cycle frees garbage long before it ends, and a flood can take the
 		// room in between: no collection then tells that the baseline was garbage.
-		if (used < this.baseline) {
-			this.baseline = used;
-		}
+		lowerBaseline(used);
 		double limit = limit(threshold);
 		if (used < limit) {
 			return false;
@@ -120,11 +118,17 @@ final class PayloadGuard {
 	private void follow(GarbageCollection last, int queued) {
 		if (last.count() > this.seen.count()) {
 			this.seen = last;
-			this.baseline = Math.min(this.baseline, last.usedAfter());
+			lowerBaseline(last.usedAfter());
 			this.lowestDepth = queued;
 		}
 		else if (queued < this.lowestDepth) {
 			this.lowestDepth = queued;
+		}
+	}
+
+	private void lowerBaseline(long used) {
+		if (used < this.baseline) {
+			this.baseline = used;
 		}
 	}
 

@@ -132,12 +132,13 @@ final class Heap {
 			if (newCounts[i] == this.counts[i]) {
 				continue;
 			}
-			if (coversWholeHeap(collector)) {
+			boolean coversHeap = coversWholeHeap(collector);
+			if (coversHeap) {
 				mark = allocated;
 			}
 			Counters.CollectionEnd end = this.counters.lastCollection(collector);
 			long millis = (end != null) ? end.millis() : Long.MIN_VALUE;
-			boolean whole = end != null && coversWholeHeap(collector) && (quiet || !countsCycles(collector));
+			boolean whole = end != null && coversHeap && (quiet || !countsCycles(collector));
 			// A young collection that fails turns into a full one within the same
 			// millisecond.
 			if (millis > latest || (millis == latest && !full)) {
