@@ -57,12 +57,12 @@ class ArchitectureTests {
 	}
 
 	@ArchTest
-	void rootUsesOnlyTheJdk(JavaClasses classes) {
+	void rootUsesOnlyTheJdkAndTheCheckpoints(JavaClasses classes) {
 		classes().that()
 			.resideInAPackage(ROOT)
 			.should()
 			.onlyDependOnClassesThat()
-			.resideInAnyPackage(ROOT, "java..", "org.jspecify..")
+			.resideInAnyPackage(ROOT, ROOT + ".internal.checkpoint", "java..", "org.jspecify..")
 			.check(classes);
 	}
 

@@ -1,0 +1,17 @@
+package io.github.backpressure.internal.checkpoint;
+
+/** What a task is waiting for in a guarded wait. */
+public enum Wait {
+
+	/**
+	 * A result of any size, which is allocated during the wait, as a query's rows are.
+	 */
+	RESULT,
+
+	/** An answer of a fixed small size, such as response headers or a connection. */
+	REPLY,
+
+	/** The next piece of a stream that the task is already reading. */
+	STREAM
+
+}
