@@ -22,16 +22,20 @@ class ArchitectureTests {
 	/** What each package may use, beside the root and whatever those may use. */
 	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
 			Map.entry("autoconfigure", List.of("actuate", "web", "kafka", "async", "replay", "channel", "queue")),
-			Map.entry("pressure", List.of("internal")), Map.entry("actuate", List.of("pressure")),
-			Map.entry("web", List.of()), Map.entry("kafka", List.of("pressure", "channel")),
-			Map.entry("async", List.of("executor")), Map.entry("replay", List.of("constraint")),
-			Map.entry("executor", List.of("dispatch")), Map.entry("channel", List.of("dispatch")),
-			Map.entry("queue", List.of("constraint")), Map.entry("dispatch", List.of("constraint")),
-			Map.entry("constraint", List.of("resource")), Map.entry("resource", List.of("internal")),
-			Map.entry("internal", List.of()));
+			Map.entry("client", List.of("internal")), Map.entry("pressure", List.of("internal")),
+			Map.entry("actuate", List.of("pressure")), Map.entry("web", List.of()),
+			Map.entry("kafka", List.of("pressure", "channel")), Map.entry("async", List.of("executor")),
+			Map.entry("replay", List.of("constraint")), Map.entry("executor", List.of("dispatch")),
+			Map.entry("channel", List.of("dispatch")), Map.entry("queue", List.of("constraint")),
+			Map.entry("dispatch", List.of("constraint")), Map.entry("constraint", List.of("resource")),
+			Map.entry("resource", List.of("internal")), Map.entry("internal", List.of()));
 
 	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "pressure", "actuate", "web", "kafka",
-			"async");
+			"async", "client");
+
+	/** The sources of checkpoints: the only parts of {@code internal} that use Spring. */
+	private static final String[] ADAPTERS = { ROOT + ".internal.jdbc", ROOT + ".internal.http",
+			ROOT + ".internal.proxy" };
 
 	@ArchTest
 	void everyClassIsInAKnownPackage(JavaClasses classes) {
@@ -70,9 +74,23 @@ class ArchitectureTests {
 	void coreWorksWithoutSpringAndMicrometer(JavaClasses classes) {
 		noClasses().that()
 			.resideOutsideOfPackages(packages(SPRING_SIDE::contains))
+			.and()
+			.resideOutsideOfPackages(ADAPTERS)
 			.should()
 			.dependOnClassesThat()
 			.resideInAnyPackage("org.springframework..", "io.micrometer..", "org.apache.commons.logging..")
+			.check(classes);
+	}
+
+	@ArchTest
+	void adaptersAreReachedOnlyFromTheirWiring(JavaClasses classes) {
+		noClasses().that()
+			.resideOutsideOfPackages(ADAPTERS)
+			.and()
+			.resideOutsideOfPackages(ROOT + ".autoconfigure", ROOT + ".client")
+			.should()
+			.dependOnClassesThat()
+			.resideInAnyPackage(ADAPTERS)
 			.check(classes);
 	}
 

@@ -5,8 +5,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import io.github.backpressure.InvalidSettingException;
+import io.github.backpressure.QueueType;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.env.Environment;
@@ -94,6 +96,11 @@ final class BackpressureConfiguration {
 
 	@Nullable String defaultExecutor() {
 		return this.defaultExecutor;
+	}
+
+	boolean hasResourceConstrainingQueue() {
+		return Stream.concat(this.executors.values().stream(), this.channels.values().stream())
+			.anyMatch((queue) -> queue.settings().type() == QueueType.RESOURCE_CONSTRAINING);
 	}
 
 	Set<String> channelNames() {

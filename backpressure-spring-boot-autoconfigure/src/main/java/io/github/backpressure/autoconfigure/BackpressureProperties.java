@@ -23,6 +23,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param channels Transport settings of the channels that beans build, by name.
  * @param monitors Further sources of load.
  * @param learning Where learned costs are kept.
+ * @param checkpoints Where running tasks may be paused.
  * @param pressure When a queue counts as near capacity.
  * @param web How a refusal inside a web request is answered.
  * @param readiness Whether sustained pressure turns traffic away.
@@ -32,8 +33,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record BackpressureProperties(@DefaultValue("true") boolean enabled, @DefaultValue("true") boolean enableAsync,
 		@Nullable String defaultExecutor, @NestedConfigurationProperty @DefaultValue ExecutorProperties defaults,
 		@DefaultValue Map<String, ExecutorProperties> executors, @DefaultValue Map<String, ChannelProperties> channels,
-		@DefaultValue Monitors monitors, @DefaultValue Learning learning, @DefaultValue Pressure pressure,
-		@DefaultValue Web web, @DefaultValue Readiness readiness, @DefaultValue Kafka kafka) {
+		@DefaultValue Monitors monitors, @DefaultValue Learning learning, @DefaultValue Checkpoints checkpoints,
+		@DefaultValue Pressure pressure, @DefaultValue Web web, @DefaultValue Readiness readiness,
+		@DefaultValue Kafka kafka) {
 
 	static final String PREFIX = "backpressure";
 
@@ -68,6 +70,15 @@ public record BackpressureProperties(@DefaultValue("true") boolean enabled, @Def
 	 * @param file File in which learned costs survive a restart.
 	 */
 	public record Learning(@Nullable String file) {
+	}
+
+	/**
+	 * Where running tasks may be paused.
+	 *
+	 * @param enabled Whether to add checkpoints to data sources and HTTP clients when a
+	 * queue is resource-constraining.
+	 */
+	public record Checkpoints(@DefaultValue("true") boolean enabled) {
 	}
 
 	/**

@@ -56,7 +56,7 @@ public final class TestApplication implements AfterEachCallback {
 		return runner
 			.withConfiguration(AutoConfigurations.of(BackpressureAutoConfiguration.class,
 					BackpressureActuatorAutoConfiguration.class, BackpressureUpstreamAutoConfiguration.class,
-					TaskExecutionAutoConfiguration.class))
+					BackpressureCheckpointAutoConfiguration.class, TaskExecutionAutoConfiguration.class))
 			.withPropertyValues(Arrays.stream(properties).map("backpressure."::concat).toArray(String[]::new))
 			.withInitializer(this::observe);
 	}

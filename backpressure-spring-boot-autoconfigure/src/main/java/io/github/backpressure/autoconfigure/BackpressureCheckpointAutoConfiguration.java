@@ -1,0 +1,102 @@
+package io.github.backpressure.autoconfigure;
+
+import io.github.backpressure.QueueType;
+import io.github.backpressure.internal.http.HttpClientPostProcessor;
+import io.github.backpressure.internal.http.HttpHints;
+import io.github.backpressure.internal.http.RestClients;
+import io.github.backpressure.internal.jdbc.DataSourcePostProcessor;
+import io.github.backpressure.internal.jdbc.JdbcHints;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.restclient.RestClientCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
+
+/**
+ * Auto-configuration for checkpoints in data sources and HTTP clients. Whether to wrap
+ * them is decided when the application starts, so that processing ahead of time freezes
+ * no setting.
+ */
+@AutoConfiguration(after = BackpressureAutoConfiguration.class)
+@Conditional(OnEnabledCondition.class)
+public final class BackpressureCheckpointAutoConfiguration {
+
+	private static final Log logger = LogFactory.getLog(BackpressureCheckpointAutoConfiguration.class);
+
+	/**
+	 * A channel is built after the beans that its handler uses, too late to wrap them.
+	 */
+	@Bean
+	SmartInitializingSingleton backpressureCheckpointCheck(ConfigurableListableBeanFactory beanFactory,
+			Environment environment) {
+		BackpressureConfiguration configuration = EarlyConfiguration.of(beanFactory, environment);
+		return () -> {
+			if (configuration.properties().checkpoints().enabled() && !configuration.hasResourceConstrainingQueue()) {
+				beanFactory.getBeanProvider(QueueRegistry.class).ifAvailable((queues) -> queues.subscribe((queue) -> {
+					if (queue.settings().type() == QueueType.RESOURCE_CONSTRAINING) {
+						logger.warn(
+								"Queue '%s' is resource-constraining only in code, so data sources and HTTP clients have no checkpoints. Set its 'type' under 'backpressure.channels' or 'backpressure.executors'."
+									.formatted(queue.name()));
+					}
+				}));
+			}
+		};
+	}
+
+	private static boolean wanted(ConfigurableListableBeanFactory beanFactory, Environment environment) {
+		BackpressureConfiguration configuration = EarlyConfiguration.of(beanFactory, environment);
+		return configuration.properties().checkpoints().enabled() && configuration.hasResourceConstrainingQueue();
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "javax.sql.DataSource")
+	@ImportRuntimeHints(JdbcHints.class)
+	static class DataSources {
+
+		@Bean
+		static DataSourcePostProcessor backpressureDataSourcePostProcessor(ConfigurableListableBeanFactory beanFactory,
+				Environment environment) {
+			return new DataSourcePostProcessor(beanFactory, wanted(beanFactory, environment));
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.web.client.RestClient")
+	@ImportRuntimeHints(HttpHints.class)
+	static class HttpClients {
+
+		@Bean
+		static HttpClientPostProcessor backpressureHttpClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
+				Environment environment) {
+			return new HttpClientPostProcessor(wanted(beanFactory, environment));
+		}
+
+	}
+
+	/**
+	 * Boot 4 makes the clients of HTTP service interfaces from builders that are not
+	 * beans.
+	 */
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.boot.restclient.RestClientCustomizer")
+	static class HttpServices {
+
+		@Bean
+		RestClientCustomizer backpressureRestClientCustomizer(ConfigurableListableBeanFactory beanFactory,
+				Environment environment) {
+			return wanted(beanFactory, environment) ? RestClients::customize : (builder) -> {
+			};
+		}
+
+	}
+
+}

@@ -1,0 +1,79 @@
+package io.github.backpressure.internal.http;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.util.Map;
+
+import io.github.backpressure.internal.checkpoint.GatedTask;
+
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.StreamingHttpOutputMessage;
+import org.springframework.http.client.ClientHttpRequest;
+import org.springframework.http.client.ClientHttpResponse;
+
+/** A task's request. It streams its body if the request inside it does. */
+class CheckpointRequest implements ClientHttpRequest {
+
+	private final ClientHttpRequest delegate;
+
+	private CheckpointRequest(ClientHttpRequest delegate) {
+		this.delegate = delegate;
+	}
+
+	static ClientHttpRequest around(ClientHttpRequest request) {
+		if (GatedTask.current() == null) {
+			return request;
+		}
+		return (request instanceof StreamingHttpOutputMessage message) ? new Streaming(request, message)
+				: new CheckpointRequest(request);
+	}
+
+	@Override
+	public ClientHttpResponse execute() throws IOException {
+		return GuardedExchange.execute(this.delegate, this.delegate::execute);
+	}
+
+	@Override
+	public OutputStream getBody() throws IOException {
+		return this.delegate.getBody();
+	}
+
+	@Override
+	public HttpMethod getMethod() {
+		return this.delegate.getMethod();
+	}
+
+	@Override
+	public URI getURI() {
+		return this.delegate.getURI();
+	}
+
+	@Override
+	public Map<String, Object> getAttributes() {
+		return this.delegate.getAttributes();
+	}
+
+	@Override
+	public HttpHeaders getHeaders() {
+		return this.delegate.getHeaders();
+	}
+
+	private static final class Streaming extends CheckpointRequest implements StreamingHttpOutputMessage {
+
+		private final StreamingHttpOutputMessage message;
+
+		Streaming(ClientHttpRequest request, StreamingHttpOutputMessage message) {
+			super(request);
+			this.message = message;
+		}
+
+		@Override
+		public void setBody(Body body) {
+			this.message.setBody(body);
+		}
+
+	}
+
+}

@@ -1,0 +1,45 @@
+package io.github.backpressure.internal.http;
+
+import java.io.IOException;
+import java.net.URI;
+
+import io.github.backpressure.internal.proxy.Checkpointed;
+import io.github.backpressure.internal.proxy.Proxies;
+
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.AbstractClientHttpRequestFactoryWrapper;
+import org.springframework.http.client.ClientHttpRequest;
+import org.springframework.http.client.ClientHttpRequestFactory;
+
+/**
+ * Makes requests with checkpoints for a task, and the factory's own for other threads.
+ */
+final class CheckpointRequestFactory extends AbstractClientHttpRequestFactoryWrapper implements Checkpointed {
+
+	private CheckpointRequestFactory(ClientHttpRequestFactory delegate) {
+		super(delegate);
+	}
+
+	static ClientHttpRequestFactory around(ClientHttpRequestFactory factory) {
+		return (factory instanceof Checkpointed) ? factory : new CheckpointRequestFactory(factory);
+	}
+
+	/** Keeps the class if it can, since applications cast a template's factory. */
+	static ClientHttpRequestFactory aroundSameClass(ClientHttpRequestFactory factory) {
+		if (factory instanceof Checkpointed) {
+			return factory;
+		}
+		Object proxy = Proxies.ofSameClass(factory, (call) -> {
+			Object result = call.proceed();
+			return (result instanceof ClientHttpRequest request) ? CheckpointRequest.around(request) : result;
+		});
+		return (proxy != null) ? (ClientHttpRequestFactory) proxy : around(factory);
+	}
+
+	@Override
+	protected ClientHttpRequest createRequest(URI uri, HttpMethod method, ClientHttpRequestFactory delegate)
+			throws IOException {
+		return CheckpointRequest.around(delegate.createRequest(uri, method));
+	}
+
+}

@@ -1,0 +1,57 @@
+package io.github.backpressure.internal.http;
+
+import java.lang.System.Logger.Level;
+import java.lang.reflect.Field;
+
+import io.github.backpressure.internal.SparingLog;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.client.RestClient;
+
+/**
+ * The private field in which one of Spring's classes keeps its request factory. None of
+ * them has a plain getter, and the only other way in, an interceptor, buffers every
+ * upload.
+ */
+enum FactoryField {
+
+	CLIENT("org.springframework.web.client.DefaultRestClient", "clientRequestFactory"),
+
+	BUILDER("org.springframework.web.client.DefaultRestClientBuilder", "requestFactory"),
+
+	TEMPLATE("org.springframework.http.client.support.HttpAccessor", "requestFactory");
+
+	private static final SparingLog log = SparingLog.once(FactoryField.class);
+
+	final String owner;
+
+	final String field;
+
+	FactoryField(String owner, String field) {
+		this.owner = owner;
+		this.field = field;
+	}
+
+	/** True unless the object is another implementation, such as a mock. */
+	boolean isIn(Object object) {
+		return object.getClass().getName().equals(this.owner);
+	}
+
+	@Nullable ClientHttpRequestFactory read(Object object) {
+		try {
+			Field field = ClassUtils.forName(this.owner, RestClient.class.getClassLoader())
+				.getDeclaredField(this.field);
+			field.setAccessible(true);
+			return (ClientHttpRequestFactory) field.get(object);
+		}
+		catch (ReflectiveOperationException | RuntimeException ex) {
+			log.log(Level.WARNING,
+					() -> "HTTP clients get no checkpoints on this version of Spring; add a CheckpointInterceptor to those that tasks use",
+					ex);
+			return null;
+		}
+	}
+
+}

@@ -1,0 +1,37 @@
+package io.github.backpressure.internal.http;
+
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.Ordered;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.client.RestClient;
+
+/** Gives checkpoints to the beans that are Spring's HTTP clients, or builders of them. */
+public final class HttpClientPostProcessor implements BeanPostProcessor, Ordered {
+
+	/** Spring plans to remove it. */
+	private static final boolean REST_TEMPLATE = ClassUtils.isPresent("org.springframework.web.client.RestTemplate",
+			HttpClientPostProcessor.class.getClassLoader());
+
+	private final boolean enabled;
+
+	public HttpClientPostProcessor(boolean enabled) {
+		this.enabled = enabled;
+	}
+
+	@Override
+	public int getOrder() {
+		return LOWEST_PRECEDENCE;
+	}
+
+	@Override
+	public Object postProcessAfterInitialization(Object bean, String name) {
+		if (!this.enabled) {
+			return bean;
+		}
+		if (bean instanceof RestClient || bean instanceof RestClient.Builder) {
+			return RestClients.withCheckpoints(bean);
+		}
+		return REST_TEMPLATE ? RestTemplates.withCheckpoints(bean) : bean;
+	}
+
+}

@@ -1,0 +1,57 @@
+package io.github.backpressure.internal.http;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+
+/** Answers {@code /n} with n bytes, and tells in a header whether the upload streamed. */
+public final class LoopbackServer implements AutoCloseable {
+
+	private final ExecutorService threads = Executors.newCachedThreadPool();
+
+	private final HttpServer server;
+
+	public LoopbackServer() {
+		try {
+			this.server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1024);
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+		this.server.createContext("/", LoopbackServer::answer);
+		this.server.setExecutor(this.threads);
+		this.server.start();
+	}
+
+	public String uri(int bytes) {
+		return "http://localhost:" + this.server.getAddress().getPort() + "/" + bytes;
+	}
+
+	private static void answer(HttpExchange exchange) throws IOException {
+		try (exchange) {
+			exchange.getRequestBody().transferTo(OutputStream.nullOutputStream());
+			exchange.getResponseHeaders()
+				.set("Streamed", String.valueOf(exchange.getRequestHeaders().containsKey("Transfer-Encoding")));
+			int bytes = Integer.parseInt(exchange.getRequestURI().getPath().substring(1));
+			exchange.sendResponseHeaders(200, bytes);
+			byte[] piece = new byte[8192];
+			for (int left = bytes; left > 0; left -= piece.length) {
+				exchange.getResponseBody().write(piece, 0, Math.min(left, piece.length));
+			}
+		}
+	}
+
+	@Override
+	public void close() {
+		this.server.stop(0);
+		this.threads.shutdownNow();
+	}
+
+}
