@@ -138,6 +138,48 @@
 					<version>1.5.6</version>
 					<scope>test</scope>
 				</dependency>
+				<dependency>
+					<groupId>io.temporal</groupId>
+					<artifactId>temporal-sdk</artifactId>
+					<version>1.31.0</version>
+					<scope>test</scope>
+					<!-- The slot supplier needs no client of the server, whose libraries Spring would detect. -->
+					<exclusions>
+						<exclusion>
+							<groupId>*</groupId>
+							<artifactId>*</artifactId>
+						</exclusion>
+					</exclusions>
+				</dependency>
+				<dependency>
+					<!-- This and the next are what the slot supplier does need. -->
+					<groupId>com.google.guava</groupId>
+					<artifactId>guava</artifactId>
+					<version>${guava.version}</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>com.uber.m3</groupId>
+					<artifactId>tally-core</artifactId>
+					<version>0.13.0</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework</groupId>
+					<artifactId>spring-jdbc</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.postgresql</groupId>
+					<artifactId>postgresql</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.apache.poi</groupId>
+					<artifactId>poi-ooxml</artifactId>
+					<version>5.5.1</version>
+					<scope>test</scope>
+				</dependency>
 			</dependencies>
 			<build>
 				<plugins>
@@ -162,6 +204,54 @@
 											<version>${jmh.version}</version>
 										</path>
 									</annotationProcessorPaths>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+					<plugin>
+						<artifactId>maven-dependency-plugin</artifactId>
+						<executions>
+							<execution>
+								<!-- Only the real jobs' service loads these. As dependencies they would auto-configure every application. -->
+								<id>bench-service</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>copy</goal>
+								</goals>
+								<configuration>
+									<outputDirectory>${project.build.directory}/bench-service</outputDirectory>
+									<stripVersion>true</stripVersion>
+									<overWriteReleases>true</overWriteReleases>
+									<artifactItems>
+										<artifactItem>
+											<groupId>com.zaxxer</groupId>
+											<artifactId>HikariCP</artifactId>
+										</artifactItem>
+										<artifactItem>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-http-client</artifactId>
+										</artifactItem>
+										<artifactItem>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-jdbc</artifactId>
+										</artifactItem>
+										<artifactItem>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-persistence</artifactId>
+										</artifactItem>
+										<artifactItem>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-restclient</artifactId>
+										</artifactItem>
+										<artifactItem>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-sql</artifactId>
+										</artifactItem>
+										<artifactItem>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-transaction</artifactId>
+										</artifactItem>
+									</artifactItems>
 								</configuration>
 							</execution>
 						</executions>

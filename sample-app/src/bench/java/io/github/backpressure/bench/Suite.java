@@ -50,7 +50,7 @@ public final class Suite {
 						all.stream().flatMap((each) -> Stream.of(each.group(), each.name())).distinct().toList()));
 			}
 		}
-		return all.stream().filter((each) -> names.isEmpty() || names.stream().anyMatch(each::isCalled)).toList();
+		return all.stream().filter((each) -> names.isEmpty() ? each.runsByDefault() : names.stream().anyMatch(each::isCalled)).toList();
 	}
 
 }

@@ -1,19 +1,21 @@
 package io.github.backpressure.bench.admission;
 
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.harness.Comparison;
+import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Row;
 import io.github.backpressure.bench.harness.Series;
 import io.github.backpressure.bench.harness.Subject;
+import io.github.backpressure.bench.harness.Sweep;
 
 /** Runs a workload on ours and on the peers that its targets name. */
 public final class AdmissionComparison implements Comparison {
 
-	private static final Subject BOOT_DEFAULT = Subject.spring(8);
+	private static final List<Integer> SIZES = List.of(1, 2, 3, 4, 6, 8, 10, 12, 13, 14, 15, 16, 18, 20, 24, 28, 32, 40,
+			48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 2048, 4096);
 
 	private final Workload workload;
 
@@ -22,10 +24,7 @@ public final class AdmissionComparison implements Comparison {
 	}
 
 	public static List<Comparison> all() {
-		return Stream.of(Workload.values())
-			.filter((workload) -> !Workload.PHASES_OF_SHIFT.contains(workload))
-			.<Comparison>map(AdmissionComparison::new)
-			.toList();
+		return Stream.of(Workload.values()).<Comparison>map(AdmissionComparison::new).toList();
 	}
 
 	@Override
@@ -35,7 +34,12 @@ public final class AdmissionComparison implements Comparison {
 
 	@Override
 	public String group() {
-		return "admission";
+		return this.workload.hasTarget() ? "admission" : "tuning";
+	}
+
+	@Override
+	public boolean runsByDefault() {
+		return this.workload.hasTarget();
 	}
 
 	@Override
@@ -49,41 +53,32 @@ public final class AdmissionComparison implements Comparison {
 		if (this.workload == Workload.FOREGROUND) {
 			return foreground(ours, options);
 		}
-		Row best = row("", ours, new Sweep(this.workload, options).bestPeer(), this.workload.target);
-		return switch (this.workload) {
-			case SHIFT -> List.of(best, row(", by phase", ours, tunedForEachPhase(options), 1 / 1.15));
-			case DOWNSTREAM, DOWNSTREAM_NOISY -> List.of(best, vegas(ours, options));
-			case OVERLOAD -> List.of(best, vegas(ours, options),
+		Row best = row("", ours, bestPeer(options), Row.NO_TARGET);
+		if (this.workload == Workload.OVERLOAD) {
+			return List.of(best, row(", Vegas", ours, measure(Subject.VEGAS, options), 1),
 					row(", of capacity", ours, Series.constant("every core", Overload.IN_TIME.name(), 100), 0.9));
-			default -> List.of(best);
-		};
+		}
+		return List.of(best);
 	}
 
 	/** No sweep: the pool with the best latency is the one that does the least work. */
 	private List<Row> foreground(Series ours, Options options) {
-		Series boot = measure(BOOT_DEFAULT, options);
+		Series boot = measure(Subject.BOOT_DEFAULT, options);
 		Series perCore = measure(Subject.spring(this.workload.likelySize(new Scenarios(options))), options);
-		return List.of(row("", ours, boot, this.workload.target),
-				new Row(name() + ", backlog", Batch.SECONDS, ours, boot, 0.85),
+		return List.of(row("", ours, boot, 2.5), new Row(name() + ", backlog", Metric.SECONDS, ours, boot, 0.85),
 				row(", a thread a core", ours, perCore, Row.NO_TARGET));
 	}
 
-	private Row vegas(Series ours, Options options) {
-		return row(", Vegas", ours, measure(Subject.VEGAS, options), 1);
-	}
-
-	private static Series tunedForEachPhase(Options options) {
-		List<Series> phases = Workload.PHASES_OF_SHIFT.stream()
-			.map((phase) -> new Sweep(phase, options).bestSpringPool())
-			.toList();
-		String seconds = Batch.SECONDS.name();
-		return Series.constant(phases.stream().map(Series::label).collect(Collectors.joining(" + ")), seconds,
-				phases.stream().mapToDouble((phase) -> phase.median(seconds)).sum());
+	private Series bestPeer(Options options) {
+		return new Sweep(new Sweep.Plan((peer, seconds) -> Trial.fork(this.workload, peer, seconds, options),
+				this.workload.metric(), SIZES, this.workload.likelySize(new Scenarios(options)), 0, options.runs(),
+				options.limitSeconds(), true), options)
+			.bestPeer();
 	}
 
 	private Series measure(Subject subject, Options options) {
 		return Series.repeat(subject, options.runs(),
-				() -> Trial.fork(this.workload, subject, Trial.NO_CUT_OFF, options));
+				() -> Trial.fork(this.workload, subject, options.limitSeconds(), options));
 	}
 
 	private Row row(String suffix, Series ours, Series peer, double target) {

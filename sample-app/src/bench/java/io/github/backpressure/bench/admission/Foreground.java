@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Result;
+import io.github.backpressure.bench.harness.Work;
 
 /**
  * Requests that arrive beside a CPU-bound backlog. A request's latency runs from when it
@@ -34,7 +35,7 @@ record Foreground(Batch backlog, double requestUnits) implements Scenario {
 		}
 		while (!background.isDone());
 		Result result = background.join();
-		String seconds = Batch.SECONDS.name();
+		String seconds = Metric.SECONDS.name();
 		return !result.finished() ? result
 				: Result.of(Map.of(LATENCY.name(), total / 1e6 / requests, seconds, result.get(seconds)));
 	}

@@ -1,19 +1,18 @@
 package io.github.backpressure.bench.admission;
 
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
-
-import io.github.backpressure.bench.harness.BenchApplication;
 
 import org.springframework.scheduling.annotation.Async;
+
+import io.github.backpressure.bench.harness.BenchApplication;
+import io.github.backpressure.bench.harness.Dependency;
+import io.github.backpressure.bench.harness.Work;
 
 /** The asynchronous methods that workloads call. Each is a kind of task of its own. */
 @Async(BenchApplication.EXECUTOR)
 class Jobs {
 
-	private final AtomicInteger callers = new AtomicInteger();
-
-	private final SlowSockets sockets = new SlowSockets();
+	private final Dependency dependency = new Dependency();
 
 	/** Computes, and gives the time at which it ended. */
 	CompletableFuture<Long> compute(double units) {
@@ -26,18 +25,8 @@ class Jobs {
 		return ended();
 	}
 
-	CompletableFuture<Long> read(double millis) {
-		this.sockets.awaitReply(millis);
-		return ended();
-	}
-
 	CompletableFuture<Long> hold(double heapShare, double millis) {
 		return Work.holding(heapShare, () -> block(millis));
-	}
-
-	CompletableFuture<Long> holdLate(double heapShare, double millisBefore, double millis) {
-		Work.pause(millisBefore);
-		return hold(heapShare, millis);
 	}
 
 	CompletableFuture<Long> litter(double heapShare, double millis) {
@@ -49,9 +38,7 @@ class Jobs {
 	 * Calls a dependency whose throughput peaks at {@code knee} callers and then falls.
 	 */
 	CompletableFuture<Long> callDownstream(int knee, double millis) {
-		double crowding = Math.max(1, this.callers.incrementAndGet() / (double) knee);
-		Work.pause(millis * crowding * crowding);
-		this.callers.decrementAndGet();
+		this.dependency.call(knee, Dependency.Degradation.THRASHING, millis);
 		return ended();
 	}
 

@@ -9,10 +9,13 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 
+import io.github.resilience4j.bulkhead.BulkheadFullException;
+
 import io.github.backpressure.bench.harness.BenchApplication;
 import io.github.backpressure.bench.harness.Metric;
+import io.github.backpressure.bench.harness.Progress;
 import io.github.backpressure.bench.harness.Result;
-import io.github.resilience4j.bulkhead.BulkheadFullException;
+import io.github.backpressure.bench.harness.Work;
 
 /**
  * CPU-bound jobs that arrive at random, at three times what the machine can do. Refusing
@@ -55,7 +58,7 @@ record Overload(List<Double> sizes, double periodMillis, Duration deadline, doub
 			offer(jobs, units).ifPresent((future) -> accepted.add(new Arrival(future, latest, millis)));
 			at += this.random.nextExponential() * millis / (FACTOR * cores);
 		}
-		Batch.awaitEnd(accepted.stream().map(Arrival::future).toList());
+		Progress.awaitEnd(accepted.stream().map(Arrival::future).toList());
 		long lost = accepted.stream().filter((arrival) -> !arrival.future().isDone()).count();
 		double useful = accepted.stream().filter(Arrival::endedInTime).mapToDouble(Arrival::millis).sum();
 		return (lost > 0) ? Result.failed(lost + " tasks lost")

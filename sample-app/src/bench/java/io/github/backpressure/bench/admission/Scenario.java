@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 import io.github.backpressure.bench.harness.BenchApplication;
+import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Result;
 
 /** The timed part of a run. */
@@ -24,9 +25,9 @@ interface Scenario {
 				if (!phase.finished()) {
 					return phase;
 				}
-				double seconds = phase.get(Batch.SECONDS.name());
+				double seconds = phase.get(Metric.SECONDS.name());
 				metrics.put("s in phase " + (i + 1), seconds);
-				metrics.merge(Batch.SECONDS.name(), seconds, Double::sum);
+				metrics.merge(Metric.SECONDS.name(), seconds, Double::sum);
 			}
 			return Result.of(metrics);
 		};

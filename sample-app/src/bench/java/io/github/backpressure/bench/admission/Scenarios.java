@@ -3,13 +3,13 @@ package io.github.backpressure.bench.admission;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.harness.Options;
+import io.github.backpressure.bench.harness.Work;
 
 /**
  * Draws the sizes and times of every workload from the seed. Each figure below is a
@@ -27,15 +27,15 @@ final class Scenarios {
 		this.options = options;
 	}
 
-	Batch computing() {
+	private Batch computing() {
 		return batch("computing", 400, 0, 4, (jobs, share, units) -> jobs.compute(units));
 	}
 
-	Batch waiting() {
+	private Batch waiting() {
 		return batch("waiting", 2500, 0, 30, (jobs, share, millis) -> jobs.block(millis));
 	}
 
-	Batch holding() {
+	private Batch holding() {
 		return batch("holding", 100, HEAVY, 60, Jobs::hold);
 	}
 
@@ -43,16 +43,8 @@ final class Scenarios {
 		return Scenario.phases(computing(), waiting(), holding());
 	}
 
-	Scenario mixed() {
-		return computing().then(waiting()).then(holding()).shuffled(random("mixed"));
-	}
-
 	Scenario jump() {
 		return batch("jump", 1500, LIGHT, 40, Jobs::hold).then(batch("jump", 80, HEAVY, 40, Jobs::hold));
-	}
-
-	Scenario jumpWithLongHolds() {
-		return batch("long holds", 400, LIGHT, 200, Jobs::hold).then(batch("long holds", 40, HEAVY, 200, Jobs::hold));
 	}
 
 	Scenario foreground() {
@@ -68,15 +60,10 @@ final class Scenarios {
 		return random("knee").nextInt(12, 49);
 	}
 
-	/** The noise is the deviation of the logarithm of the latency. */
-	Scenario downstream(double noise) {
-		Random random = random("downstream");
+	Scenario downstream() {
 		int knee = knee();
-		double typical = near(20, random);
-		return batch(knee * 110, () -> {
-			double millis = typical * Math.exp(noise * random.nextGaussian());
-			return (jobs) -> jobs.callDownstream(knee, millis);
-		});
+		double millis = near(20, random("downstream"));
+		return batch(knee * 110, () -> (jobs) -> jobs.callDownstream(knee, millis));
 	}
 
 	Scenario overload() {
@@ -92,33 +79,6 @@ final class Scenarios {
 			double millis = median * Math.min(25, Math.exp(random.nextGaussian()));
 			return (jobs) -> jobs.block(millis);
 		});
-	}
-
-	Scenario sockets() {
-		return batch("sockets", 7000, 0, 80, (jobs, share, millis) -> jobs.read(millis));
-	}
-
-	Scenario longJobs() {
-		return batch("long jobs", 200, 0, 2000, (jobs, share, millis) -> jobs.block(millis));
-	}
-
-	Batch late() {
-		return batch("late", 200, HEAVY, 50, Scenarios::holdLate);
-	}
-
-	/** For a while the second wait is five times as long, as when a dependency stalls. */
-	Scenario lateWithStall() {
-		return late()
-			.then(batch("late", 40, HEAVY, 50, (jobs, share, millis) -> jobs.holdLate(share, millis, 5 * millis)));
-	}
-
-	private static CompletableFuture<Long> holdLate(Jobs jobs, double heapShare, double millis) {
-		return jobs.holdLate(heapShare, millis, millis);
-	}
-
-	Scenario lateTurningHeavy() {
-		return batch("turning", 600, LIGHT, 30, Scenarios::holdLate)
-			.then(batch("turning", 80, HEAVY, 30, Scenarios::holdLate));
 	}
 
 	/** Returns about how many heavy jobs the heap has room for. */
@@ -141,12 +101,8 @@ final class Scenarios {
 		return new Batch(Stream.generate(calls).limit((long) Math.ceil(count * this.options.scale())).toList());
 	}
 
-	/**
-	 * One stream for each name, so that a batch is the same alone and within a workload.
-	 */
 	private Random random(String name) {
-		// Random's first draws are alike for neighbouring seeds.
-		return new Random(new SplittableRandom(31 * this.options.seed() + name.hashCode()).nextLong());
+		return this.options.random(name);
 	}
 
 	private static double near(double centre, Random random) {

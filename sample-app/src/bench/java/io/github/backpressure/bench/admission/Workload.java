@@ -1,59 +1,39 @@
 package io.github.backpressure.bench.admission;
 
-import java.util.List;
 import java.util.Locale;
 
 import io.github.backpressure.bench.harness.Metric;
-import io.github.backpressure.bench.harness.Row;
 
-/** The admission workloads, and the ratio to the best peer that each should reach. */
+/** The workloads of fixed sizes. Those without a target serve to tune the gate. */
 enum Workload {
 
-	SHIFT(2.5), SHIFT_COMPUTING(Row.NO_TARGET), SHIFT_WAITING(Row.NO_TARGET), SHIFT_HOLDING(Row.NO_TARGET), JUMP(2),
-	JUMP_LONG(2), FOREGROUND(2), MIXED(0.8), GARBAGE(0.8), DOWNSTREAM(0.8), DOWNSTREAM_NOISY(0.8),
-	OVERLOAD(Row.NO_TARGET), BLOCKING(0.7), BLOCKING_SOCKETS(0.7), BLOCKING_LONG(0.5), LATE(1),
-	LATE_STALL(Row.NO_TARGET), LATE_HEAVY(1);
+	FOREGROUND, OVERLOAD, SHIFT, JUMP, GARBAGE, DOWNSTREAM, BLOCKING;
 
-	static final List<Workload> PHASES_OF_SHIFT = List.of(SHIFT_COMPUTING, SHIFT_WAITING, SHIFT_HOLDING);
-
-	final double target;
-
-	Workload(double target) {
-		this.target = target;
+	boolean hasTarget() {
+		return this == FOREGROUND || this == OVERLOAD;
 	}
 
 	String label() {
-		return name().toLowerCase(Locale.ROOT).replace('_', '-');
+		return name().toLowerCase(Locale.ROOT);
 	}
 
 	Metric metric() {
 		return switch (this) {
 			case FOREGROUND -> Foreground.LATENCY;
 			case OVERLOAD -> Overload.IN_TIME;
-			default -> Batch.SECONDS;
+			default -> Metric.SECONDS;
 		};
 	}
 
 	Scenario scenario(Scenarios scenarios) {
 		return switch (this) {
-			case SHIFT -> scenarios.shift();
-			case SHIFT_COMPUTING -> scenarios.computing();
-			case SHIFT_WAITING -> scenarios.waiting();
-			case SHIFT_HOLDING -> scenarios.holding();
-			case JUMP -> scenarios.jump();
-			case JUMP_LONG -> scenarios.jumpWithLongHolds();
 			case FOREGROUND -> scenarios.foreground();
-			case MIXED -> scenarios.mixed();
-			case GARBAGE -> scenarios.garbage();
-			case DOWNSTREAM -> scenarios.downstream(0);
-			case DOWNSTREAM_NOISY -> scenarios.downstream(0.5);
 			case OVERLOAD -> scenarios.overload();
+			case SHIFT -> scenarios.shift();
+			case JUMP -> scenarios.jump();
+			case GARBAGE -> scenarios.garbage();
+			case DOWNSTREAM -> scenarios.downstream();
 			case BLOCKING -> scenarios.heavyTailed();
-			case BLOCKING_SOCKETS -> scenarios.sockets();
-			case BLOCKING_LONG -> scenarios.longJobs();
-			case LATE -> scenarios.late();
-			case LATE_STALL -> scenarios.lateWithStall();
-			case LATE_HEAVY -> scenarios.lateTurningHeavy();
 		};
 	}
 
@@ -61,13 +41,12 @@ enum Workload {
 	int likelySize(Scenarios scenarios) {
 		int cores = Runtime.getRuntime().availableProcessors();
 		return switch (this) {
-			case SHIFT, SHIFT_HOLDING, JUMP, JUMP_LONG, LATE, LATE_STALL, LATE_HEAVY -> scenarios.heavyJobsThatFit();
-			case SHIFT_COMPUTING, FOREGROUND -> cores;
+			case FOREGROUND -> cores;
 			case OVERLOAD -> 2 * cores;
-			case MIXED, GARBAGE -> 64;
-			case DOWNSTREAM, DOWNSTREAM_NOISY -> scenarios.knee();
-			case SHIFT_WAITING, BLOCKING_LONG -> 256;
-			case BLOCKING, BLOCKING_SOCKETS -> 768;
+			case SHIFT, JUMP -> scenarios.heavyJobsThatFit();
+			case GARBAGE -> 64;
+			case DOWNSTREAM -> scenarios.knee();
+			case BLOCKING -> 768;
 		};
 	}
 

@@ -59,6 +59,12 @@ public final class BenchApplication {
 		return capacity(this.subject.size());
 	}
 
+	/** Adds properties, each written {@code name=value}. */
+	public BenchApplication properties(String... properties) {
+		this.builder.properties(properties);
+		return this;
+	}
+
 	/** Sets how many such executors there are. */
 	public BenchApplication executors(int executors) {
 		this.executors = executors;

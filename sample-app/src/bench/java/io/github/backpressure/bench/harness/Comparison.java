@@ -17,6 +17,11 @@ public interface Comparison {
 	/** Measures one subject, and prints each run. */
 	void runAlone(String subject, Options options);
 
+	/** True if it runs when {@code bench.workloads} is not set. */
+	default boolean runsByDefault() {
+		return true;
+	}
+
 	default boolean isCalled(String name) {
 		return name().equals(name) || group().equals(name);
 	}

@@ -1,9 +1,12 @@
 package io.github.backpressure.bench.harness;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,22 +15,75 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
+import org.springframework.util.Assert;
+
+import io.github.backpressure.Queues;
+
 /** Runs one measurement in a fresh JVM. */
 public final class Fork {
 
-	private static final int LIMIT_SECONDS = 120;
+	/** The time to start a JVM and to fill its heap, on a busy machine. */
+	private static final int START_SECONDS = 45;
 
 	/** The status of {@code -XX:+ExitOnOutOfMemoryError}. */
 	private static final int OUT_OF_MEMORY = 3;
 
-	private Fork() {
+	private final Options options;
+
+	private final List<String> flags;
+
+	private final List<String> classpath = new ArrayList<>(
+			List.of(System.getProperty("java.class.path").split(File.pathSeparator, -1)));
+
+	private long limitSeconds = 120;
+
+	public Fork(Options options) {
+		this.options = options;
+		this.flags = new ArrayList<>(options.jvmFlags());
 	}
 
 	/** Runs a main class that calls {@link #measure}, and prints a line of progress. */
 	public static Result run(Options options, String label, Class<?> main, Object... arguments) {
-		List<String> command = new ArrayList<>(List.of(options.java()));
-		command.addAll(options.jvmFlags());
-		command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+		return new Fork(options).run(label, main, arguments);
+	}
+
+	/** Sets the maximum heap, unless {@code bench.jvm} does. */
+	public Fork heap(int megabytes) {
+		this.flags.set(0, "-Xmx" + megabytes + "m");
+		return this;
+	}
+
+	/** Adds the jars of a directory beside the compiled benchmarks. */
+	public Fork libraries(String directory) {
+		this.classpath.add(location(Fork.class).resolveSibling(directory) + File.separator + "*");
+		return this;
+	}
+
+	/** Puts the build that the subject names in place of ours. */
+	public Fork subject(Subject subject) {
+		if (subject.isReleased()) {
+			Path jar = this.options.released()
+				.orElseThrow(() -> new IllegalArgumentException(
+						"The subject 'released' needs bench.released, the path of an autoconfigure jar"));
+			Path ours = location(Queues.class);
+			Assert.state(this.classpath.removeIf((entry) -> Path.of(entry).toAbsolutePath().normalize().equals(ours)),
+					() -> ours + " is not on the class path");
+			this.classpath.add(jar.toString());
+		}
+		return this;
+	}
+
+	/** Says when the JVM cuts its run off. One that outlasts this by far has hung. */
+	public Fork cutOff(double seconds) {
+		this.limitSeconds = (long) seconds + START_SECONDS;
+		return this;
+	}
+
+	/** Runs a main class that calls {@link #measure}, and prints a line of progress. */
+	public Result run(String label, Class<?> main, Object... arguments) {
+		List<String> command = new ArrayList<>(List.of(this.options.java()));
+		command.addAll(this.flags);
+		command.addAll(List.of("-cp", String.join(File.pathSeparator, this.classpath), main.getName()));
 		Stream.of(arguments).map(String::valueOf).forEach(command::add);
 		return Steal.undisturbed(label, () -> {
 			try {
@@ -50,8 +106,12 @@ public final class Fork {
 		}
 	}
 
-	private static Result read(Process process) throws IOException {
-		CompletableFuture<Process> ended = process.onExit().orTimeout(LIMIT_SECONDS, TimeUnit.SECONDS);
+	private static Path location(Class<?> type) {
+		return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString())).normalize();
+	}
+
+	private Result read(Process process) throws IOException {
+		CompletableFuture<Process> ended = process.onExit().orTimeout(this.limitSeconds, TimeUnit.SECONDS);
 		CompletableFuture<Process> gone = ended.exceptionallyCompose((timeout) -> {
 			process.toHandle().destroyForcibly();
 			return process.onExit();
@@ -69,7 +129,7 @@ public final class Fork {
 		}
 		int status = gone.join().exitValue();
 		if (ended.isCompletedExceptionally()) {
-			return Result.failed("no end in " + LIMIT_SECONDS + " s");
+			return Result.failed("hung: no answer in " + this.limitSeconds + " s");
 		}
 		if (status == OUT_OF_MEMORY) {
 			return Result.failed("out of memory");

@@ -10,6 +10,9 @@ import java.util.Comparator;
  */
 public record Metric(String name, boolean higherIsBetter) {
 
+	/** The time from the first submission to the end of the last job. */
+	public static final Metric SECONDS = cost("s");
+
 	public static Metric cost(String name) {
 		return new Metric(name, false);
 	}

@@ -1,5 +1,6 @@
 package io.github.backpressure.bench.harness;
 
+import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -49,8 +50,9 @@ public final class Peers {
 			case "forkjoin" -> new ForkJoinPool(threads(peer));
 			case "vegas" -> adaptive(VegasLimit.newDefault(), sheds);
 			case "gradient2" -> adaptive(Gradient2Limit.newDefault(), sheds);
+			case "temporal" -> new TemporalExecutor(Duration.ofMillis(peer.size()), queueSize, sheds);
 			default -> throw new IllegalArgumentException("'" + peer
-					+ "' is none of ours, spring:N, jdk:N, jboss:N, bulkhead:N, forkjoin:N, vegas and gradient2");
+					+ "' is none of ours, released, spring:N, jdk:N, jboss:N, bulkhead:N, forkjoin:N, temporal:N, vegas and gradient2");
 		};
 	}
 

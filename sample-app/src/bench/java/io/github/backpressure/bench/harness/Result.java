@@ -13,8 +13,7 @@ import java.util.stream.Collectors;
  */
 public record Result(Map<String, Double> metrics, String failure) {
 
-	/** A run that was stopped for being far behind the best. It has lost nothing. */
-	public static final Result CUT_OFF = failed("cut off");
+	private static final String CUT_OFF = "cut off";
 
 	static final String PREFIX = "RESULT ";
 
@@ -26,7 +25,13 @@ public record Result(Map<String, Double> metrics, String failure) {
 		return new Result(Map.of(), reason);
 	}
 
-	static Result parse(String line) {
+	/** Returns a run that was stopped for being slow. It has lost nothing. */
+	static Result cutOff(String progress) {
+		return failed(CUT_OFF + " " + progress);
+	}
+
+	/** Reads what {@link #toLine} wrote. */
+	public static Result parse(String line) {
 		String[] parts = line.substring(PREFIX.length()).split(";", -1);
 		Map<String, Double> metrics = new TreeMap<>();
 		for (int i = 1; i < parts.length; i += 2) {
@@ -39,15 +44,39 @@ public record Result(Map<String, Double> metrics, String failure) {
 		return this.failure.isEmpty();
 	}
 
+	public boolean wasCutOff() {
+		return this.failure.startsWith(CUT_OFF);
+	}
+
+	/** True if the run failed for more than being slow. */
+	public boolean lostWork() {
+		return !finished() && !wasCutOff();
+	}
+
 	public double get(String metric) {
 		return Objects.requireNonNull(this.metrics.get(metric), metric);
 	}
 
-	/** Hands this result to the suite and ends the JVM, whatever is still running. */
-	public void exit() {
+	/** Returns a result with the metrics of both, or with the failures of either. */
+	public Result and(Result other) {
+		if (!finished() || !other.finished()) {
+			return failed(this + ", " + other);
+		}
+		Map<String, Double> both = new TreeMap<>(this.metrics);
+		both.putAll(other.metrics);
+		return of(both);
+	}
+
+	/** Returns the form in which a result passes between processes. */
+	public String toLine() {
 		StringBuilder line = new StringBuilder(PREFIX + this.failure);
 		this.metrics.forEach((name, value) -> line.append(';').append(name).append(';').append(value));
-		System.out.println(line);
+		return line.toString();
+	}
+
+	/** Hands this result to the suite and ends the JVM, whatever is still running. */
+	public void exit() {
+		System.out.println(toLine());
 		Runtime.getRuntime().halt(0);
 	}
 

@@ -42,7 +42,7 @@ public final class Steal {
 			System.out.printf("  %-26s %s%s%n", label, attempt.result(),
 					disturbed ? " (%.0f%% stolen)".formatted(100 * attempt.stolen()) : "");
 			// A lost task counts, whatever the host did.
-			if (!disturbed || !(attempt.result().finished() || attempt.result().equals(Result.CUT_OFF))) {
+			if (!disturbed || attempt.result().lostWork()) {
 				return attempt.result();
 			}
 			best = (best == null || attempt.stolen() < best.stolen()) ? attempt : best;

@@ -3,8 +3,6 @@ package io.github.backpressure.bench.report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -24,11 +22,13 @@ public record Report(List<Row> rows, Options options) {
 			A ratio above 1 favours ours. Figures are medians, and spread is the range of the runs over their median. \
 			A peer is written `name:threads`: `spring` is `ThreadPoolTaskExecutor`, `jdk` is `ThreadPoolExecutor` over \
 			`ArrayBlockingQueue`, `jboss` is `EnhancedQueueExecutor` and `bulkhead` is `ThreadPoolBulkhead`. \
+			`temporal:N` is Temporal's `ResourceBasedSlotSupplier` with a ramp throttle of N ms. \
 			A peer that loses a task does not count. Only ours records meters.""";
 
 	private static final String SWEEP = """
-			Sizes up to %d are swept with `spring` in single runs. The other three fixed pools are tried at its best \
-			size, `vegas` and `gradient2` with their defaults, and the winner is repeated.""";
+			Sizes up to %d are swept with `spring` in single runs, and so is the throttle of `temporal`. On the \
+			workloads of fixed sizes, the other three pools are tried at the best size, and `vegas` and `gradient2` \
+			with their defaults. The winner is repeated.""";
 
 	private static final String QUICK = """
 			Quick mode: no sweep. The peer is `spring` at a guessed size, which may not be its best.""";
@@ -69,11 +69,15 @@ public record Report(List<Row> rows, Options options) {
 		List<String> failures = row.ours().failures();
 		String ratio = Double.isInfinite(row.ratio()) ? "∞" : Series.format(row.ratio());
 		return Stream
-			.of(row.workload(), metric, Series.format(row.ours().median(metric)), row.peer().label(),
-					Series.format(row.peer().median(metric)), ratio, target(row),
-					percent(row.ours().spread(metric)) + ", " + percent(row.peer().spread(metric)),
+			.of(row.workload(), metric, Series.format(row.ours().median(metric)), row.peer().label(), peerFigure(row),
+					ratio, target(row), percent(row.ours().spread(metric)) + ", " + percent(row.peer().spread(metric)),
 					failures.isEmpty() ? "0" : "**" + String.join("; ", failures) + "**")
 			.collect(Collectors.joining(" | ", "| ", " |"));
+	}
+
+	private static String peerFigure(Row row) {
+		List<String> failures = row.peer().failures();
+		return failures.isEmpty() ? Series.format(row.peer().median(row.metric().name())) : failures.get(0);
 	}
 
 	private static String target(Row row) {

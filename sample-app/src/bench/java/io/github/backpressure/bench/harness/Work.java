@@ -1,11 +1,12 @@
-package io.github.backpressure.bench.admission;
+package io.github.backpressure.bench.harness;
 
 import java.lang.ref.Reference;
+import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /** The things that jobs do: compute, wait and allocate. */
-final class Work {
+public final class Work {
 
 	/** About a millisecond of {@link #compute} on a server core. */
 	private static final int STEPS_PER_UNIT = 400_000;
@@ -20,7 +21,7 @@ final class Work {
 	}
 
 	/** Does a fixed amount of arithmetic, which takes longer on a contended core. */
-	static void compute(double units) {
+	public static void compute(double units) {
 		long state = 1;
 		for (int step = (int) (units * STEPS_PER_UNIT); step > 0; step--) {
 			state ^= state << 13;
@@ -31,7 +32,7 @@ final class Work {
 	}
 
 	/** Returns the milliseconds that a unit takes on a free core, once compiled. */
-	static double millisPerUnit() {
+	public static double millisPerUnit() {
 		long best = Long.MAX_VALUE;
 		for (int i = 0; i < 60; i++) {
 			long start = System.nanoTime();
@@ -41,19 +42,27 @@ final class Work {
 		return best / 1e6;
 	}
 
-	static void pause(double millis) {
+	public static void pause(double millis) {
 		pauseUntil(System.nanoTime() + (long) (millis * 1e6));
 	}
 
-	static void pauseUntil(long nanoTime) {
+	public static void pauseUntil(long nanoTime) {
 		for (long left = nanoTime - System.nanoTime(); left > 0; left = nanoTime - System.nanoTime()) {
 			LockSupport.parkNanos(left);
 		}
 	}
 
+	/** Allocates a share of the maximum heap. */
+	public static byte[][] allocate(double share) {
+		long bytes = bytes(share);
+		byte[][] chunks = new byte[(int) (bytes / CHUNK) + 1][];
+		Arrays.setAll(chunks, (i) -> new byte[(i > 0) ? CHUNK : (int) (bytes % CHUNK)]);
+		return chunks;
+	}
+
 	/** Allocates a share of the maximum heap, and holds it during an action. */
-	static <T> T holding(double share, Supplier<T> action) {
-		byte[][] held = new byte[chunks(share)][CHUNK];
+	public static <T> T holding(double share, Supplier<T> action) {
+		byte[][] held = allocate(share);
 		try {
 			return action.get();
 		}
@@ -63,14 +72,14 @@ final class Work {
 	}
 
 	/** Allocates a share of the maximum heap, and keeps none of it. */
-	static void litter(double share) {
-		for (int i = chunks(share); i > 0; i--) {
-			sink = new byte[CHUNK];
+	public static void litter(double share) {
+		for (long left = bytes(share); left > 0; left -= CHUNK) {
+			sink = new byte[(int) Math.min(left, CHUNK)];
 		}
 	}
 
-	private static int chunks(double share) {
-		return (int) (share * Runtime.getRuntime().maxMemory() / CHUNK);
+	private static long bytes(double share) {
+		return (long) (share * Runtime.getRuntime().maxMemory());
 	}
 
 }
