@@ -6,11 +6,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.admission.AdmissionComparison;
+import io.github.backpressure.bench.drawn.DrawnComparison;
 import io.github.backpressure.bench.footprint.Footprints;
 import io.github.backpressure.bench.handoff.Microbenchmarks;
 import io.github.backpressure.bench.harness.Comparison;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Row;
+import io.github.backpressure.bench.real.CheckpointComparison;
+import io.github.backpressure.bench.real.RealComparison;
 import io.github.backpressure.bench.report.Report;
 
 /** Runs the comparisons that {@link Options} selects, and reports them. */
@@ -41,7 +44,9 @@ public final class Suite {
 	}
 
 	private static List<Comparison> select(List<String> names) {
-		List<Comparison> all = Stream.of(AdmissionComparison.all(), Microbenchmarks.all(), Footprints.all())
+		List<Comparison> all = Stream
+			.of(RealComparison.all(), List.<Comparison>of(new CheckpointComparison()), DrawnComparison.all(),
+					AdmissionComparison.all(), Microbenchmarks.all(), Footprints.all())
 			.flatMap(List::stream)
 			.toList();
 		for (String name : names) {
@@ -50,7 +55,9 @@ public final class Suite {
 						all.stream().flatMap((each) -> Stream.of(each.group(), each.name())).distinct().toList()));
 			}
 		}
-		return all.stream().filter((each) -> names.isEmpty() ? each.runsByDefault() : names.stream().anyMatch(each::isCalled)).toList();
+		return all.stream()
+			.filter((each) -> names.isEmpty() ? each.runsByDefault() : names.stream().anyMatch(each::isCalled))
+			.toList();
 	}
 
 }

@@ -1,0 +1,61 @@
+package io.github.backpressure.bench.real;
+
+import java.util.List;
+import java.util.Map;
+
+import io.github.backpressure.bench.harness.Comparison;
+import io.github.backpressure.bench.harness.Fork;
+import io.github.backpressure.bench.harness.Metric;
+import io.github.backpressure.bench.harness.Options;
+import io.github.backpressure.bench.harness.Result;
+import io.github.backpressure.bench.harness.Row;
+import io.github.backpressure.bench.harness.Series;
+
+/** What checkpoints cost a thread that is not a gated worker. */
+public final class CheckpointComparison implements Comparison {
+
+	private static final Metric TIME = Metric.cost("us");
+
+	/** At most 2% more. */
+	private static final double TARGET = 1 / 1.02;
+
+	@Override
+	public String name() {
+		return "checkpoints";
+	}
+
+	@Override
+	public String group() {
+		return name();
+	}
+
+	@Override
+	public List<Row> run(Options options) {
+		try (Surroundings surroundings = Surroundings.open(options)) {
+			Fork fork = new Fork(options).libraries(RealTrial.LIBRARIES).cutOff(options.limitSeconds());
+			Series runs = Series.repeat(name(), options.runs(), () -> fork.run(name(), CheckpointProbe.class,
+					surroundings.databaseUrl(), surroundings.serverUrl()));
+			return List.of(row("checkpoints, a query", "query", runs), row("checkpoints, an HTTP call", "call", runs));
+		}
+	}
+
+	/** Both subjects always run, since they share a JVM. */
+	@Override
+	public void runAlone(String subject, Options options) {
+		run(options);
+	}
+
+	private static Row row(String name, String call, Series runs) {
+		return new Row(name, TIME, side("ours", CheckpointProbe.metric(call, true), runs),
+				side("checkpoints off", CheckpointProbe.metric(call, false), runs), TARGET);
+	}
+
+	private static Series side(String label, String metric, Series runs) {
+		return new Series(label,
+				runs.results()
+					.stream()
+					.map((run) -> run.finished() ? Result.of(Map.of(TIME.name(), run.get(metric))) : run)
+					.toList());
+	}
+
+}

@@ -1,0 +1,79 @@
+package io.github.backpressure.bench.real;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.context.ApplicationContext;
+
+import io.github.backpressure.bench.harness.BenchApplication;
+import io.github.backpressure.bench.harness.Conditions;
+import io.github.backpressure.bench.harness.Fork;
+import io.github.backpressure.bench.harness.Options;
+import io.github.backpressure.bench.harness.Peers;
+import io.github.backpressure.bench.harness.Progress;
+import io.github.backpressure.bench.harness.Result;
+import io.github.backpressure.bench.harness.Subject;
+
+/** One run of a real workload on one subject, in a web service of its own. */
+final class RealTrial {
+
+	/** Where the build leaves Boot's JDBC and HTTP client modules. */
+	static final String LIBRARIES = "bench-service";
+
+	private static final int WARM_UP_JOBS = 10;
+
+	private RealTrial() {
+	}
+
+	static Result fork(RealWorkload workload, Subject subject, double cutOffSeconds, Surroundings surroundings,
+			Options options) {
+		Result result = new Fork(options).libraries(LIBRARIES)
+			.subject(subject)
+			.cutOff(cutOffSeconds)
+			.run(workload.label() + " " + subject, RealTrial.class, workload, subject, cutOffSeconds,
+					surroundings.databaseUrl(), surroundings.serverUrl());
+		surroundings.stopRequests();
+		return result;
+	}
+
+	public static void main(String[] args) {
+		Fork.measure(() -> run(RealWorkload.valueOf(args[0]), Subject.parse(args[1]), Double.parseDouble(args[2]),
+				args[3], args[4]));
+	}
+
+	private static Result run(RealWorkload workload, Subject subject, double cutOffSeconds, String databaseUrl,
+			String serverUrl) {
+		Options options = Options.fromSystemProperties();
+		List<RealWorkload.Job> jobs = workload.jobs(options);
+		ApplicationContext context = new BenchApplication(subject, OrderController.class, workload.bean())
+			.capacity(Math.max(Peers.CAPACITY, jobs.size()))
+			.properties("spring.datasource.url=" + databaseUrl, "feeds.url=" + serverUrl)
+			.startWeb();
+		Object bean = context.getBean(workload.bean());
+		// Loads the jobs' classes. These calls bypass the proxy, so the executor stays
+		// cold.
+		for (int i = 0; i < WARM_UP_JOBS; i++) {
+			workload.call(AopProxyUtils.getSingletonTarget(bean), new RealWorkload.Job(100, 0));
+		}
+		tell(serverUrl + "/requests/start/" + context.getEnvironment().getProperty("local.server.port"));
+		return new Conditions(subject, options.live(), cutOffSeconds, options).during(context, () -> {
+			Result batch = Progress.timed(jobs, (job) -> workload.call(bean, job));
+			return batch.and(Result.parse(tell(serverUrl + "/requests/finish")));
+		});
+	}
+
+	private static String tell(String url) {
+		try (InputStream reply = URI.create(url).toURL().openStream()) {
+			return new String(reply.readAllBytes(), StandardCharsets.UTF_8);
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+}

@@ -1,0 +1,97 @@
+package io.github.backpressure.bench.real;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+
+import io.github.backpressure.bench.harness.Options;
+import io.github.backpressure.bench.harness.Work;
+
+/**
+ * The database, the feed server and the users of the measured service. They run in the
+ * suite's JVM, and the service says over HTTP when the users start and finish.
+ */
+final class Surroundings implements AutoCloseable {
+
+	private final Postgres postgres;
+
+	private final Feeds feeds = new Feeds();
+
+	private final ExecutorService threads = Executors.newCachedThreadPool();
+
+	private final HttpServer server;
+
+	private volatile Optional<Requests> requests = Optional.empty();
+
+	private Surroundings(Options options) throws IOException {
+		this.postgres = new Postgres(options);
+		// By default a reply waits 40 ms for an ACK, and only 200 connections are kept.
+		System.setProperty("sun.net.httpserver.nodelay", "true");
+		System.setProperty("sun.net.httpserver.maxIdleConnections", "4096");
+		this.server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 4096);
+		this.server.setExecutor(this.threads);
+		this.server.createContext("/feeds/", (exchange) -> {
+			Work.pause(segment(exchange, 3));
+			this.feeds.send(exchange, segment(exchange, 2));
+		});
+		this.server.createContext("/requests/start/", (exchange) -> {
+			stopRequests();
+			this.requests = Optional.of(new Requests(segment(exchange, 3)));
+			reply(exchange, "started");
+		});
+		this.server.createContext("/requests/finish",
+				(exchange) -> reply(exchange, this.requests.orElseThrow().finish().toLine()));
+		this.server.start();
+	}
+
+	static Surroundings open(Options options) {
+		try {
+			return new Surroundings(options);
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	String databaseUrl() {
+		return this.postgres.url();
+	}
+
+	String serverUrl() {
+		return "http://127.0.0.1:" + this.server.getAddress().getPort();
+	}
+
+	/** Ends the requests to a service, which may have died without saying so. */
+	void stopRequests() {
+		this.requests.ifPresent(Requests::close);
+	}
+
+	@Override
+	public void close() {
+		stopRequests();
+		this.server.stop(0);
+		this.threads.shutdown();
+		this.postgres.close();
+	}
+
+	private static int segment(HttpExchange exchange, int index) {
+		return Integer.parseInt(exchange.getRequestURI().getPath().split("/", -1)[index]);
+	}
+
+	private static void reply(HttpExchange exchange, String text) throws IOException {
+		exchange.sendResponseHeaders(200, 0);
+		try (OutputStream body = exchange.getResponseBody()) {
+			body.write(text.getBytes(StandardCharsets.UTF_8));
+		}
+	}
+
+}
