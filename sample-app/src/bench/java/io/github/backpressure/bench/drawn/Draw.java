@@ -36,6 +36,11 @@ record Draw(int number, Shape shape, int heapMegabytes, double live, double ligh
 	/** A kind that allocates less for each job shows the gate next to nothing. */
 	private static final int NEXT_TO_NOTHING_BYTES = 64 * 1024;
 
+	/** The least share of the heap that a job allocates. */
+	private static final double SMALLEST = 0.00001;
+
+	private static final double MAX_GROWTH = 5000;
+
 	/** The live heap of the application itself. */
 	private static final double APPLICATION_MEGABYTES = 25;
 
@@ -46,17 +51,19 @@ record Draw(int number, Shape shape, int heapMegabytes, double live, double ligh
 		double live = between(0.02, 0.6, random);
 		// Every draw can be done: one job at a time fits with room to spare.
 		double largest = Math.min(0.4, 0.8 * room(heapMegabytes, live));
+		// Below 0.5%, the heap would bound no pool of a usual size.
+		double heavy = between(0.005, largest, random);
 		double light = switch (shape) {
+			case JUMP, TAIL, LATE_GUARDED, LATE_UNGUARDED ->
+				heavy / between(2, Math.min(MAX_GROWTH, heavy / SMALLEST), random);
+			case SHIFT, MIXED, BLOCKING, DOWNSTREAM -> between(SMALLEST, 0.001, random);
 			case GARBAGE -> between(0.001, 0.4, random);
-			case SHIFT, MIXED, BLOCKING, DOWNSTREAM -> between(1e-5, 0.001, random);
-			default -> between(1e-5, largest / 2, random);
+			case LONG_JOBS -> between(SMALLEST, largest, random);
 		};
-		double heavy = light;
-		if (shape.grows()) {
-			heavy = light * between(2, Math.min(5000, largest / light), random);
-		}
-		else if (shape.hasThreeKinds()) {
-			heavy = between(0.005, largest, random);
+		// Chance alone often leaves 40 draws without the case that has no known cure.
+		if (shape == Shape.LATE_UNGUARDED && number % 20 == 5) {
+			light = between(SMALLEST, NEXT_TO_NOTHING_BYTES / (1 + JITTER) / heapMegabytes / (1 << 20), random);
+			heavy = Math.min(heavy, MAX_GROWTH * light);
 		}
 		double garbage = (shape == Shape.GARBAGE) ? 1 - between(0.001, 0.1, random) : between(0.01, 0.9, random);
 		double heavyJobs = between(0.005, shape.waitsFirst() ? 1 : 0.3, random);

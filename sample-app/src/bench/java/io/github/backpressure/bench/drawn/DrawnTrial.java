@@ -26,11 +26,10 @@ record DrawnTrial(Draw draw, int count, Options options) {
 	private static final int MAX_JOBS = 40_000;
 
 	/**
-	 * Returns a trial for which the best pool needs about 3 s, or two of its longest
-	 * jobs.
+	 * Returns a trial for which the best pool needs about 3 s, or the time of 3.5 jobs.
 	 */
 	static DrawnTrial sized(Draw draw, Options options) {
-		double seconds = Math.max(3, 2 * draw.waits() * draw.waitMillis() / 1000);
+		double seconds = Math.max(3, 3.5 * draw.waits() * draw.waitMillis() / 1000);
 		int fits = 1;
 		int tooMany = MAX_JOBS;
 		while (tooMany > 1.1 * fits + 1) {

@@ -58,11 +58,9 @@ final class JobList {
 		return jobs;
 	}
 
-	/**
-	 * Returns how many heavy jobs overflow the heap together, up to twice Boot's threads.
-	 */
+	/** Returns how many heavy jobs overflow the heap together, up to 256. */
 	private int enoughToOverflow() {
-		return (int) Math.min(16, Math.ceil(1.3 * this.draw.room() / held(this.draw.heavy())));
+		return (int) Math.min(256, Math.ceil(1.3 * this.draw.room() / held(this.draw.heavy())));
 	}
 
 	private double jobsAMillisecond(double heapShare) {
@@ -86,7 +84,8 @@ final class JobList {
 		if (this.draw.shape() != Shape.BLOCKING) {
 			return jitter();
 		}
-		double longest = 3000 / (this.draw.waits() * this.draw.waitMillis());
+		// One job must not decide the time of the whole run.
+		double longest = Math.max(2, 1000 / (this.draw.waits() * this.draw.waitMillis()));
 		return Math.min(longest, Math.exp(this.random.nextGaussian()));
 	}
 
