@@ -46,11 +46,18 @@ final class ContainerMemoryMonitor implements ResourceMonitor {
 	private record Group(Path path, String limitFile, String usageFile, String statPrefix) {
 
 		double limit() {
-			return SystemFiles.number(this.path.resolve(this.limitFile), 0);
+			double own = SystemFiles.number(this.path.resolve(this.limitFile), 0);
+			// Version 1 also states the tightest limit of all parents, mounted or not.
+			double inherited = SystemFiles.numberAfter(stat(), "hierarchical_memory_limit ");
+			return (Double.isNaN(own) || inherited < own) ? inherited : own;
+		}
+
+		private List<String> stat() {
+			return SystemFiles.lines(this.path.resolve("memory.stat"));
 		}
 
 		double load() {
-			List<String> stat = SystemFiles.lines(this.path.resolve("memory.stat"));
+			List<String> stat = stat();
 			double cache = SystemFiles.numberAfter(stat, this.statPrefix + "inactive_file ")
 					+ SystemFiles.numberAfter(stat, this.statPrefix + "active_file ");
 			return Math.max(0, SystemFiles.number(this.path.resolve(this.usageFile), 0) - cache) / limit();

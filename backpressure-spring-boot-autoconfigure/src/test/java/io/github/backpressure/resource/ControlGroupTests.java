@@ -99,6 +99,19 @@ class ControlGroupTests {
 		assertThat(builtInLoads()).containsEntry("container-memory", 0.75);
 	}
 
+	@Test
+	void versionOneMemoryHeedsTheLimitOfAParentThatIsNotMounted() throws IOException {
+		write("proc/self/cgroup", "4:memory:/task/app\n");
+		write("proc/self/mountinfo", "42 38 0:38 /task/app /sys/fs/cgroup/memory ro - cgroup cgroup rw,memory\n");
+		write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+		write("sys/fs/cgroup/memory/memory.usage_in_bytes", "700\n");
+		String cache = "total_inactive_file 60\ntotal_active_file 40\n";
+		write("sys/fs/cgroup/memory/memory.stat", "hierarchical_memory_limit 9223372036854771712\n" + cache);
+		assertThat(builtInLoads()).doesNotContainKey("container-memory");
+		write("sys/fs/cgroup/memory/memory.stat", "hierarchical_memory_limit 1000\n" + cache);
+		assertThat(builtInLoads()).containsEntry("container-memory", 0.6);
+	}
+
 	private double cpuLoadWithBusyCores(double busyCores) {
 		SimulatedMachine machine = new SimulatedMachine();
 		machine.cores = new SystemMachine(this.root).cores();
