@@ -24,11 +24,16 @@ final class LateBeans {
 	 */
 	<T> Supplier<T> of(T meanwhile, Supplier<T> source) {
 		AtomicReference<T> reference = new AtomicReference<>(meanwhile);
-		this.pending.add(() -> reference.set(source.get()));
+		whenConnected(() -> reference.set(source.get()));
+		return () -> Objects.requireNonNull(reference.get());
+	}
+
+	/** Runs a look-up once all singletons exist, which may be now. */
+	void whenConnected(Runnable lookup) {
+		this.pending.add(lookup);
 		if (this.connected) {
 			connect();
 		}
-		return () -> Objects.requireNonNull(reference.get());
 	}
 
 	/** Looks up the beans, and returns whether there were any. */

@@ -11,6 +11,7 @@ import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategy;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.constraint.LoadPredictor;
+import io.github.backpressure.constraint.ReplaceableStrategy;
 import io.github.backpressure.constraint.TaskTracker;
 import io.github.backpressure.constraint.TrackedTask;
 import io.github.backpressure.resource.ResourceSampler;
@@ -61,9 +62,10 @@ final class PlugIns {
 
 	private ConstraintStrategyFactory late(ConstraintStrategyFactory factory) {
 		return (context) -> {
-			Supplier<ConstraintStrategy> strategy = this.lateBeans.of(ConstraintStrategies.predictive().create(context),
-					() -> factory.create(context));
-			return (head, conditions) -> strategy.get().judge(head, conditions);
+			ReplaceableStrategy strategy = new ReplaceableStrategy(context.queueName(),
+					ConstraintStrategies.predictive().create(context));
+			this.lateBeans.whenConnected(() -> strategy.replaceWith(factory.create(context)));
+			return strategy;
 		};
 	}
 

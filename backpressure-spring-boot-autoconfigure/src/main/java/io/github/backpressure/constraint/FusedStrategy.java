@@ -12,28 +12,33 @@ import org.jspecify.annotations.Nullable;
  */
 final class FusedStrategy implements ConstraintStrategy {
 
-	private final List<Part> parts = new ArrayList<>();
+	private final List<ConstraintStrategy> parts = new ArrayList<>();
 
 	private final boolean builtIn;
 
 	FusedStrategy(String queueName, List<ConstraintStrategy> strategies) {
 		for (ConstraintStrategy strategy : strategies) {
 			Objects.requireNonNull(strategy, () -> "The strategy factory of queue '" + queueName + "' returned null");
-			if (strategy instanceof FusedStrategy fused) {
-				this.parts.addAll(fused.parts);
-			}
-			else {
-				this.parts.add(new Part(strategy,
-						new Fuse("A strategy of queue '" + queueName + "'", strategy instanceof BuiltInStrategy)));
-			}
+			this.parts.add(fused(queueName, strategy));
 		}
-		this.builtIn = this.parts.stream().allMatch((part) -> part.strategy() instanceof BuiltInStrategy);
+		this.builtIn = strategies.stream()
+			.allMatch((strategy) -> strategy instanceof BuiltInStrategy
+					|| (strategy instanceof FusedStrategy fused && fused.builtIn));
+	}
+
+	private static ConstraintStrategy fused(String queueName, ConstraintStrategy strategy) {
+		// One more fuse around parts that have their own would skip them all together.
+		if (strategy instanceof FusedStrategy || strategy instanceof ReplaceableStrategy) {
+			return strategy;
+		}
+		Fuse fuse = new Fuse("A strategy of queue '" + queueName + "'", strategy instanceof BuiltInStrategy);
+		return (head, conditions) -> fuse.call(() -> strategy.judge(head, conditions));
 	}
 
 	@Override
 	public @Nullable Objection judge(TrackedTask head, Conditions conditions) {
-		for (Part part : this.parts) {
-			Objection objection = part.fuse().call(() -> part.strategy().judge(head, conditions));
+		for (ConstraintStrategy part : this.parts) {
+			Objection objection = part.judge(head, conditions);
 			if (objection != null) {
 				return objection;
 			}
@@ -43,9 +48,6 @@ final class FusedStrategy implements ConstraintStrategy {
 
 	boolean isBuiltIn() {
 		return this.builtIn;
-	}
-
-	private record Part(ConstraintStrategy strategy, Fuse fuse) {
 	}
 
 }

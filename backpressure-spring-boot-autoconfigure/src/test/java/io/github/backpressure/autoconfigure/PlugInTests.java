@@ -6,7 +6,9 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -15,10 +17,13 @@ import javax.sql.DataSource;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.backpressure.Hold;
+import io.github.backpressure.QueueSettings;
 import io.github.backpressure.Queues;
 import io.github.backpressure.constraint.Conditions;
+import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategy;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
+import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.LoadPredictor;
 import io.github.backpressure.constraint.Objection;
@@ -94,6 +99,47 @@ class PlugInTests {
 			.withBean("byName", ConstraintStrategyFactory.class,
 					() -> (queue) -> (head, conditions) -> new Objection(queue.queueName(), "name", 1, 1))
 			.run((context) -> submitAndSeeHeldBy("work", context));
+	}
+
+	@Test
+	void partOfAStrategyBeanThatHangsIsSkippedAndTheOthersStillHoldWork() {
+		CompletableFuture<Void> caught = new CompletableFuture<>();
+		CompletableFuture<Void> released = new CompletableFuture<>();
+		ConstraintStrategy hanging = (head, conditions) -> {
+			caught.complete(null);
+			released.join();
+			return null;
+		};
+		gated()
+			.withBean("both", ConstraintStrategyFactory.class,
+					() -> ConstraintStrategies.allOf(ConstraintStrategies.predictive(), (queue) -> hanging))
+			.withBean(ResourceMonitor.class, () -> () -> Map.of("db", caught.isDone() ? 1.0 : 0.0))
+			.run((context) -> {
+				ResourceSampler sampler = context.getBean(ResourceSampler.class);
+				LateBeans lateBeans = new LateBeans();
+				PlugIns plugIns = new PlugIns(context.getSourceApplicationContext(), lateBeans);
+				Gate gate = plugIns.admission(sampler)
+					.gate("probe",
+							QueueSettings.resourceConstraining()
+								.minConcurrency(0)
+								.noThreshold("cpu")
+								.threshold("db", 0.1)
+								.build(),
+							"both", plugIns.strategies().get("both"));
+				lateBeans.connect();
+				TaskProfile task = TaskProfile.ofType(Jobs.class);
+				CompletableFuture<TrackedTask> first = CompletableFuture.supplyAsync(() -> gate.tryAcquire(task));
+				try {
+					caught.get();
+					await().until(() -> sampler.readings().smoothed("db") > 0.1);
+					assertThat(gate.tryAcquire(task)).isNull();
+					assertThat(gate.hold().resource()).isEqualTo("db");
+				}
+				finally {
+					released.complete(null);
+					Optional.ofNullable(first.get()).ifPresent(gate::abandon);
+				}
+			});
 	}
 
 	@Test
