@@ -7,8 +7,8 @@ import java.lang.management.MemoryUsage;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -28,13 +28,20 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
  */
 final class Heap {
 
-	private static final Set<String> WHOLE_HEAP_COLLECTORS = Set.of("G1 Old Generation", "MarkSweepCompact",
-			"PS MarkSweep", "ZGC Major Cycles", "global");
+	/**
+	 * Before Java 22 the JVM drops a request while any thread is in a JNI critical
+	 * region, as when it inflates a class. It ends such regions before new ones begin, so
+	 * a prompt repeat tends to pass.
+	 */
+	private static final int MAX_REQUESTS = 3;
 
 	/**
 	 * A concurrent cycle that may have left more of the heap as new garbage is not full.
 	 */
 	private static final double MAX_FLOATING_GARBAGE = 0.05;
+
+	/** The default of {@code -XX:ShenandoahEvacReserve}, as a part of the heap. */
+	private static final double EVACUATION_RESERVE = 0.05;
 
 	private final Counters counters;
 
@@ -42,17 +49,30 @@ final class Heap {
 
 	private final GarbageCollectorMXBean[] collectors;
 
+	/** The collector that a request for a full collection is meant for. */
+	private final @Nullable GarbageCollectorMXBean major;
+
 	private final @Nullable MemoryPoolMXBean eden;
+
+	/** Whether the JVM answers a request with a concurrent cycle. */
+	private final boolean concurrentOnRequest;
 
 	private final long max;
 
 	private long[] counts;
 
+	/** The sum of the counts, which is read without the lock. */
+	private volatile long totalCount;
+
+	/** How often a requested collection has been published with a better figure. */
+	private long amendments;
+
 	private long allocatedAtMark;
 
 	private volatile @Nullable GarbageCollection last;
 
-	Heap(Counters counters, List<MemoryPoolMXBean> pools, List<GarbageCollectorMXBean> collectors) {
+	Heap(Counters counters, List<MemoryPoolMXBean> pools, List<GarbageCollectorMXBean> collectors,
+			List<String> jvmArguments) {
 		this.counters = counters;
 		this.pools = pools.stream()
 			.filter((pool) -> pool.getType() == MemoryType.HEAP)
@@ -62,7 +82,14 @@ final class Heap {
 		this.collectors = collectors.stream()
 			.filter((bean) -> !bean.getName().contains("Concurrent") && !bean.getName().contains("Pauses"))
 			.toArray(GarbageCollectorMXBean[]::new);
+		// The JVM lists collectors that manage the same pools from the youngest up.
+		this.major = Stream.of(this.collectors)
+			.filter((bean) -> List.of(bean.getMemoryPoolNames()).containsAll(this.pools.keySet()))
+			.reduce((younger, older) -> older)
+			.orElse(null);
 		this.eden = pools.stream().filter((pool) -> pool.getName().endsWith("Eden Space")).findAny().orElse(null);
+		this.concurrentOnRequest = jvmArguments.lastIndexOf("-XX:+ExplicitGCInvokesConcurrent") > jvmArguments
+			.lastIndexOf("-XX:-ExplicitGCInvokesConcurrent") && !jvmArguments.contains("-XX:+DisableExplicitGC");
 		this.max = liveCapacity();
 		this.counts = new long[this.collectors.length];
 	}
@@ -77,7 +104,14 @@ final class Heap {
 
 	long used() {
 		Runtime runtime = Runtime.getRuntime();
-		return Math.max(0, runtime.totalMemory() - runtime.freeMemory());
+		while (true) {
+			long total = runtime.totalMemory();
+			long free = runtime.freeMemory();
+			// A heap that grew between the two calls would read too low.
+			if (total == runtime.totalMemory()) {
+				return Math.max(0, total - free);
+			}
+		}
 	}
 
 	/** Returns how long collections have stopped the world, as far as they say. */
@@ -89,22 +123,75 @@ final class Heap {
 		return millis;
 	}
 
-	void collect() {
-		synchronized (this) {
-			lastCollection();
-			this.allocatedAtMark = this.counters.allocatedBytes();
-		}
-		System.gc();
+	/** See {@link Machine#measureLiveHeap()}. */
+	long collect() {
+		return collect(System::gc);
 	}
 
-	@Nullable GarbageCollection lastCollection() {
+	long collect(Runnable request) {
+		long allocatedBefore = mark();
+		long countBefore = countCollections();
+		if (this.major != null && !coversWholeHeap(this.major)) {
+			// Such a collector may answer with the young cycle that it was already in.
+			request.run();
+		}
+		long majorsBefore = countMajors();
+		int requests = this.concurrentOnRequest ? 1 : MAX_REQUESTS;
+		for (int i = 0; i < requests && countMajors() == majorsBefore; i++) {
+			request.run();
+		}
+		long used = used();
+		boolean major = countMajors() > majorsBefore;
+		if (!major && !(this.concurrentOnRequest && countCollections() > countBefore)) {
+			return -1;
+		}
+		boolean stoppedTheWorld = major && !countsCycles(Objects.requireNonNull(this.major));
+		long floating = stoppedTheWorld ? 0 : this.counters.allocatedBytes() - allocatedBefore;
+		// G1's concurrent cycle is no major collection: it frees only empty regions.
+		boolean full = stoppedTheWorld || (major && isQuietSince(allocatedBefore));
+		return Math.max(0, amend(used, full).usedAfter() - floating);
+	}
+
+	private synchronized long mark() {
+		lastCollection();
+		this.allocatedAtMark = this.counters.allocatedBytes();
+		return this.allocatedAtMark;
+	}
+
+	/**
+	 * Publishes what only the requester of a collection knows: that it covered the whole
+	 * heap, and how much was in use when all of it was over.
+	 */
+	private synchronized GarbageCollection amend(long used, boolean full) {
+		GarbageCollection reported = refresh();
+		if (reported != null && reported.full()) {
+			return reported;
+		}
+		GarbageCollection amended = new GarbageCollection(this.totalCount + ++this.amendments, used, full);
+		this.last = amended;
+		return amended;
+	}
+
+	private long countMajors() {
+		return (this.major != null) ? this.major.getCollectionCount() : 0;
+	}
+
+	private long countCollections() {
 		long count = 0;
 		for (GarbageCollectorMXBean collector : this.collectors) {
 			count += Math.max(0, collector.getCollectionCount());
 		}
-		GarbageCollection known = this.last;
-		if (count == ((known != null) ? known.count() : 0)) {
-			return known;
+		return count;
+	}
+
+	private boolean isQuietSince(long allocatedThen) {
+		long allocated = this.counters.allocatedBytes();
+		return allocated >= 0 && allocated - allocatedThen < MAX_FLOATING_GARBAGE * this.max;
+	}
+
+	@Nullable GarbageCollection lastCollection() {
+		if (countCollections() == this.totalCount) {
+			return this.last;
 		}
 		try {
 			return refresh();
@@ -112,14 +199,14 @@ final class Heap {
 		catch (OutOfMemoryError ex) {
 			// Details are allocated. Admission must survive a full heap, and will ask
 			// again.
-			return known;
+			return this.last;
 		}
 	}
 
 	private synchronized @Nullable GarbageCollection refresh() {
 		long[] newCounts = new long[this.collectors.length];
 		long allocated = this.counters.allocatedBytes();
-		boolean quiet = allocated - this.allocatedAtMark < MAX_FLOATING_GARBAGE * this.max;
+		boolean quiet = isQuietSince(this.allocatedAtMark);
 		long total = 0;
 		long latest = Long.MIN_VALUE;
 		long usedAfter = -1;
@@ -148,7 +235,8 @@ final class Heap {
 			}
 		}
 		if (usedAfter >= 0) {
-			this.last = new GarbageCollection(total, usedAfter, full);
+			this.last = new GarbageCollection(total + this.amendments, usedAfter, full);
+			this.totalCount = total;
 			this.counts = newCounts;
 			this.allocatedAtMark = mark;
 		}
@@ -160,8 +248,8 @@ final class Heap {
 	}
 
 	private boolean coversWholeHeap(GarbageCollectorMXBean collector) {
-		// Generational Shenandoah, with two pools, counts young and old cycles as one.
-		return WHOLE_HEAP_COLLECTORS.contains(collector.getName()) || this.pools.size() == 1;
+		// A lone collector of several pools counts young and old cycles as one.
+		return collector.equals(this.major) && (this.collectors.length > 1 || this.pools.size() == 1);
 	}
 
 	private long onHeap(Map<String, MemoryUsage> usage) {
@@ -173,7 +261,7 @@ final class Heap {
 			.sum();
 	}
 
-	/** Leaves out survivor spaces, which cannot be allocated in. */
+	/** Leaves out survivor spaces and reserves, which cannot be allocated in. */
 	private long liveCapacity() {
 		if (this.pools.containsKey("Tenured Gen")) {
 			return poolMax("Tenured Gen") + poolMax("Eden Space");
@@ -183,7 +271,8 @@ final class Heap {
 			// young generation.
 			return poolMax("PS Old Gen") + (poolMax("PS Eden Space") + 2 * poolMax("PS Survivor Space")) / 3;
 		}
-		return Runtime.getRuntime().maxMemory();
+		boolean reserves = this.pools.keySet().stream().anyMatch((name) -> name.startsWith("Shenandoah"));
+		return Math.round(Runtime.getRuntime().maxMemory() * (reserves ? 1 - EVACUATION_RESERVE : 1));
 	}
 
 	private long poolMax(String name) {

@@ -47,6 +47,16 @@ public interface Machine {
 	/** Asks for a collection of the whole heap, and waits for it. */
 	void collectGarbage();
 
+	/**
+	 * Asks for a collection of the whole heap, and waits for it.
+	 * @return the bytes that it kept of those in use when it began, or -1 if none ran
+	 */
+	default long measureLiveHeap() {
+		collectGarbage();
+		GarbageCollection last = lastCollection();
+		return (last != null && last.full()) ? last.usedAfter() : -1;
+	}
+
 	/** Returns the thread that is to run the task being judged. */
 	default Thread currentThread() {
 		return Thread.currentThread();
@@ -67,9 +77,10 @@ public interface Machine {
 	/**
 	 * A garbage collection.
 	 *
-	 * @param count how many collections there have been, this one included
-	 * @param usedAfter the heap in use when it ended
-	 * @param full whether it covered the whole heap, so that only live data was left
+	 * @param count how many collections there have been, this one included; a requested
+	 * one may count twice
+	 * @param usedAfter the heap in use when it ended, an upper bound on live bytes then
+	 * @param full whether it covered the whole heap, and left little but live data
 	 */
 	record GarbageCollection(long count, long usedAfter, boolean full) {
 	}

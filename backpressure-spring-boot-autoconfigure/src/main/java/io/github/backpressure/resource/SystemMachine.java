@@ -26,7 +26,7 @@ final class SystemMachine implements Machine {
 	private final Counters counters = Counters.detect();
 
 	private final Heap heap = new Heap(this.counters, ManagementFactory.getMemoryPoolMXBeans(),
-			ManagementFactory.getGarbageCollectorMXBeans());
+			ManagementFactory.getGarbageCollectorMXBeans(), ManagementFactory.getRuntimeMXBean().getInputArguments());
 
 	private final CpuQuota quota;
 
@@ -95,6 +95,11 @@ final class SystemMachine implements Machine {
 	@Override
 	public void collectGarbage() {
 		this.heap.collect();
+	}
+
+	@Override
+	public long measureLiveHeap() {
+		return this.heap.collect();
 	}
 
 	@Override

@@ -68,7 +68,7 @@ class HeapMonitorTests {
 	void runtimeWithoutTheExtendedManagementModuleStillReadsTheHeap() throws Exception {
 		Properties result = fork("--limit-modules=java.management");
 		assertThat(number(result, "freed")).isBetween(0.0, 0.2);
-		assertThat(result).containsEntry("full", "false");
+		assertThat(result).containsEntry("full", "true");
 	}
 
 	private double read() {

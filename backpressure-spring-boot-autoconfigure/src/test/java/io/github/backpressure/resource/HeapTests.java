@@ -1,6 +1,7 @@
 package io.github.backpressure.resource;
 
 import java.lang.management.GarbageCollectorMXBean;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
@@ -17,11 +18,13 @@ class HeapTests {
 
 	private final FakeCollector major = new FakeCollector("ZGC Major Cycles");
 
-	private final FakeCollector stopTheWorld = new FakeCollector("G1 Old Generation");
+	private final FakeCollector young = new FakeCollector("Some Young");
+
+	private final FakeCollector stopTheWorld = new FakeCollector("Some Old");
 
 	private final FakeCounters counters = new FakeCounters();
 
-	private final Heap heap = new Heap(this.counters, List.of(), List.of(this.minor, this.major, this.stopTheWorld));
+	private Heap heap = heapOf(List.of(this.minor, this.major));
 
 	private long millis;
 
@@ -43,15 +46,64 @@ class HeapTests {
 	@Test
 	void whatWasAllocatedBeforeACycleWasAskedForDoesNotCount() {
 		allocate(0.5);
-		this.heap.collect();
-		assertThat(endsFull(this.minor)).isFalse();
-		assertThat(endsFull(this.major)).isTrue();
+		this.heap.collect(() -> {
+			assertThat(endsFull(this.minor)).isFalse();
+			assertThat(endsFull(this.major)).isTrue();
+		});
 	}
 
 	@Test
 	void aCollectionThatStopsTheWorldIsFullWhateverWasAllocated() {
+		this.heap = heapOf(List.of(this.young, this.stopTheWorld));
 		allocate(0.5);
+		assertThat(endsFull(this.young)).isFalse();
 		assertThat(endsFull(this.stopTheWorld)).isTrue();
+	}
+
+	@Test
+	void aCycleIsNotFullWhereAllocationCannotBeCounted() {
+		this.counters.allocated = -1;
+		assertThat(endsFull(this.major)).isFalse();
+	}
+
+	@Test
+	void aRequestedCycleOfALoneGenerationalCollectorIsFullAndNewsToItsReaders() {
+		this.heap = heapOf(List.of(this.major));
+		assertThat(endsFull(this.major)).isFalse();
+		this.heap.collect(() -> assertThat(endsFull(this.major)).isFalse());
+		assertThat(this.major.count).as("cycles, two of them requested").isEqualTo(3);
+		assertThat(this.heap.lastCollection().full()).isTrue();
+		assertThat(this.heap.lastCollection().count()).isGreaterThan(this.major.count);
+	}
+
+	@Test
+	void whatWasAllocatedDuringARequestedCycleIsNotMeasuredAsLive() {
+		long measured = this.heap.collect(() -> {
+			allocate(1);
+			endsFull(this.major);
+		});
+		assertThat(measured).isZero();
+		assertThat(this.heap.lastCollection().full()).isFalse();
+	}
+
+	@Test
+	void aRequestThatTheJvmDropsIsRepeated() {
+		this.heap = heapOf(List.of(this.young, this.stopTheWorld));
+		assertThat(this.heap.collect(() -> endsFull(this.young))).isEqualTo(-1);
+		Iterator<FakeCollector> answers = List.of(this.young, this.stopTheWorld).iterator();
+		assertThat(this.heap.collect(() -> endsFull(answers.next()))).isNotNegative();
+	}
+
+	@Test
+	void aConcurrentAnswerToARequestIsMeasuredButIsNotFull() {
+		this.heap = heapOf(List.of(this.young, this.stopTheWorld), "-XX:+ExplicitGCInvokesConcurrent");
+		assertThat(this.heap.collect(() -> endsFull(this.young))).isPositive();
+		assertThat(this.young.count).isOne();
+		assertThat(this.heap.lastCollection().full()).isFalse();
+	}
+
+	private Heap heapOf(List<GarbageCollectorMXBean> collectors, String... jvmArguments) {
+		return new Heap(this.counters, List.of(), collectors, List.of(jvmArguments));
 	}
 
 	private void allocate(double partOfHeap) {

@@ -18,8 +18,16 @@ public final class SimulatedMachine implements Machine {
 
 	private GarbageCollection lastCollection;
 
+	/** How long a requested collection takes. */
+	public Duration pause = Duration.ZERO;
+
+	public int requestedCollections;
+
+	/** Whether garbage counts as being in eden. */
+	public boolean hasEden;
+
 	/** Lets time pass, during which the process keeps some cores busy. */
-	void run(Duration time, double busyCores) {
+	public void run(Duration time, double busyCores) {
 		this.nanos.addAndGet(time.toNanos());
 		this.processCpuNanos += (long) (time.toNanos() * busyCores);
 	}
@@ -68,7 +76,14 @@ public final class SimulatedMachine implements Machine {
 
 	@Override
 	public void collectGarbage() {
+		this.requestedCollections++;
+		run(this.pause, 0);
 		collect(this.usedHeap - this.garbage, true);
+	}
+
+	@Override
+	public long usedEden() {
+		return this.hasEden ? this.garbage : 0;
 	}
 
 	@Override
