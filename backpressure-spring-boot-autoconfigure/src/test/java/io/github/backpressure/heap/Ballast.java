@@ -14,14 +14,25 @@ final class Ballast {
 
 	private final List<byte[]> pieces = new ArrayList<>();
 
-	/** Grows until the given part of the heap is live. */
+	/**
+	 * Grows until the given part of the heap is live. Only a collection can tell, since
+	 * the heap in use includes garbage.
+	 */
 	Ballast fillTo(double part) {
-		machine.collectGarbage();
-		while (machine.usedHeap() < part * machine.maxHeap()) {
-			add(0.002);
+		for (double missing; (missing = part - livePart()) > 0.01;) {
+			// A collector may need more room for a piece than its size.
+			add(0.85 * missing);
 		}
-		machine.collectGarbage();
 		return this;
+	}
+
+	static double livePart() {
+		long live;
+		do {
+			live = machine.measureLiveHeap();
+		}
+		while (live < 0);
+		return (double) live / machine.maxHeap();
 	}
 
 	Ballast add(double part) {
