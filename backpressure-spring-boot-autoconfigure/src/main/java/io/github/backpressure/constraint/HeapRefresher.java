@@ -1,7 +1,7 @@
 package io.github.backpressure.constraint;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 
 import io.github.backpressure.resource.Machine;
@@ -10,74 +10,72 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
 /**
  * Asks for a full collection when work has long been held by a heap that may no longer be
  * full. Data that has been freed counts as live until the old generation is collected,
- * and a JVM whose work is held may never get to that.
+ * and a JVM whose work is held may never get to that. The caller does not wait for it.
+ * <p>
+ * This object's lock guards its fields.
  */
 final class HeapRefresher {
 
-	/** The time between two requests, as a multiple of what one costs. */
-	private static final int SPACING = 50;
+	/** A shorter hold is the gate's ordinary work, and ends when a task does. */
+	private static final long MIN_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-	private static final long MIN_WAIT = TimeUnit.SECONDS.toNanos(1);
-
-	/** Requests that free nothing come at most this many times less often. */
-	private static final int MAX_BACKOFF = 8;
-
-	/** A cautious guess at a full collection's speed, until one has been timed. */
-	private static final double GUESSED_NANOS_PER_BYTE = 0.25;
+	/** The longest that freed data goes unnoticed, if the budget allows a collection. */
+	private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(16);
 
 	/** Under this part of the threshold, a collection could win too little room. */
 	private static final double MATERIAL = 1.0 / 3;
 
+	/** Any collection finds some garbage; under this part of the heap it was in vain. */
+	private static final double WORTHWHILE = 0.05;
+
 	private final Machine machine;
 
-	/** Its holder may use the fields below. */
-	private final AtomicBoolean busy = new AtomicBoolean();
+	private final ExplicitGc gc;
 
-	private long collectedAt;
+	/** Doubles with each collection that was in vain. */
+	private long waitNanos = MIN_WAIT_NANOS;
 
-	private long pause = -1;
-
-	private int backoff = 1;
+	private long nextRequestAt;
 
 	HeapRefresher(Machine machine) {
-		this.machine = machine;
+		this(machine, ExplicitGc.of(machine));
 	}
 
-	/** Returns how long to leave between collections that pause for so long. */
-	static long spacing(long pauseNanos) {
-		return Math.max(MIN_WAIT, SPACING * pauseNanos);
+	HeapRefresher(Machine machine, ExplicitGc gc) {
+		this.machine = machine;
+		this.gc = gc;
+		this.nextRequestAt = machine.nanoTime();
 	}
 
 	void onHeld(long heldForNanos, double threshold, LongSupplier heldByTasks) {
-		if (heldForNanos >= MIN_WAIT && this.busy.compareAndSet(false, true)) {
-			try {
-				refreshIfDue(heldForNanos, threshold, heldByTasks);
-			}
-			finally {
-				this.busy.set(false);
-			}
+		if (heldForNanos < MIN_WAIT_NANOS || !takeTurn()) {
+			return;
+		}
+		GarbageCollection last = this.machine.lastCollection();
+		long used = (last != null) ? last.usedAfter() : this.machine.usedHeap();
+		// A heap that running tasks fill is no stale reading; it empties when they end.
+		if (used - heldByTasks.getAsLong() < MATERIAL * threshold * this.machine.maxHeap()) {
+			return;
+		}
+		CompletableFuture<Long> collection = this.gc.request(used, false);
+		if (collection != null) {
+			var unused = collection.thenAccept((live) -> backOff((live < 0) ? 0 : used - live));
 		}
 	}
 
-	private void refreshIfDue(long heldForNanos, double threshold, LongSupplier heldByTasks) {
-		GarbageCollection last = this.machine.lastCollection();
-		long used = (last != null) ? last.usedAfter() : this.machine.usedHeap();
-		long start = this.machine.nanoTime();
-		boolean timed = this.pause >= 0;
-		long wait = spacing(timed ? this.pause : Math.round(GUESSED_NANOS_PER_BYTE * used));
-		if (heldForNanos < wait || (timed && start - this.collectedAt < wait * this.backoff)) {
-			return;
+	private synchronized boolean takeTurn() {
+		long now = this.machine.nanoTime();
+		if (now - this.nextRequestAt < 0) {
+			return false;
 		}
-		// A heap that running tasks fill is no stale reading; it empties when they end.
-		double maxHeap = this.machine.maxHeap();
-		if (used - heldByTasks.getAsLong() < MATERIAL * threshold * maxHeap) {
-			return;
-		}
-		this.machine.collectGarbage();
-		this.collectedAt = this.machine.nanoTime();
-		this.pause = this.collectedAt - start;
-		boolean helped = used - this.machine.usedHeap() > HeapLearner.NOISE * maxHeap;
-		this.backoff = helped ? 1 : Math.min(MAX_BACKOFF, 2 * this.backoff);
+		this.nextRequestAt = now + MIN_WAIT_NANOS;
+		return true;
+	}
+
+	private synchronized void backOff(long freedBytes) {
+		boolean helped = freedBytes > WORTHWHILE * this.machine.maxHeap();
+		this.waitNanos = helped ? MIN_WAIT_NANOS : Math.min(MAX_WAIT_NANOS, 2 * this.waitNanos);
+		this.nextRequestAt = this.machine.nanoTime() + this.waitNanos;
 	}
 
 }

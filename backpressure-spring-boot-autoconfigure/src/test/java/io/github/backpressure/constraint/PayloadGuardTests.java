@@ -1,11 +1,15 @@
 package io.github.backpressure.constraint;
 
+import java.time.Duration;
+
 import io.github.backpressure.resource.SimulatedMachine;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** The heap holds 100, and has no eden. The clock stands still. */
+/** The heap holds 100 bytes. */
 class PayloadGuardTests {
 
 	private static final double THRESHOLD = 0.8;
@@ -14,7 +18,9 @@ class PayloadGuardTests {
 
 	private final SimulatedMachine machine = new SimulatedMachine();
 
-	private final PayloadGuard guard = new PayloadGuard(this.machine, () -> 0);
+	private final ExplicitGc gc = ExplicitGc.of(this.machine);
+
+	private final PayloadGuard guard = new PayloadGuard(this.machine, () -> 0, this.gc);
 
 	@Test
 	void garbageOfADrainedBacklogDoesNotPassForOtherData() {
@@ -25,16 +31,62 @@ class PayloadGuardTests {
 		assertThat(liveWhenRefused(16, 0)).isBetween(76, 84);
 	}
 
-	@Test
-	void fewLargePayloadsAreRefusedAfterGarbageHasUsedUpTheChecks() {
-		fillWithGarbageAgainAndAgain(12, 0);
-		assertThat(liveWhenRefused(60, 12)).isBetween(76, 84);
+	@ParameterizedTest
+	@ValueSource(ints = { 60, 70, 85 })
+	void standingBacklogBesideACacheCausesNoCollection(int cache) {
+		queueSmallTasks(cache, 1000);
+		for (int i = 0; i < 1000; i++) {
+			this.machine.run(Duration.ofMillis(100), 0);
+			this.machine.use(cache, i % (101 - cache));
+			assertThat(isFull(1000 - i % 300)).isFalse();
+			if (i % 50 == 49) {
+				this.machine.collect(cache + 5, false);
+			}
+		}
+		assertThat(this.machine.requestedCollections).isZero();
 	}
 
 	@Test
-	void garbageBesideASwingingBacklogCostsOnlyAFewCollections() {
-		fillWithGarbageAgainAndAgain(12, 2);
-		assertThat(this.machine.lastCollection().count()).isBetween(2L, 15L);
+	void garbageInEdenBesideAGrowingBacklogStaysWithinTheBudget() {
+		this.machine.hasEden = true;
+		this.machine.pause = Duration.ofSeconds(1);
+		queueSmallTasks(60, 10);
+		for (int i = 0; i < 900; i++) {
+			this.machine.run(Duration.ofMillis(50), 0);
+			if (i % 40 == 0) {
+				this.machine.collect(60, false);
+			}
+			this.machine.use(60, i % 40);
+			assertThat(isFull(11 + i)).isFalse();
+		}
+		assertThat(this.machine.requestedCollections).isOne();
+	}
+
+	@Test
+	void backlogIsRefusedAtTheBrinkWhenTheBudgetIsSpent() {
+		this.machine.pause = Duration.ofSeconds(1);
+		this.gc.request(100, true);
+		assertThat(liveWhenRefused(0, 0)).isEqualTo(88);
+		for (int i = 0; i < 100; i++) {
+			this.machine.run(Duration.ofMillis(100), 0);
+			assertThat(isFull(88 / PAYLOAD)).isTrue();
+		}
+		assertThat(this.machine.requestedCollections).isEqualTo(2);
+	}
+
+	@Test
+	void payloadsThatGrowAtAConstantDepthAreRefused() {
+		queueSmallTasks(10, 1000);
+		this.machine.collect(91, false);
+		assertThat(isFull(1000)).isTrue();
+	}
+
+	@Test
+	void refusalEndsOnceOtherDataIsFreed() {
+		int depth = liveWhenRefused(0, 0) / PAYLOAD;
+		this.machine.use(40, 40);
+		this.machine.run(Duration.ofSeconds(1), 0);
+		assertThat(isFull(depth)).isFalse();
 	}
 
 	@Test
@@ -55,13 +107,10 @@ class PayloadGuardTests {
 		}
 	}
 
-	/** Leaves 60 live, 50 of it since before the backlog. */
-	private void fillWithGarbageAgainAndAgain(int depth, int swing) {
-		this.machine.collect(50, true);
-		assertThat(isFull(0)).isFalse();
-		for (int i = 0; i < 100; i++) {
-			this.machine.use(60, 35);
-			assertThat(isFull(depth + i % (swing + 1))).isFalse();
+	private void queueSmallTasks(int cache, int depth) {
+		this.machine.collect(cache, true);
+		for (int queued = 0; queued <= depth; queued++) {
+			assertThat(isFull(queued)).isFalse();
 		}
 	}
 

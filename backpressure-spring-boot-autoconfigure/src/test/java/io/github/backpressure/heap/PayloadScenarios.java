@@ -21,6 +21,7 @@ final class PayloadScenarios {
 			Turnstile queue = new Turnstile("predictive", 2);
 			switch (name) {
 				case "garbage" -> garbage(queue);
+				case "standing" -> standingBacklog(queue);
 				case "running" -> heldByARunningTask(queue);
 				case "other" -> otherData(queue);
 				case "growing" -> growingPayloads(queue);
@@ -75,6 +76,19 @@ final class PayloadScenarios {
 		promoted.free();
 		Ballast.churn(1, () -> queue.submit(KB));
 		live.free();
+	}
+
+	private static void standingBacklog(Turnstile queue) {
+		Ballast cache = new Ballast().fillTo(0.7);
+		for (int i = 0; i < 1000; i++) {
+			queue.submit(100);
+		}
+		for (int i = 0; i < 200; i++) {
+			new Ballast().add(0.005);
+			queue.letThrough(1);
+			queue.submit(100);
+		}
+		cache.free();
 	}
 
 	private static void heldByARunningTask(Turnstile queue) {

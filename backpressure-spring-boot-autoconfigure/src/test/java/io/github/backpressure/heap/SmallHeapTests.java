@@ -1,6 +1,8 @@
 package io.github.backpressure.heap;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,8 +21,22 @@ class SmallHeapTests {
 	}
 
 	@Test
+	void backlogIsRefusedWhereARequestedCollectionIsConcurrentOrUnreported() throws Exception {
+		List<String> options = new ArrayList<>(List.of("-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent",
+				"-XX:+UseG1GC --limit-modules=java.management,java.logging,java.instrument"));
+		for (String optional : List.of("-XX:+UseShenandoahGC",
+				"-XX:+UseShenandoahGC -XX:ShenandoahGCMode=generational")) {
+			if (SmallJvm.supports(optional)) {
+				options.add(optional);
+			}
+		}
+		// Shenandoah reports the unused end of a large array's last region as free.
+		SmallJvm.run(options, this.directory, PayloadScenarios.class, "10", "1000", "garbage");
+	}
+
+	@Test
 	void nothingIsRefusedForGarbageRunningTasksOrOtherData() throws Exception {
-		SmallJvm.runOnEachCollector(this.directory, PayloadScenarios.class, "garbage", "running", "other");
+		SmallJvm.runOnEachCollector(this.directory, PayloadScenarios.class, "standing", "garbage", "running", "other");
 	}
 
 	@ParameterizedTest

@@ -1,0 +1,114 @@
+package io.github.backpressure.constraint;
+
+import io.github.backpressure.resource.Machine.GarbageCollection;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Estimates the live heap with a queue's backlog in it. The heap's rise is put down to
+ * payloads only while the backlog grows deeper than it has been, so garbage beside a
+ * standing backlog never counts. Not thread-safe.
+ */
+final class BacklogEstimate {
+
+	/** A rise of which a collection leaves under this part was garbage. */
+	private static final double SURVIVING = 0.25;
+
+	/** The least use of the heap since the backlog was empty: a bound on other data. */
+	private long baselineBytes;
+
+	private long liveBytes;
+
+	/** The estimate as the last collection left it. */
+	private long liveAtCollection;
+
+	private boolean riseWasGarbage;
+
+	private long collections;
+
+	private long lastUsed;
+
+	private int peakDepth;
+
+	/** How far the heap has risen since the backlog reached its peak, in bytes. */
+	private long riseSincePeak;
+
+	private long submissionsSincePeak;
+
+	BacklogEstimate(long used) {
+		reset(used, null);
+	}
+
+	/** Notes that the backlog is empty. */
+	void reset(long used, @Nullable GarbageCollection last) {
+		this.baselineBytes = used;
+		this.liveBytes = used;
+		this.liveAtCollection = used;
+		this.lastUsed = used;
+		this.riseWasGarbage = false;
+		this.collections = (last != null) ? last.count() : 0;
+		setPeak(0);
+	}
+
+	/** Notes a submission to a backlog of the given depth. */
+	void update(int depth, long used, @Nullable GarbageCollection last) {
+		if (last != null && last.count() > this.collections) {
+			follow(last);
+		}
+		this.riseSincePeak += Math.max(0, used - this.lastUsed);
+		this.submissionsSincePeak++;
+		this.lastUsed = used;
+		if (depth > this.peakDepth) {
+			// Producers that race see the depth in uneven steps; unchecked ones in leaps.
+			long added = Math.min(depth - this.peakDepth, 2 * this.submissionsSincePeak);
+			this.liveBytes += this.riseSincePeak * added / this.submissionsSincePeak;
+			setPeak(depth);
+		}
+		else if (depth <= this.peakDepth / 2) {
+			// What follows a backlog that has halved is another, perhaps of larger tasks.
+			this.liveBytes -= (this.liveBytes - this.baselineBytes) / 2;
+			setPeak(depth);
+		}
+		// A concurrent cycle frees garbage long before it is reported.
+		limitTo(used);
+	}
+
+	private void follow(GarbageCollection collection) {
+		long rise = this.liveBytes - this.liveAtCollection;
+		if (collection.full()) {
+			this.liveBytes = collection.usedAfter();
+		}
+		limitTo(collection.usedAfter());
+		if (rise > 0) {
+			this.riseWasGarbage = this.liveBytes - this.liveAtCollection < SURVIVING * rise;
+		}
+		this.liveAtCollection = this.liveBytes;
+		this.lastUsed = Math.min(this.lastUsed, collection.usedAfter());
+		this.collections = collection.count();
+	}
+
+	/** Lowers the estimate to at most so many bytes. */
+	void limitTo(long bytes) {
+		this.liveBytes = Math.min(this.liveBytes, bytes);
+		this.baselineBytes = Math.min(this.baselineBytes, bytes);
+	}
+
+	private void setPeak(int depth) {
+		this.peakDepth = depth;
+		this.riseSincePeak = 0;
+		this.submissionsSincePeak = 0;
+	}
+
+	long baselineBytes() {
+		return this.baselineBytes;
+	}
+
+	long liveBytes() {
+		return this.liveBytes;
+	}
+
+	/** Returns whether the last collection took back most of the estimate's rise. */
+	boolean riseWasGarbage() {
+		return this.riseWasGarbage;
+	}
+
+}
