@@ -68,7 +68,8 @@ class AdmissionControlTests {
 		Job declared = new Job(new TaskProfile("declared", 0, Load.NONE.withHeapBytes(HEAP / 25)),
 				waiting(100).steps());
 		this.rig.flood(queue, () -> declared);
-		this.rig.pass(25);
+		// The budget covers a first collection of a gigabyte after about 70 s.
+		this.rig.pass(75);
 		assertThat(this.rig.watch(queue, 2).getAverage()).isGreaterThan(9.5);
 	}
 
