@@ -58,10 +58,11 @@ public record Report(List<Row> rows, Options options) {
 	}
 
 	private String conditions() {
-		return "Seed %d, %d run(s), %d cores, %s %s, suite on Java %s. Each run is a fresh JVM with `%s`.".formatted(
-				this.options.seed(), this.options.runs(), Runtime.getRuntime().availableProcessors(),
-				System.getProperty("os.name"), System.getProperty("os.arch"), System.getProperty("java.version"),
-				String.join(" ", this.options.jvmFlags()));
+		return "Seed %d, %d run(s) (%d of a draw), %d cores, %s %s, suite on Java %s. Each run is a fresh JVM with `%s`."
+			.formatted(this.options.seed(), this.options.runs(), this.options.runsOr(1),
+					Runtime.getRuntime().availableProcessors(), System.getProperty("os.name"),
+					System.getProperty("os.arch"), System.getProperty("java.version"),
+					String.join(" ", this.options.jvmFlags()));
 	}
 
 	private static String line(Row row) {
