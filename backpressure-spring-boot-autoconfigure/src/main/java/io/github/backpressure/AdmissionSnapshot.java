@@ -1,5 +1,6 @@
 package io.github.backpressure;
 
+import java.time.Duration;
 import java.util.Map;
 
 /**
@@ -10,7 +11,9 @@ import java.util.Map;
  * @param predicted the load that the strategy expects from the work that has started
  * @param kinds what is known of each kind of task that the queue has run
  * @param wouldHaveHeld in observe-only mode, the tasks that the strategy would have held
+ * @param paused how many running tasks are paused at a checkpoint
+ * @param pausedTime the total time of the pauses that have ended
  */
 public record AdmissionSnapshot(String strategy, Map<String, Double> measured, Map<String, Double> predicted,
-		Map<String, KindSnapshot> kinds, long wouldHaveHeld) {
+		Map<String, KindSnapshot> kinds, long wouldHaveHeld, int paused, Duration pausedTime) {
 }

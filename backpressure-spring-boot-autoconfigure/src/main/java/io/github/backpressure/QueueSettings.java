@@ -71,9 +71,14 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		return new Builder(QueueType.ELASTIC);
 	}
 
-	/** Starts the settings of a resource-constraining queue: CPU to 0.9, heap to 0.8. */
+	/**
+	 * Starts the settings of a resource-constraining queue: CPU to 0.9, heap and
+	 * connections to 0.8.
+	 */
 	public static Builder resourceConstraining() {
-		return new Builder(QueueType.RESOURCE_CONSTRAINING).threshold("cpu", 0.9).threshold("heap", 0.8);
+		return new Builder(QueueType.RESOURCE_CONSTRAINING).threshold("cpu", 0.9)
+			.threshold("heap", 0.8)
+			.threshold("connections", 0.8);
 	}
 
 	/** Returns a builder that holds these settings. */

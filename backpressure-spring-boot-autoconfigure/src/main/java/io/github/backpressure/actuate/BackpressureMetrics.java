@@ -4,15 +4,17 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
 import io.github.backpressure.pressure.PressureWatch;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.MeterBinder;
 
 /**
  * Registers the {@code backpressure.*} meters. Binding again adds only the queues and
@@ -41,9 +43,7 @@ public final class BackpressureMetrics implements MeterBinder {
 		}
 		for (String resource : resources) {
 			if (bound.resources().add(resource)) {
-				Gauge
-					.builder("backpressure.resource.load", this.queues,
-							(source) -> source.resources().getOrDefault(resource, Double.NaN))
+				Gauge.builder("backpressure.resource.load", this.queues, (source) -> load(source, resource))
 					.description("The load of a resource: 0 idle, 1 full, NaN unavailable")
 					.tag("resource", resource)
 					.register(registry);
@@ -51,9 +51,29 @@ public final class BackpressureMetrics implements MeterBinder {
 		}
 	}
 
+	private static double load(Queues queues, String resource) {
+		Double sampled = queues.resources().get(resource);
+		if (sampled != null || !resource.equals("connections")) {
+			return Objects.requireNonNullElse(sampled, Double.NaN);
+		}
+		// The gates count connections themselves.
+		return queues.all()
+			.stream()
+			.map((queue) -> queue.snapshot().admission())
+			.filter((admission) -> admission != null && admission.measured().containsKey(resource))
+			.mapToDouble((admission) -> admission.measured().getOrDefault(resource, Double.NaN))
+			.max()
+			.orElse(Double.NaN);
+	}
+
 	/** Binds again to every registry that it has been bound to. */
 	public synchronized void update() {
 		List.copyOf(this.registries.keySet()).forEach(this::bindTo);
+	}
+
+	/** Brings the meters of each kind of task up to date. */
+	public synchronized void updateKinds() {
+		this.registries.values().forEach((bound) -> bound.queues().values().forEach(QueueMeters::updateKinds));
 	}
 
 	private record Bound(Map<String, QueueMeters> queues, Set<String> resources) {

@@ -7,6 +7,9 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.Hold;
@@ -17,9 +20,6 @@ import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.ShutdownReport;
-import org.jspecify.annotations.Nullable;
-
-import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
 /**
  * A {@link QueueSnapshot} as the endpoint shows it. It holds only text, numbers and maps,
@@ -79,23 +79,24 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 
 	/** An {@link AdmissionSnapshot}. */
 	public record Gate(String strategy, Map<String, Double> measured, Map<String, Double> predicted,
-			Map<String, Kind> kinds, long wouldHaveHeld) {
+			Map<String, Kind> kinds, long wouldHaveHeld, int paused, long pausedMillis) {
 
 		static Gate of(AdmissionSnapshot admission) {
 			Map<String, Kind> kinds = new TreeMap<>();
 			admission.kinds().forEach((name, kind) -> kinds.put(name, Kind.of(kind)));
 			return new Gate(admission.strategy(), admission.measured(), admission.predicted(), kinds,
-					admission.wouldHaveHeld());
+					admission.wouldHaveHeld(), admission.paused(), admission.pausedTime().toMillis());
 		}
 
 	}
 
 	/** A {@link KindSnapshot}. */
-	public record Kind(long samples, int running, double cpuShare, long heapBytes, double runTimeMillis, int window) {
+	public record Kind(long samples, int running, double cpuShare, long heapBytes, double runTimeMillis, int window,
+			long peakBytes, double unguardedShare) {
 
 		static Kind of(KindSnapshot kind) {
 			return new Kind(kind.samples(), kind.running(), kind.cpuShare(), kind.heapBytes(),
-					kind.runTime().toNanos() / 1e6, kind.window());
+					kind.runTime().toNanos() / 1e6, kind.window(), kind.peakBytes(), kind.unguardedShare());
 		}
 
 	}

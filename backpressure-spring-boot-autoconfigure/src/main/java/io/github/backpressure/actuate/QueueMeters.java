@@ -3,10 +3,20 @@ package io.github.backpressure.actuate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.Timer;
+import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
@@ -14,12 +24,6 @@ import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.pressure.PressureWatch;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
-import io.micrometer.core.instrument.TimeGauge;
-import io.micrometer.core.instrument.Timer;
 
 /** The meters of one queue. Micrometer refers to them weakly: keep this reachable. */
 final class QueueMeters {
@@ -31,6 +35,8 @@ final class QueueMeters {
 	private final SharedSnapshot snapshot;
 
 	private final Tags tags;
+
+	private @Nullable KindMeters kinds;
 
 	QueueMeters(ManagedQueue queue, PressureWatch pressure, MeterRegistry registry) {
 		this.queue = queue;
@@ -46,6 +52,7 @@ final class QueueMeters {
 		registerTimers();
 		if (queue.settings().type() == QueueType.RESOURCE_CONSTRAINING) {
 			registerGate();
+			this.kinds = new KindMeters(queue, this.tags, registry);
 		}
 		ChannelSnapshot channel = queue.snapshot().channel();
 		if (channel != null) {
@@ -53,6 +60,12 @@ final class QueueMeters {
 					channel.freshness().label());
 			registerEvents("channel.transport", "What the channel did with sends", ChannelCounts::transport);
 			registerEvents("channel.domain", "What the application's code made of items", ChannelCounts::domain);
+		}
+	}
+
+	void updateKinds() {
+		if (this.kinds != null) {
+			this.kinds.update();
 		}
 	}
 
@@ -107,14 +120,18 @@ final class QueueMeters {
 		gauge("held", "1 while the gate holds the head", (s) -> flag(s.heldBy() != null));
 		age("held.time", "How long the gate has been holding work",
 				(s) -> (s.heldBy() != null) ? Duration.between(s.heldBy().since(), Instant.now()) : Duration.ZERO);
-		counter("would.hold", "Tasks that an observe-only gate would have held",
-				(s) -> (s.admission() != null) ? s.admission().wouldHaveHeld() : 0)
+		counter("would.hold", "Tasks that an observe-only gate would have held", (s) -> admission(s).wouldHaveHeld())
+			.register(this.registry);
+		gauge("paused", "Running tasks that are paused at a checkpoint", (s) -> admission(s).paused());
+		counter("paused.time", "The time that tasks have been paused at checkpoints",
+				(s) -> admission(s).pausedTime().toMillis() / 1e3)
+			.baseUnit("seconds")
 			.register(this.registry);
 		for (String resource : this.queue.settings().thresholds().keySet()) {
 			gauge("threshold", "The load up to which work starts",
 					(s) -> s.settings().thresholds().getOrDefault(resource, Double.NaN), "resource", resource);
-			gauge("predicted", "The load expected from the work that has started", (s) -> (s.admission() != null)
-					? s.admission().predicted().getOrDefault(resource, Double.NaN) : Double.NaN, "resource", resource);
+			gauge("predicted", "The load expected from the work that has started",
+					(s) -> admission(s).predicted().getOrDefault(resource, Double.NaN), "resource", resource);
 			gauge("held.by", "1 while the resource holds the head",
 					(s) -> flag(s.heldBy() != null && s.heldBy().resource().equals(resource)), "resource", resource);
 		}
@@ -150,6 +167,10 @@ final class QueueMeters {
 	private static ToDoubleFunction<SharedSnapshot> reader(ToDoubleFunction<QueueSnapshot> value) {
 		Object reader = new Object();
 		return (shared) -> value.applyAsDouble(shared.readBy(reader));
+	}
+
+	private static AdmissionSnapshot admission(QueueSnapshot snapshot) {
+		return Objects.requireNonNull(snapshot.admission());
 	}
 
 	private static int flag(boolean condition) {

@@ -1,15 +1,9 @@
 package io.github.backpressure.autoconfigure;
 
-import io.github.backpressure.actuate.BackpressureMetrics;
-import io.github.backpressure.actuate.Boot3HealthIndicatorFactory;
-import io.github.backpressure.actuate.QueuesEndpoint;
-import io.github.backpressure.actuate.QueuesHealth;
-import io.github.backpressure.pressure.PressureWatch;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -25,6 +19,13 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+
+import io.github.backpressure.actuate.BackpressureMetrics;
+import io.github.backpressure.actuate.Boot3HealthIndicatorFactory;
+import io.github.backpressure.actuate.QueuesEndpoint;
+import io.github.backpressure.actuate.QueuesHealth;
+import io.github.backpressure.pressure.PressureWatch;
+import io.github.backpressure.resource.ResourceSampler;
 
 /**
  * Auto-configuration for the endpoint, the health component and the meters, each only
@@ -99,9 +100,10 @@ public final class BackpressureActuatorAutoConfiguration {
 	static class MetricsConfiguration {
 
 		@Bean
-		BackpressureMetrics backpressureMetrics(QueueRegistry queues, PressureWatch watch) {
+		BackpressureMetrics backpressureMetrics(QueueRegistry queues, PressureWatch watch, ResourceSampler sampler) {
 			BackpressureMetrics metrics = new BackpressureMetrics(queues, watch);
 			queues.subscribe((queue) -> metrics.update());
+			sampler.addListener(metrics::updateKinds);
 			return metrics;
 		}
 

@@ -3,13 +3,13 @@ package io.github.backpressure.autoconfigure;
 import java.time.Duration;
 import java.util.Map;
 
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
 import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.ShutdownMode;
-import org.jspecify.annotations.Nullable;
-
-import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * The settings of an executor as they were written; one that is left out is inherited.
@@ -31,7 +31,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param strategy Name of the built-in strategy, or of the bean, that decides when a task
  * may start.
  * @param thresholds Highest load of each resource at which tasks still start, such as 0.8
- * or 80%. Merged by key over cpu 0.9 and heap 0.8; 'none' unsets one.
+ * or 80%. Merged by key over cpu 0.9, heap 0.8 and connections 0.8; 'none' unsets one.
  * @param observeOnly Whether to only report what would be held, and hold nothing.
  * @param shutdown What happens when the application stops.
  */

@@ -1,17 +1,20 @@
 package io.github.backpressure.constraint;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+
+import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.ResourceSampler;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the resource-constraining queues of an application share: readings, predictions,
@@ -22,11 +25,17 @@ public final class Admission {
 	/** Queues with ever new names must not leak. One that is forgotten works on. */
 	static final int MAX_QUEUES = 1024;
 
+	private static final TaskTracker JVM_WIDE = TaskTracker.create();
+
+	private static final Map<TaskTracker, Budget> BUDGETS = Collections.synchronizedMap(new WeakHashMap<>());
+
 	final ResourceSampler sampler;
 
 	final Machine machine;
 
 	final LoadPredictor predictor;
+
+	final TaskTracker tracker;
 
 	final Budget budget;
 
@@ -40,8 +49,8 @@ public final class Admission {
 		this.machine = builder.sampler.machine();
 		this.predictor = builder.predictor;
 		boolean jvmWide = builder.tracker == null && this.machine == Machine.system();
-		this.budget = jvmWide ? JvmWide.BUDGET
-				: new Budget(this.machine, Objects.requireNonNullElseGet(builder.tracker, TaskTracker::create));
+		this.tracker = jvmWide ? JVM_WIDE : Objects.requireNonNullElseGet(builder.tracker, TaskTracker::create);
+		this.budget = BUDGETS.computeIfAbsent(this.tracker, (tracker) -> new Budget(this.machine));
 	}
 
 	/**
@@ -91,14 +100,22 @@ public final class Admission {
 	LearnedState learned() {
 		List<LearnedState.Cost> costs = new ArrayList<>();
 		synchronized (this.kindsByQueue) {
-			new TreeMap<>(this.kindsByQueue).forEach((queue, kinds) -> costs.addAll(kinds.costs(queue)));
+			synchronized (this.budget) {
+				new TreeMap<>(this.kindsByQueue).forEach((queue, kinds) -> costs.addAll(kinds.costs(queue)));
+			}
 		}
 		return new LearnedState(costs,
 				new TreeMap<>(this.models).values().stream().map(ResourceModel::scaling).toList());
 	}
 
 	void restore(LearnedState state) {
-		state.costs().forEach((cost) -> kinds(cost.queue()).get(cost.kind()).restore(cost));
+		long now = nanoTime();
+		for (LearnedState.Cost cost : state.costs()) {
+			Kind kind = kinds(cost.queue()).get(cost.kind(), now);
+			synchronized (this.budget) {
+				kind.restore(cost, now);
+			}
+		}
 		state.scalings().forEach((scaling) -> model(scaling.resource()).restore(scaling));
 	}
 
@@ -132,12 +149,6 @@ public final class Admission {
 		public Admission build() {
 			return new Admission(this);
 		}
-
-	}
-
-	private static final class JvmWide {
-
-		static final Budget BUDGET = new Budget(Machine.system(), TaskTracker.create());
 
 	}
 

@@ -4,25 +4,25 @@ import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
+import io.github.backpressure.resource.Readings;
+
 /**
  * Lets one task at a time past the CPU and heap rules when nothing has started for a
- * second, so that one long task in the guaranteed place cannot stop the queue.
+ * second, so that long or hung tasks cannot stop the queue.
  */
 final class EscapeRule {
 
 	private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
-	private @Nullable TrackedTask escaped;
+	private @Nullable Permit escaped;
 
 	private long starts = -1;
 
 	private long stalledSince;
 
-	/**
-	 * Returns whether a head that only CPU or heap holds may start all the same.
-	 * @param starts how many tasks the queue has started so far
-	 */
-	boolean allows(TrackedTask head, Outlook outlook, long starts, long now) {
+	/** Returns whether a head that only CPU or heap holds may start all the same. */
+	boolean allows(Permit head, Objection objection, LoadForecast forecast, long now) {
+		long starts = head.queue.starts.get();
 		if (starts != this.starts) {
 			this.starts = starts;
 			this.stalledSince = now;
@@ -31,10 +31,11 @@ final class EscapeRule {
 		if (oneIsOut || now - this.stalledSince < PATIENCE) {
 			return false;
 		}
-		// A wrong guess should not stall the queue, but a known need is no guess.
-		double need = HeapCharge.evidence(head);
-		double free = outlook.maxHeap() - outlook.baseBytes() - outlook.reservedBytes();
-		if (need > Math.max(HeapLearner.NOISE * outlook.maxHeap(), free / 2)) {
+		// The heap is held for a kind's own tasks with reason, and a known need is no
+		// guess.
+		double free = forecast.maxHeap() - forecast.baseBytes() - forecast.reservedBytes();
+		if (objection.resource().equals(Readings.HEAP) && (head.kind.running.get() > 0
+				|| head.view.expectedLoad().heapBytes() > Math.max(LiveHeap.NOISE * forecast.maxHeap(), free / 2))) {
 			return false;
 		}
 		this.escaped = head;

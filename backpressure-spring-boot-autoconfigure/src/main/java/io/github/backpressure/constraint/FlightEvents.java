@@ -57,6 +57,14 @@ final class FlightEvents {
 		@Timespan
 		long cpuTime = -1;
 
+		@Label("Time in Guarded Waits")
+		@Timespan
+		long guardedTime;
+
+		@Label("Time Paused at Checkpoints")
+		@Timespan
+		long pausedTime;
+
 		@Label("Allocated")
 		@DataAmount
 		long allocated = -1;

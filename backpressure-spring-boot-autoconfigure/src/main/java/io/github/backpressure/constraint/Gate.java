@@ -1,20 +1,26 @@
 package io.github.backpressure.constraint;
 
+import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.Hold;
+import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSettings;
-import io.github.backpressure.constraint.TrackedTask.Charge;
+import io.github.backpressure.internal.SparingLog;
+import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.resource.Readings;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Hands out one queue's permits. It is public for the library's other packages.
@@ -32,11 +38,14 @@ public final class Gate {
 	 * strategy that cannot hang they take turns.
 	 */
 
+	/** Few timeouts are shorter than this. */
+	private static final long NOTABLE_PAUSE = TimeUnit.SECONDS.toNanos(1);
+
 	private final Admission admission;
 
 	private final Budget budget;
 
-	private final String queueName;
+	private final GatedQueue queue;
 
 	private final String strategyName;
 
@@ -48,6 +57,10 @@ public final class Gate {
 
 	private final Object turn = new Object();
 
+	private final SparingLog trackerFailures = SparingLog.once(Gate.class);
+
+	private final SparingLog failuresAfterPauses = SparingLog.once(Gate.class);
+
 	private final Holds holds = new Holds();
 
 	private final Recorder recorder;
@@ -58,13 +71,9 @@ public final class Gate {
 
 	private final AtomicInteger running = new AtomicInteger();
 
-	private final AtomicLong starts = new AtomicLong();
-
 	private final AtomicLong wouldHaveHeld = new AtomicLong();
 
 	private volatile QueueSettings settings;
-
-	private volatile Thresholds thresholds;
 
 	private boolean cpuLifted;
 
@@ -72,7 +81,7 @@ public final class Gate {
 			ConstraintStrategy strategy) {
 		this.admission = admission;
 		this.budget = admission.budget;
-		this.queueName = queueName;
+		this.queue = new GatedQueue(queueName);
 		this.strategyName = strategyName;
 		this.strategy = new FusedStrategy(queueName, Collections.singletonList(strategy));
 		this.kinds = admission.kinds(queueName);
@@ -81,12 +90,12 @@ public final class Gate {
 		this.refresher = new HeapRefresher(admission.machine);
 		this.payloads = new PayloadGuard(admission.machine, this.budget::heldByTasks);
 		this.settings = settings;
-		this.thresholds = Thresholds.of(settings.thresholds());
+		configure(settings);
 	}
 
 	/** Returns a permit for the head, or null if it must wait. */
-	public @Nullable TrackedTask tryAcquire(TaskProfile head) {
-		TrackedTask task = track(head);
+	public @Nullable Permit tryAcquire(TaskProfile head) {
+		Permit task = track(head);
 		QueueSettings settings = this.settings;
 		for (int running; (running = this.running.get()) < settings.minConcurrency();) {
 			if (this.running.compareAndSet(running, running + 1)) {
@@ -102,25 +111,29 @@ public final class Gate {
 			this.wouldHaveHeld.incrementAndGet();
 			return task;
 		}
-		if (objection.resource().equals(Readings.HEAP)) {
+		// A collection cannot make room for growth, which is a share of whatever is free.
+		if (objection.resource().equals(Readings.HEAP) && !objection.rule().equals(HeapRule.GROWTH)) {
 			this.refresher.onHeld(this.holds.lastingNanos(), objection.threshold(), this.budget::heldByTasks);
 		}
 		return null;
 	}
 
-	private @Nullable Objection admitInTurn(TrackedTask task, QueueSettings settings) {
+	private @Nullable Objection admitInTurn(Permit task, QueueSettings settings) {
 		synchronized (this.turn) {
 			return admit(task, settings);
 		}
 	}
 
 	/** Judges a task, and reserves for it unless there is an objection that counts. */
-	private @Nullable Objection admit(TrackedTask task, QueueSettings settings) {
+	private @Nullable Objection admit(Permit task, QueueSettings settings) {
 		while (true) {
 			long version = this.budget.version();
 			Conditions conditions = new Conditions(this.admission.nanoTime(), this.admission.sampler.readings(),
-					this.thresholds.all(), this.running.get(), settings.maxConcurrency());
-			Objection objection = this.strategy.judge(task, conditions);
+					this.queue.thresholds.all(), this.running.get(), settings.maxConcurrency());
+			// A task that would only queue for a connection is not worth a thread.
+			Objection objection = (task.kind.pausedForConnection == 0) ? this.strategy.judge(task.view, conditions)
+					: new Objection(Readings.CONNECTIONS, "connections", this.budget.connectionLoad(),
+							this.queue.thresholds.connections());
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
 				this.holds.note(objection, conditions.nanoTime());
@@ -136,28 +149,30 @@ public final class Gate {
 	}
 
 	/** Returns a permit whatever the load, for work that must not wait. */
-	public TrackedTask acquire(TaskProfile profile) {
-		TrackedTask task = track(profile);
+	public Permit acquire(TaskProfile profile) {
+		Permit task = track(profile);
 		this.running.incrementAndGet();
 		reserve(task, Budget.ANY_VERSION);
 		return task;
 	}
 
 	@SuppressWarnings("ReferenceEquality") // The default needs no fuse.
-	private TrackedTask track(TaskProfile profile) {
-		Kind kind = this.kinds.get(profile.kind());
+	private Permit track(TaskProfile profile) {
+		Kind kind = this.kinds.get(profile.kind(), this.admission.nanoTime());
 		LoadPredictor predictor = this.admission.predictor;
 		Load load = (predictor == LoadPredictor.DECLARED) ? null
 				: this.predictorFuse.call(() -> predictor.predict(profile, kind.learned()));
 		load = (load != null) ? load : LoadPredictor.DECLARED.predict(profile, Load.NONE);
-		return new TrackedTask(this, profile, kind, load, this.admission.machine.currentThread());
+		return new Permit(this.queue, profile, kind, load, this.admission.machine.currentThread());
 	}
 
 	/** Reserves for a task that already counts as running, or else undoes that too. */
-	private boolean reserve(TrackedTask task, long version) {
+	private boolean reserve(Permit task, long version) {
 		task.kind.running.incrementAndGet();
 		boolean reserved = false;
 		try {
+			// First, so that a strategy that reads the new version also sees the task.
+			tell(task, true);
 			if (this.budget.tryReserve(task, version)) {
 				charge(task);
 				reserved = true;
@@ -171,43 +186,76 @@ public final class Gate {
 		}
 	}
 
-	private void charge(TrackedTask task) {
-		List<String> modelled = this.thresholds.modelled();
+	private void tell(Permit task, boolean added) {
+		try {
+			if (added) {
+				this.admission.tracker.add(task.view);
+			}
+			else {
+				this.admission.tracker.remove(task.view);
+			}
+		}
+		catch (RuntimeException ex) {
+			this.trackerFailures.log(Level.WARNING, () -> "The task tracker failed", ex);
+		}
+	}
+
+	private void charge(Permit task) {
+		List<String> modelled = this.queue.thresholds.modelled();
 		if (!modelled.isEmpty()) {
-			task.charges = new ArrayList<>(modelled.size());
+			task.monitoredCharges = new ArrayList<>(modelled.size());
 			for (String resource : modelled) {
-				task.charges.add(this.admission.model(resource).charge(task.stated(), this.admission.nanoTime()));
+				task.monitoredCharges
+					.add(this.admission.model(resource).charge(task.stated, this.admission.nanoTime()));
 			}
 		}
 		task.mayMakeRoomSoon = task.kind.isMostlyBlocking() && this.holds.isLastFor(Readings.CPU);
 	}
 
-	/** As {@link #start(TrackedTask, long)}, for a task whose wait is not known. */
-	public void start(TrackedTask task) {
-		start(task, 0);
+	/**
+	 * Begins to measure a task. Call it on the task's thread, just before it runs.
+	 * @param queuedNanos the time since it was submitted, or 0 if that is not known
+	 * @param child whether a running task submitted it
+	 * @return its checkpoints, which are also those of the calling thread until it ends
+	 */
+	public GatedTask start(Permit task, long queuedNanos, boolean child) {
+		task.queuedNanos = queuedNanos;
+		task.child = child;
+		this.queue.starts.incrementAndGet();
+		TaskCheckpoints checkpoints = new TaskCheckpoints(this.budget, task, GatedTask.current());
+		task.checkpoints = checkpoints;
+		if (task.thread.equals(Thread.currentThread())) {
+			GatedTask.setCurrent(checkpoints);
+		}
+		this.budget.start(task, this.settings.maxConcurrency());
+		return checkpoints;
 	}
 
-	/** Begins to measure a task. Call it on the task's thread, just before it runs. */
-	public void start(TrackedTask task, long waitedNanos) {
-		task.waitedNanos = waitedNanos;
-		this.starts.incrementAndGet();
-		int concurrency = task.kind.begun.incrementAndGet();
-		task.begun = true;
-		// First, or a wait for the window's lock could pass for the task's own.
-		task.seat = task.kind.window.started(concurrency, this.settings.maxConcurrency(), this.admission.nanoTime());
-		this.budget.start(task);
+	/** Takes a simulated task to a checkpoint, where it may be paused but never parks. */
+	public void simulateCheckpoint(Permit task) {
+		this.budget.checkpoint(task, true);
+	}
+
+	/** Resumes simulated tasks that may go on, and returns how soon to call again. */
+	public long simulatePause(Permit task) {
+		return this.budget.poll(task);
 	}
 
 	/** Learns from a task and releases its permit. Call it on the task's thread. */
-	public void finish(TrackedTask task) {
-		task.ending = true;
+	public void finish(Permit task, boolean succeeded) {
+		task.inGate = true;
 		try {
-			Usage usage = this.budget.finish(task);
-			task.kind.learn(usage);
-			this.recorder.ran(task, usage);
-			long now = task.startedAt + usage.wallNanos();
+			long now = this.budget.finish(task, succeeded, this.settings.maxConcurrency());
+			this.recorder.ran(task, now);
 			recordLoad(now);
-			task.kind.window.finished(task.seat, this.settings.maxConcurrency(), now);
+			if (!succeeded && task.pausedNanos >= NOTABLE_PAUSE) {
+				this.failuresAfterPauses
+					.log(Level.WARNING, () -> ("A task of queue '%s' (%s) failed after %d ms of pauses "
+							+ "at checkpoints. If it timed out, raise that timeout or the heap, or lower 'max-concurrency'")
+						.formatted(this.queue.name, task.profile().kind(),
+								TimeUnit.NANOSECONDS.toMillis(task.pausedNanos)),
+							null);
+			}
 		}
 		catch (OutOfMemoryError ex) {
 			// One lesson is lost; the permit must not be.
@@ -218,18 +266,20 @@ public final class Gate {
 	}
 
 	/** Releases a permit without learning from it. */
-	public void abandon(TrackedTask task) {
+	public void abandon(Permit task) {
 		try {
+			TaskCheckpoints checkpoints = task.checkpoints;
+			if (checkpoints != null && checkpoints.equals(GatedTask.current())) {
+				GatedTask.setCurrent(checkpoints.outer());
+			}
 			this.budget.release(task);
-			for (int i = 0; i < task.charges.size(); i++) {
-				Charge charge = task.charges.get(i);
+			for (int i = 0; i < task.monitoredCharges.size(); i++) {
+				ResourceModel.Charge charge = task.monitoredCharges.get(i);
 				charge.model().release(charge, this.admission.nanoTime());
 			}
+			tell(task, false);
 		}
 		finally {
-			if (task.begun) {
-				task.kind.begun.decrementAndGet();
-			}
 			task.kind.running.decrementAndGet();
 			this.running.decrementAndGet();
 		}
@@ -256,16 +306,9 @@ public final class Gate {
 
 	private void recordLoad(long now) {
 		if (this.recorder.isLoadDue(now)) {
-			Outlook outlook = this.budget.outlook(this, now);
-			this.recorder.load(snapshot(outlook, now), outlook, this.settings);
+			LoadForecast forecast = this.budget.forecast(this.queue, now);
+			this.recorder.load(snapshot(forecast, now), forecast, this.settings);
 		}
-	}
-
-	/**
-	 * Returns whether a task will likely block at once, and so leave CPU for the head.
-	 */
-	public static boolean mayMakeRoomSoon(TrackedTask task) {
-		return task.mayMakeRoomSoon;
 	}
 
 	/** Returns how soon a held head is worth judging again. */
@@ -292,7 +335,7 @@ public final class Gate {
 
 	/** Returns whether the given number of queued tasks leaves no heap for one more. */
 	public boolean isHeapFull(int queued) {
-		double threshold = this.thresholds.heap();
+		double threshold = this.queue.thresholds.heap();
 		return !Double.isNaN(threshold) && !this.settings.observeOnly() && this.payloads.isFull(queued, threshold);
 	}
 
@@ -307,7 +350,9 @@ public final class Gate {
 		if (this.cpuLifted) {
 			thresholds.remove(Readings.CPU);
 		}
-		this.thresholds = Thresholds.of(Collections.unmodifiableMap(thresholds));
+		this.queue.thresholds = Thresholds.of(Collections.unmodifiableMap(thresholds));
+		this.queue.observeOnly = settings.observeOnly();
+		this.queue.minConcurrency = settings.minConcurrency();
 		this.settings = settings;
 	}
 
@@ -320,35 +365,33 @@ public final class Gate {
 	/** Returns what the gate measures, predicts and has learned. */
 	public AdmissionSnapshot snapshot() {
 		long now = this.admission.nanoTime();
-		return snapshot(this.budget.outlook(this, now), now);
+		return snapshot(this.budget.forecast(this.queue, now), now);
 	}
 
-	private AdmissionSnapshot snapshot(Outlook outlook, long now) {
+	private AdmissionSnapshot snapshot(LoadForecast forecast, long now) {
 		QueueSettings settings = this.settings;
 		Readings readings = this.admission.sampler.readings();
 		Map<String, Double> measured = new TreeMap<>();
 		Map<String, Double> predicted = new TreeMap<>();
 		for (String resource : settings.thresholds().keySet()) {
-			double load = readings.smoothed(resource);
+			boolean pooled = resource.equals(Readings.CONNECTIONS) && !readings.overridden().contains(resource);
+			double load = pooled ? this.budget.connectionLoad() : readings.smoothed(resource);
 			if (!Double.isNaN(load)) {
 				measured.put(resource, load);
 				predicted.put(resource, switch (resource) {
-					case Readings.CPU -> outlook.busyCores() / outlook.cores();
-					case Readings.HEAP -> (outlook.baseBytes() + outlook.reservedBytes()) / outlook.maxHeap();
+					case Readings.CPU -> forecast.busyCores() / forecast.cores();
+					case Readings.HEAP -> (forecast.baseBytes() + forecast.reservedBytes()) / forecast.maxHeap();
+					case Readings.CONNECTIONS -> load;
 					default -> this.admission.model(resource).predict(readings, now);
 				});
 			}
 		}
-		return new AdmissionSnapshot(this.strategyName, measured, predicted,
-				this.kinds.snapshot(settings.maxConcurrency()), this.wouldHaveHeld.get());
-	}
-
-	long starts() {
-		return this.starts.get();
-	}
-
-	String queueName() {
-		return this.queueName;
+		Map<String, KindSnapshot> kinds;
+		synchronized (this.budget) {
+			kinds = this.kinds.snapshot(settings.maxConcurrency());
+		}
+		return new AdmissionSnapshot(this.strategyName, measured, predicted, kinds, this.wouldHaveHeld.get(),
+				this.queue.paused.get(), Duration.ofNanos(this.queue.pausedNanos.get()));
 	}
 
 }

@@ -2,81 +2,106 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
-/** How much heap to reserve for one task. Guarded by the budget's lock. */
-final class HeapCharge {
+import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.internal.checkpoint.Wait;
 
-	/** A task of an unknown kind may take this much of the heap without harm. */
-	private static final double UNKNOWN = 1.0 / 4;
-
-	/** The guess for an unknown task halves in this time, as it shows no appetite. */
-	private static final double UNKNOWN_FADE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-
-	/**
-	 * What a task allocates before its first wait is seen before many more have started.
-	 * What it allocates later is not, so there has to be room for it to grow this many
-	 * times.
-	 */
-	private static final double GROWTH = 32;
+/**
+ * The heap that is reserved for one task.
+ *
+ * @param bytes what it holds, or is expected to by its next checkpoint
+ * @param exposure the same with room to grow unasked, as a part of the tasks' room
+ */
+record HeapCharge(double bytes, double exposure) {
 
 	/**
-	 * The most of the heap that is set aside for one task's mere possibility of growth.
+	 * The threads of Boot's default executor. With no more tasks than that able to grow
+	 * unasked, a queue survives whatever growth that executor would.
 	 */
-	private static final double MAX_DOUBT = 1.0 / 16;
+	static final int BOOT_THREADS = 8;
+
+	static final double THREAD_SHARE = 1.0 / BOOT_THREADS;
+
+	/** The inputs of one method commonly range from kilobytes to megabytes. */
+	private static final double GROWTH = 1024;
+
+	/** The largest task so far is only a sample, so the next may be twice that. */
+	private static final double BEYOND_LARGEST = 2;
+
+	/** The part of the room for a step of which nothing is known: three run at once. */
+	private static final double UNKNOWN = 0.33;
 
 	/**
-	 * Tasks within this factor of their average even out; one beyond it sets the charge.
+	 * A task that has not shown its size in this time counts as one of Boot's threads.
 	 */
-	private static final double OUTSIZED = 1.25;
+	private static final long UNKNOWN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-	/** A task that is allocating fast has shown it within about this time. */
-	private static final double YOUTH_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+	/** The part of the room for an outlier, so that outliers take turns. */
+	private static final double OUTLIER = 0.5;
 
-	/**
-	 * How much further a task may go that has outgrown its kind, and so may the next.
-	 */
-	private static final double OUTSIZED_GROWTH = 16;
+	/** No forecast takes more of the room, so that small tasks pass a large one. */
+	private static final double MOST = 0.75;
 
-	private HeapCharge() {
+	/** Returns the charge of a task in its present state. */
+	static HeapCharge of(Permit task, double room, long now) {
+		if (task.stated.statesHeap()) {
+			return whileRunning(task, room, now);
+		}
+		KindHeap kind = task.kind.heap;
+		double held = task.heap.held();
+		return switch (task.state) {
+			case RESERVED, RUNNING, RELEASED -> whileRunning(task, room, now);
+			case PAUSED -> of(held, held, 0, room);
+			case BLOCKED -> of(held, expected(task, room, now), lateGrowth(task), room);
+			case GUARDED -> (task.wait == Wait.RESULT)
+					? of(held, held + kind.keep() * kind.results.expected(), growth(kind, kind.results), room)
+					: of(held, (task.wait == Wait.STREAM && task.heap.isOutlier()) ? OUTLIER * room : held, 0, room);
+		};
 	}
 
-	/** Returns the bytes to reserve for a task whatever the {@link #evidence}. */
-	static double guess(TrackedTask task, double maxHeap, long now) {
-		Kind kind = task.kind;
-		if (task.stated().statesHeap()) {
-			return 0;
+	/** Returns the charge of a task, were it to start or go on now. */
+	static HeapCharge whileRunning(Permit task, double room, long now) {
+		double held = task.heap.held();
+		if (task.stated.statesHeap()) {
+			double bytes = Math.max(held, (double) task.stated.heapBytes());
+			return new HeapCharge(bytes, bytes / room);
 		}
-		return kind.knowsHeap() ? Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.lateBytes)
-				: UNKNOWN * maxHeap / (1 + task.age(now) / UNKNOWN_FADE_NANOS);
+		KindHeap kind = task.kind.heap;
+		double expected = expected(task, room, now) + kind.keep() * kind.results.expected();
+		// Until it has computed for a moment, it has not shown whether it allocates.
+		double growth = (task.cpuSinceWaking < Kind.NOTABLE_CPU_NANOS) ? room
+				: GROWTH * kind.keep() * task.heap.stepBytes();
+		return of(held, task.heap.isOutlier() ? Math.max(expected, OUTLIER * room) : expected, growth, room);
 	}
 
-	/**
-	 * Returns how much a task could be about to hold. On many cores a dozen tasks can
-	 * start before the first of them has shown that their kind turned heavy.
-	 */
-	static double reach(TrackedTask task, double maxHeap, long now) {
-		Kind kind = task.kind;
-		if (!task.fresh || task.stated().statesHeap() || !kind.knowsHeap()) {
-			return 0;
-		}
-		double age = (double) task.age(now);
-		double young = Math.min(MAX_DOUBT * maxHeap, GROWTH * kind.keep * kind.bytes) / Math.max(1, age / YOUTH_NANOS);
-		double outsized = kind.keep * kind.outsizedBytes();
-		double growing = Math.max(outsized, Math.min(MAX_DOUBT * maxHeap, OUTSIZED_GROWTH * outsized));
-		return Math.max(young, growing);
+	/** Returns the bytes that a task which has passed a checkpoint may come to hold. */
+	static double eventual(Permit task, double room) {
+		double held = task.heap.held();
+		double peak = task.kind.heap.peakBytes();
+		double eventual = (task.heap.allocated > task.kind.heap.total.largest()) ? BEYOND_LARGEST * held : peak;
+		return Math.min(MOST * room, task.heap.isOutlier() ? Math.max(eventual, OUTLIER * room) : eventual);
 	}
 
-	/**
-	 * Returns the bytes that a task is declared or known to need, leaving guesses aside.
-	 */
-	static double evidence(TrackedTask task) {
-		Kind kind = task.kind;
-		if (task.stated().statesHeap()) {
-			return Math.max((double) task.stated().heapBytes(), task.keptBytes());
-		}
-		double usual = kind.knowsHeap() ? kind.bytes : 0;
-		double largest = Math.max(kind.lateBytes, (double) kind.surprise);
-		double expected = (largest > OUTSIZED * usual) ? largest : usual;
-		return kind.keep * Math.max(expected, (double) task.allocated);
+	private static double expected(Permit task, double room, long now) {
+		boolean untried = task.state == State.PAUSED || task.state == State.RESERVED
+				|| now - task.heap.stepSince() < UNKNOWN_NANOS;
+		return Math.max(task.heap.expected(), (task.heap.isUnpredictable() && untried) ? UNKNOWN * room : 0);
+	}
+
+	private static double lateGrowth(Permit task) {
+		KindHeap kind = task.kind.heap;
+		Distribution late = task.heap.late();
+		// Until a task has been watched, the whole of a step may come after the wait.
+		return growth(kind, !late.isEmpty() ? late : task.heap.hasPassedCheckpoint() ? kind.total : kind.firstStep);
+	}
+
+	private static double growth(KindHeap kind, Distribution bytes) {
+		return bytes.isEmpty() ? Double.MAX_VALUE
+				: kind.keep() * Math.max(GROWTH * bytes.typical(), BEYOND_LARGEST * bytes.largest());
+	}
+
+	private static HeapCharge of(double held, double expected, double growth, double room) {
+		double bytes = Math.max(held, Math.min(expected, MOST * room));
+		return new HeapCharge(bytes, Math.max(bytes / room, Math.min(THREAD_SHARE, growth / room)));
 	}
 
 }

@@ -1,64 +1,167 @@
 package io.github.backpressure.constraint;
 
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the head unless it fits in the heap beside the base and the running tasks. */
+import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.resource.Readings;
+
+/**
+ * Decides whether the heap has room for a task to start, or to go on from a checkpoint.
+ * Guarded by the budget's lock.
+ */
 final class HeapRule {
 
-	private static final Duration PACE = Duration.ofNanos(250_000);
+	/** The rule that what tasks hold, or are expected to, must fit. */
+	static final String HEAP = "heap";
 
-	/** The part of the headroom over the threshold that mere possibilities may use. */
-	private static final double CEILING = 0.5;
+	/** The rule that there must be room for tasks to grow unasked. */
+	static final String GROWTH = "growth";
 
-	private final Budget budget;
+	/** Rounds the exposure to whole threads of Boot's executor. */
+	private static final double MAX_EXPOSURE = 1 + HeapCharge.THREAD_SHARE / 2;
 
-	HeapRule(Budget budget) {
-		this.budget = budget;
+	/**
+	 * A task that has waited so long may be waiting for a lock that a paused one holds.
+	 */
+	private static final long STUCK = TimeUnit.SECONDS.toNanos(1);
+
+	/**
+	 * The usual timeout of a lock or a connection pool: waiting longer would fail tasks.
+	 */
+	private static final long HOPELESS = TimeUnit.SECONDS.toNanos(30);
+
+	private final TaskTable tasks;
+
+	private final LiveHeap heap;
+
+	HeapRule(TaskTable tasks, LiveHeap heap) {
+		this.tasks = tasks;
+		this.heap = heap;
 	}
 
-	@Nullable Objection judge(TrackedTask head, Outlook outlook, double threshold, long now) {
-		double maxHeap = outlook.maxHeap();
-		double evidence = Math.min(maxHeap, HeapCharge.evidence(head));
-		double wanted = outlook.reservedBytes() + Math.max(evidence, HeapCharge.guess(head, maxHeap, now));
-		// The base may be stale, so light work always has a little room.
-		double room = Math.max(threshold * maxHeap - outlook.baseBytes(), HeapLearner.NOISE * maxHeap);
-		double load = (outlook.baseBytes() + wanted) / maxHeap;
-		// Under min-concurrency 0, a guess or an outsized head must not shut an empty
-		// gate.
-		boolean alone = outlook.reservedBytes() == 0 && outlook.baseBytes() <= threshold * maxHeap;
-		double lacks = (wanted > room && !alone) ? lacks(head, outlook, wanted, room, threshold, now) : 0;
-		if (lacks > 0) {
-			this.budget.fairness.claim(head.gate, Readings.HEAP, outlook.ownBytes(), lacks, now);
-			return new Objection(Readings.HEAP, "heap", load, threshold);
-		}
-		double unseen = outlook.unseenBytes() + Math.max(0, HeapCharge.reach(head, maxHeap, now) - evidence);
-		if (outlook.unseenBytes() > 0 && wanted + unseen > room + (1 - threshold) * maxHeap * CEILING) {
-			return new Objection(Readings.HEAP, "pacing", load + unseen / maxHeap, threshold, PACE);
-		}
-		if (this.budget.fairness.mustYield(head.gate, Readings.HEAP, outlook.ownBytes(), now)) {
-			return new Objection(Readings.HEAP, "fair-share", load, threshold);
-		}
-		return null;
+	/** Returns why a task that has no permit yet must wait, or null. */
+	@Nullable Shortage judgeStart(Permit head, double threshold, long now) {
+		// Under min-concurrency 0, a guess or a large head must not shut an empty gate.
+		boolean alone = this.tasks.all().isEmpty() && this.heap.base() <= threshold * this.heap.max();
+		return alone ? null : shortage(head, true, new Largest(now), now);
 	}
 
 	/**
-	 * Returns the bytes that are missing when the charges exceed the room. Only what is
-	 * known to be held at one time has to fit in that.
+	 * Returns whether a task may go on from a checkpoint.
+	 * @param growthCounts false if it is to go on without room to grow unasked
 	 */
-	private double lacks(TrackedTask head, Outlook outlook, double wanted, double room, double threshold, long now) {
-		double maxHeap = outlook.maxHeap();
-		double ceiling = (threshold + CEILING * (1 - threshold)) * maxHeap - outlook.baseBytes();
-		if (wanted > ceiling) {
-			return wanted - Math.max(room, ceiling);
+	boolean allows(Permit task, boolean growthCounts, Largest largest, long now) {
+		double held = task.heap.held();
+		if (held <= task.stated.heapBytes() || shortage(task, growthCounts, largest, now) == null) {
+			return true;
 		}
-		double known = outlook.knownBytes() + HeapCharge.evidence(head);
-		// Guesses keep the same margin in proportion, however much of the heap is live.
-		double lacks = Math.max(known - room, wanted - Math.max(room, threshold * (maxHeap - outlook.baseBytes())));
-		double lean = head.stated().statesHeap() ? 0 : head.kind.leanNanos();
-		return (lacks > 0 && lean > 0) ? lacks - this.budget.leavingBytes(lean, now) : lacks;
+		// The task that holds most always goes on, so that pauses cannot deadlock.
+		double ceiling = (this.heap.max() - this.heap.base() + this.tasks.room(task)) / 2;
+		boolean fitsCeiling = this.tasks.total.bytes - task.charge.bytes + task.heap.expected() <= ceiling;
+		return held >= largest.except(task, fitsCeiling ? STUCK : HOPELESS);
+	}
+
+	private @Nullable Shortage shortage(Permit task, boolean growthCounts, Largest largest, long now) {
+		double room = this.tasks.room(task);
+		HeapCharge charge = HeapCharge.whileRunning(task, room, now);
+		LoadSum all = this.tasks.total;
+		LoadSum own = task.queue.load;
+		double wanted = all.bytes - task.charge.bytes + charge.bytes();
+		// As in the banker's algorithm, the largest task must be able to reach its peak.
+		if (all.pausable > 0 && wanted > HeapCharge.THREAD_SHARE * room) {
+			wanted += Math.max(0, largest.eventual() - Math.max(charge.bytes(), largest.except(task, Long.MAX_VALUE)));
+		}
+		if (wanted > room) {
+			return new Shortage(HEAP, load(wanted), wanted - room);
+		}
+		// More tasks that get halfway and pause would take the room of those that could
+		// end.
+		if (all.pausedForHeap > 1 && task.heap.held() < all.pausedBytes / all.pausedForHeap
+				&& all.pausedBytes - largest.paused() > HeapCharge.THREAD_SHARE * room) {
+			return new Shortage(HEAP, load(wanted), all.pausedBytes);
+		}
+		// Each queue stands for a pool of its own, so only its own tasks' growth counts.
+		double exposure = (all.bytes - own.bytes) / room + own.exposure - task.charge.exposure + charge.exposure();
+		return (growthCounts && exposure > MAX_EXPOSURE)
+				? new Shortage(GROWTH, load(exposure * room), (exposure - MAX_EXPOSURE) * room) : null;
+	}
+
+	private double load(double taskBytes) {
+		return (this.heap.base() + taskBytes) / this.heap.max();
+	}
+
+	/**
+	 * A lack of heap.
+	 *
+	 * @param rule the rule that found it
+	 * @param load the part of the heap that would be in use
+	 * @param bytes what is missing
+	 */
+	record Shortage(String rule, double load, double bytes) {
+
+	}
+
+	/** The largest charges, found when first asked for. Valid until a charge changes. */
+	final class Largest {
+
+		private final long now;
+
+		private @Nullable List<Permit> descending;
+
+		private double eventual;
+
+		private double paused;
+
+		Largest(long now) {
+			this.now = now;
+		}
+
+		/** Returns the most bytes that any one task may yet come to hold. */
+		double eventual() {
+			find();
+			return this.eventual;
+		}
+
+		/** Returns the most bytes that one task holds which is paused for heap. */
+		double paused() {
+			find();
+			return this.paused;
+		}
+
+		/**
+		 * Returns the largest charge of another task that has not been stuck for so long.
+		 */
+		double except(Permit task, long stuckNanos) {
+			for (Permit other : find()) {
+				boolean waits = other.state == State.BLOCKED || other.state == State.GUARDED;
+				boolean stuck = (waits && this.now - other.stateSince > stuckNanos)
+						|| (stuckNanos < Long.MAX_VALUE && other.isPausedFor(Readings.CONNECTIONS));
+				if (other.index != task.index && !stuck) {
+					return other.charge.bytes;
+				}
+			}
+			return 0;
+		}
+
+		private List<Permit> find() {
+			if (this.descending == null) {
+				this.descending = new ArrayList<>(HeapRule.this.tasks.all());
+				this.descending.sort((one, other) -> Double.compare(other.charge.bytes, one.charge.bytes));
+				for (Permit task : this.descending) {
+					this.paused = Math.max(this.paused, task.charge.pausedBytes);
+					if (task.heap.hasPassedCheckpoint() && !task.stated.statesHeap()) {
+						this.eventual = Math.max(this.eventual,
+								HeapCharge.eventual(task, HeapRule.this.tasks.room(task)));
+					}
+				}
+			}
+			return this.descending;
+		}
+
 	}
 
 }

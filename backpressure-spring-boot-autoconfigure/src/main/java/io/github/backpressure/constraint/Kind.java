@@ -4,13 +4,16 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.backpressure.KindSnapshot;
-import org.jspecify.annotations.Nullable;
+import io.github.backpressure.resource.Readings;
 
 /**
- * What has been learned about the tasks of one kind in one queue. Averages are written
- * under this object's lock, and read without it.
+ * What has been learned about the tasks of one kind in one queue. It is written under the
+ * budget's lock, and its volatile fields are read without it.
  */
 final class Kind {
+
+	/** A task that uses less CPU than this is through before it can crowd a core. */
+	static final double NOTABLE_CPU_NANOS = 1_000_000;
 
 	/** Follows a change in about ten tasks, without chasing every outlier. */
 	private static final double MIN_WEIGHT = 0.1;
@@ -20,176 +23,117 @@ final class Kind {
 
 	private static final double TINY_BYTES = 16 * 1024;
 
-	/** A task that uses less CPU than this is through before it can crowd a core. */
-	static final double NOTABLE_CPU_NANOS = 1_000_000;
-
-	/** A task is lean until it has allocated this part of what its kind does. */
-	private static final double LEAN = 1.0 / 8;
-
 	/** How many have a permit. */
 	final AtomicInteger running = new AtomicInteger();
 
-	/** How many of them have begun. In a burst, many are still busy waking the next. */
-	final AtomicInteger begun = new AtomicInteger();
+	final AdaptiveLimit limit = new AdaptiveLimit();
 
-	final Window window = new Window();
+	final KindHeap heap = new KindHeap();
 
-	volatile long samples;
+	/** How many are paused for a core. */
+	volatile int pausedForCore;
 
-	volatile double wallNanos;
+	volatile int pausedForConnection;
 
-	volatile double cpuNanos;
+	/** The most connections of one pool that a task has held. */
+	int connectionsAtOnce = 1;
 
-	/**
-	 * The two times from a task's first wait on, for the tasks that were seen to wait.
-	 */
-	private volatile double lateWallNanos;
+	/** When a task last asked for it. A lost update does no harm. */
+	long usedAt;
 
-	private volatile double lateCpuNanos;
+	private volatile long samples;
 
-	/** Allocated by a task, garbage included; NaN until it is known. */
-	volatile double bytes = Double.NaN;
+	/** This and the figures below are moving averages. Pauses are left out. */
+	private volatile double runNanos;
 
-	volatile double lateBytes;
+	private volatile double cpuNanos;
 
-	/** Bytes times the time for which a task stayed lean, so that large tasks decide. */
-	private volatile double leanByteNanos;
+	/** The part of a core that a task uses outside its guarded waits. */
+	private volatile double cpuShare;
 
-	/**
-	 * The part of its allocation that a task keeps live. Guarded by the budget's lock.
-	 */
-	volatile double keep = 1;
+	private volatile double bytes;
 
-	/**
-	 * The most that a running task has allocated where no guess covered it: after its
-	 * first wait, or before its kind was known.
-	 */
-	volatile long surprise;
+	private double guardedNanos;
 
-	/**
-	 * The task that has most outgrown the usual, until it ends. Written under the
-	 * budget's lock.
-	 */
-	private volatile @Nullable TrackedTask outsized;
-
-	/** When it was last used, by its table's count; a lost update does no harm. */
-	long lastUse;
-
-	synchronized void learn(Usage usage) {
+	void learn(Permit task, long now) {
 		long samples = this.samples + 1;
 		double weight = Math.max(MIN_WEIGHT, 1.0 / samples);
-		this.wallNanos = blend(this.wallNanos, usage.wallNanos(), weight);
-		if (usage.cpuNanos() >= 0) {
-			this.cpuNanos = blend(this.cpuNanos, usage.cpuNanos(), weight);
-		}
-		if (usage.lateWallNanos() > 0) {
-			this.lateWallNanos = blend(this.lateWallNanos, usage.lateWallNanos(), weight);
-			this.lateCpuNanos = blend(this.lateCpuNanos, usage.lateCpuNanos(), weight);
-		}
-		if (usage.bytes() >= 0) {
-			this.bytes = knowsHeap() ? blend(this.bytes, usage.bytes(), weight) : usage.bytes();
-			this.leanByteNanos += weight * ((double) usage.bytes() * usage.leanNanos() - this.leanByteNanos);
-			// Nothing but this figure stands between late allocation and a full heap.
-			this.lateBytes = Math.max((double) usage.lateBytes(), blend(this.lateBytes, usage.lateBytes(), weight));
-		}
-		// The running tasks raise it again if they still give cause.
-		this.surprise = 0;
+		long run = now - task.startedAt - task.pausedNanos;
+		double cpu = task.isMetered() ? (double) (task.cpu - task.cpuAtStart) : 0;
+		this.runNanos = blend(this.runNanos, (double) run, weight);
+		this.cpuNanos = blend(this.cpuNanos, cpu, weight);
+		// Time spent waiting for a core is left out, or crowding would lower the share.
+		double blocked = Math.max(1, run - task.guardedNanos - Math.max(cpu, (double) task.busyNanos));
+		this.cpuShare = blend(this.cpuShare, cpu / (cpu + blocked), weight);
+		this.bytes = blend(this.bytes, (double) task.heap.allocated, weight);
+		this.guardedNanos = blend(this.guardedNanos, (double) task.guardedNanos, weight);
 		this.samples = samples;
 	}
 
-	synchronized LearnedState.Cost cost(String queue, String name) {
-		return new LearnedState.Cost(queue, name, this.wallNanos, this.cpuNanos, this.bytes, this.lateBytes, this.keep);
+	private static double blend(double mean, double sample, double weight) {
+		return mean + weight * (sample - mean);
+	}
+
+	LearnedState.Cost cost(String queue, String name) {
+		return new LearnedState.Cost(queue, name, this.runNanos, this.cpuNanos, this.heap.stored());
 	}
 
 	/** Counts a stored cost as one sample, since the code may have changed since. */
-	synchronized void restore(LearnedState.Cost cost) {
+	void restore(LearnedState.Cost cost, long now) {
 		if (this.samples == 0) {
-			this.wallNanos = cost.wallNanos();
+			this.runNanos = cost.wallNanos();
 			this.cpuNanos = cost.cpuNanos();
-			this.bytes = cost.bytes();
-			this.lateBytes = cost.lateBytes();
-			this.keep = cost.keep();
+			this.cpuShare = Math.min(1, cost.cpuNanos() / Math.max(1, cost.wallNanos()));
+			this.bytes = cost.allocation().bytes();
+			this.heap.restore(cost.allocation(), now);
 			this.samples = 1;
 		}
 	}
 
-	/** Takes a new reading of a running task. The caller holds the budget's lock. */
-	void observe(TrackedTask task, long now) {
-		if (task.allocated < LEAN * this.bytes) {
-			task.leanNanos = task.age(now);
+	@SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock only.
+	void countPaused(String resource, int change) {
+		if (resource.equals(Readings.CPU)) {
+			this.pausedForCore += change;
 		}
-		if (task.allocated > 2 * this.bytes && task.allocated > outsizedBytes()) {
-			this.outsized = task;
-		}
-		long surprise = knowsHeap() ? task.allocatedLate : task.allocated;
-		if (surprise > this.surprise) {
-			this.surprise = surprise;
+		else if (resource.equals(Readings.CONNECTIONS)) {
+			this.pausedForConnection += change;
 		}
 	}
 
-	/** Returns the most that a running task has allocated, if well past the usual. */
-	long outsizedBytes() {
-		TrackedTask task = this.outsized;
-		return (task != null && !task.released) ? task.allocated : 0;
+	double cpuShare() {
+		return this.cpuShare;
 	}
 
-	private static double blend(double mean, long sample, double weight) {
-		return mean + weight * (sample - mean);
-	}
-
-	boolean knowsHeap() {
-		return !Double.isNaN(this.bytes);
-	}
-
-	/** Returns for how long a new task will hardly allocate. */
-	double leanNanos() {
-		double bytes = this.bytes;
-		return (bytes > 0) ? this.leanByteNanos / bytes : 0;
-	}
-
-	/** Returns the part of a core that a task uses. */
-	double share() {
-		double wall = this.wallNanos;
-		return (wall > 0) ? Math.min(1, this.cpuNanos / wall) : 0;
-	}
-
-	/** Returns the part of a core that a task uses once it has begun to wait. */
-	double lateShare() {
-		double wall = this.lateWallNanos;
-		return (wall > 0) ? Math.min(1, this.lateCpuNanos / wall) : share();
-	}
-
-	/** Returns whether a task may do real work after its first wait. */
-	boolean computesLate() {
-		return this.samples == 0 || ((this.lateWallNanos > 0) ? this.lateCpuNanos : this.cpuNanos) >= NOTABLE_CPU_NANOS;
-	}
-
-	/** Returns the CPU time that a task uses before its first wait. */
-	double earlyCpuNanos() {
-		return Math.max(0, this.cpuNanos - this.lateCpuNanos);
+	/** True of an unknown kind too. */
+	boolean mayCompute() {
+		return this.samples == 0 || this.cpuNanos >= NOTABLE_CPU_NANOS;
 	}
 
 	boolean blocksAtOnce() {
-		return this.samples > 0 && this.cpuNanos < NOTABLE_CPU_NANOS && isMostlyBlocking();
+		return !mayCompute() && isMostlyBlocking();
 	}
 
 	/** True of an unknown kind too. */
 	boolean isMostlyBlocking() {
-		return share() < 0.5;
+		return 2 * this.cpuNanos <= this.runNanos;
 	}
 
 	boolean isTiny() {
-		return this.samples > 0 && this.wallNanos < TINY_NANOS && !(this.bytes >= TINY_BYTES);
+		return this.samples > 0 && this.runNanos < TINY_NANOS && this.bytes < TINY_BYTES;
 	}
 
 	Load learned() {
-		return (this.samples == 0) ? Load.NONE
-				: new Load(share(), knowsHeap() ? Math.round(this.keep * this.bytes) : -1, Load.NONE.resources());
+		return (this.samples == 0) ? Load.NONE : new Load(Math.min(1, this.cpuNanos / Math.max(1, this.runNanos)),
+				Math.round(this.heap.keep() * this.bytes), Load.NONE.resources());
 	}
 
 	KindSnapshot snapshot(int maxConcurrency) {
-		return new KindSnapshot(this.samples, this.running.get(), share(), Math.max(0, learned().heapBytes()),
-				Duration.ofNanos(Math.round(this.wallNanos)), Math.min(maxConcurrency, this.window.size()));
+		Load learned = learned();
+		double waiting = this.runNanos - this.cpuNanos;
+		return new KindSnapshot(this.samples, this.running.get(), learned.statesCores() ? learned.cores() : 0,
+				Math.max(0, learned.heapBytes()), Duration.ofNanos(Math.round(this.runNanos)),
+				Math.min(maxConcurrency, this.limit.size()), Math.round(this.heap.peakBytes()),
+				(waiting > this.guardedNanos) ? 1 - this.guardedNanos / waiting : 0);
 	}
 
 }

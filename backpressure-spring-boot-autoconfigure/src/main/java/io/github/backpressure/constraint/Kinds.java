@@ -1,43 +1,51 @@
 package io.github.backpressure.constraint;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.KindSnapshot;
 
 /**
- * One queue's table of kinds. When it is full, the kind idle for longest is forgotten.
+ * One queue's table of kinds. While it is full of kinds in use, further ones are learned
+ * together, as one. Evicting instead would leave kinds in rotation unknown for ever.
  */
 final class Kinds {
 
 	static final int MAX_SIZE = 512;
 
+	/** The name under which the kinds that have no entry are shown. */
+	static final String OTHERS = "(others)";
+
+	/** A kind that no task has had for so long gives its entry to a new one. */
+	private static final long IDLE = TimeUnit.MINUTES.toNanos(10);
+
 	private final Map<String, Kind> kinds = new ConcurrentHashMap<>();
 
-	/** Orders uses; a lost update does no harm. */
-	private long uses;
+	/** When the table was last searched for idle kinds. Guarded by this. */
+	private long prunedAt;
 
-	Kind get(String name) {
+	Kind get(String name, long now) {
 		Kind kind = this.kinds.get(name);
 		if (kind == null) {
-			kind = add(name);
+			kind = add(name, now);
 		}
-		kind.lastUse = ++this.uses;
+		kind.usedAt = now;
 		return kind;
 	}
 
-	private synchronized Kind add(String name) {
-		if (this.kinds.size() >= MAX_SIZE && !this.kinds.containsKey(name)) {
-			Comparator<Kind> idleFirst = Comparator.comparing((Kind kind) -> kind.running.get() > 0);
-			this.kinds.entrySet()
-				.stream()
-				.min(Map.Entry.comparingByValue(idleFirst.thenComparingLong((kind) -> kind.lastUse)))
-				.ifPresent((eldest) -> this.kinds.remove(eldest.getKey()));
+	private synchronized Kind add(String name, long now) {
+		if (this.kinds.size() < MAX_SIZE) {
+			this.prunedAt = now;
 		}
-		return this.kinds.computeIfAbsent(name, (key) -> new Kind());
+		else if (now - this.prunedAt > IDLE) {
+			this.prunedAt = now;
+			this.kinds.values().removeIf((kind) -> kind.running.get() == 0 && now - kind.usedAt > IDLE);
+		}
+		boolean fits = this.kinds.size() < MAX_SIZE - 1 || this.kinds.containsKey(name);
+		return this.kinds.computeIfAbsent(fits ? name : OTHERS, (key) -> new Kind());
 	}
 
 	boolean isTiny(String name) {
@@ -49,7 +57,7 @@ final class Kinds {
 	List<LearnedState.Cost> costs(String queue) {
 		return new TreeMap<>(this.kinds).entrySet()
 			.stream()
-			.filter((entry) -> entry.getValue().knowsHeap() && !entry.getKey().contains("$$Lambda"))
+			.filter((entry) -> entry.getValue().heap.isKnown() && !entry.getKey().contains("$$Lambda"))
 			.map((entry) -> entry.getValue().cost(queue, entry.getKey()))
 			.toList();
 	}

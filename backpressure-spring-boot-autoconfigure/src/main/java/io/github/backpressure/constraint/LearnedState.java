@@ -33,10 +33,13 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 		}
 		List<Cost> costs = new ArrayList<>();
 		for (String at; properties.containsKey((at = "kind." + costs.size() + ".") + "name");) {
+			double bytes = number(properties, at + "allocated-bytes");
+			double lateBytes = number(properties, at + "late-bytes");
 			costs.add(new Cost(text(properties, at + "queue"), text(properties, at + "name"),
 					number(properties, at + "run-nanos"), number(properties, at + "cpu-nanos"),
-					number(properties, at + "allocated-bytes"), number(properties, at + "late-bytes"),
-					Math.min(1, number(properties, at + "keep"))));
+					new Allocation(bytes, number(properties, at + "largest-bytes", bytes), lateBytes,
+							number(properties, at + "largest-late-bytes", lateBytes),
+							Math.min(1, number(properties, at + "keep")))));
 		}
 		List<Scaling> scalings = new ArrayList<>();
 		for (String at; properties.containsKey((at = "resource." + scalings.size() + ".") + "name");) {
@@ -55,9 +58,12 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 			properties.setProperty(at + "name", cost.kind());
 			properties.setProperty(at + "run-nanos", Long.toString(Math.round(cost.wallNanos())));
 			properties.setProperty(at + "cpu-nanos", Long.toString(Math.round(cost.cpuNanos())));
-			properties.setProperty(at + "allocated-bytes", Long.toString(Math.round(cost.bytes())));
-			properties.setProperty(at + "late-bytes", Long.toString(Math.round(cost.lateBytes())));
-			properties.setProperty(at + "keep", Double.toString(cost.keep()));
+			Allocation allocation = cost.allocation();
+			properties.setProperty(at + "allocated-bytes", Long.toString(Math.round(allocation.bytes())));
+			properties.setProperty(at + "largest-bytes", Long.toString(Math.round(allocation.largestBytes())));
+			properties.setProperty(at + "late-bytes", Long.toString(Math.round(allocation.lateBytes())));
+			properties.setProperty(at + "largest-late-bytes", Long.toString(Math.round(allocation.largestLateBytes())));
+			properties.setProperty(at + "keep", Double.toString(allocation.keep()));
 		}
 		for (int i = 0; i < this.scalings.size(); i++) {
 			Scaling scaling = this.scalings.get(i);
@@ -93,6 +99,10 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 		return value.strip();
 	}
 
+	private static double number(Properties properties, String key, double ifAbsent) {
+		return properties.containsKey(key) ? number(properties, key) : ifAbsent;
+	}
+
 	private static double number(Properties properties, String key) {
 		double value = Double.parseDouble(text(properties, key));
 		if (!(value >= 0) || Double.isInfinite(value)) {
@@ -101,8 +111,21 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 		return value;
 	}
 
-	record Cost(String queue, String kind, double wallNanos, double cpuNanos, double bytes, double lateBytes,
-			double keep) {
+	record Cost(String queue, String kind, double wallNanos, double cpuNanos, Allocation allocation) {
+
+	}
+
+	/**
+	 * What the tasks of a kind allocate.
+	 *
+	 * @param bytes the mean of a task
+	 * @param largestBytes the most of a task
+	 * @param lateBytes the mean after an unguarded wait
+	 * @param largestLateBytes the most after an unguarded wait
+	 * @param keep the part that is live at a task's peak
+	 */
+	record Allocation(double bytes, double largestBytes, double lateBytes, double largestLateBytes, double keep) {
+
 	}
 
 	record Scaling(String resource, double factor, double lagSeconds) {

@@ -1,8 +1,8 @@
 package io.github.backpressure.constraint;
 
-import java.util.Map;
-
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.resource.Readings;
 
 /** Starts the head when every rule finds room for it beside the work that has started. */
 final class PredictiveStrategy implements BuiltInStrategy {
@@ -13,49 +13,61 @@ final class PredictiveStrategy implements BuiltInStrategy {
 
 	private final CpuRule cpu;
 
-	private final HeapRule heap;
-
 	private final EscapeRule escape = new EscapeRule();
-
-	private Thresholds thresholds = Thresholds.of(Map.of());
 
 	PredictiveStrategy(StrategyContext context) {
 		this.budget = context.admission.budget;
 		this.monitored = new ThresholdRule(context.admission);
 		this.cpu = new CpuRule(this.budget.fairness);
-		this.heap = new HeapRule(this.budget);
 	}
 
 	@Override
-	public @Nullable Objection judge(TrackedTask head, Conditions conditions) {
+	public @Nullable Objection judge(TrackedTask task, Conditions conditions) {
+		Permit head = task.permit;
+		GatedQueue queue = head.queue;
+		if (!queue.predictive) {
+			queue.predictive = true;
+		}
 		long now = conditions.nanoTime();
 		// Looking at the running tasks teaches, so it is done whichever rule holds.
-		Outlook outlook = this.budget.outlook(head.gate, now);
-		this.thresholds = this.thresholds.updatedTo(conditions.thresholds());
-		boolean anyMonitored = !this.thresholds.modelled().isEmpty() || !conditions.readings().overridden().isEmpty();
+		LoadForecast forecast = this.budget.forecast(queue, now);
+		Thresholds thresholds = queue.thresholds.updatedTo(conditions.thresholds());
+		boolean anyMonitored = !thresholds.modelled().isEmpty() || !conditions.readings().overridden().isEmpty();
 		Objection objection = anyMonitored ? this.monitored.judge(head, conditions) : null;
+		objection = (objection != null) ? objection : judgeWindow(head.kind, forecast.cores());
 		if (objection == null) {
-			objection = WindowRule.judge(head, outlook.cores(), conditions.maxConcurrency(), now);
-		}
-		if (objection == null) {
-			Objection lackOfRoom = judgeRoom(head, outlook, conditions);
+			Objection lack = judgeHeap(head, forecast, thresholds.heap(), now);
+			lack = (lack != null || Double.isNaN(thresholds.cpu())) ? lack
+					: this.cpu.judge(head, forecast, thresholds.cpu(), conditions.readings(), now);
 			// With nothing running, min-concurrency is 0, which asks for a full stop.
-			if (lackOfRoom != null
-					&& (conditions.running() == 0 || !this.escape.allows(head, outlook, head.gate.starts(), now))) {
-				return lackOfRoom;
+			if (lack != null && (conditions.running() == 0 || !this.escape.allows(head, lack, forecast, now))) {
+				return lack;
 			}
 		}
-		this.budget.fairness.withdraw(head.gate);
+		this.budget.fairness.withdraw(queue);
 		return objection;
 	}
 
-	private @Nullable Objection judgeRoom(TrackedTask head, Outlook outlook, Conditions conditions) {
-		double heap = this.thresholds.heap();
-		double cpu = this.thresholds.cpu();
-		long now = conditions.nanoTime();
-		Objection objection = Double.isNaN(heap) ? null : this.heap.judge(head, outlook, heap, now);
-		return (objection != null || Double.isNaN(cpu)) ? objection
-				: this.cpu.judge(head, outlook, cpu, conditions.readings(), now);
+	private static @Nullable Objection judgeWindow(Kind kind, double cores) {
+		int running = kind.running.get();
+		// Work that lives on the CPU can always use the cores, whatever noise says.
+		int size = Math.max(kind.limit.size(), kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
+		return (running < size) ? null : new Objection(Objection.CONCURRENCY, "window", running, size);
+	}
+
+	private @Nullable Objection judgeHeap(Permit head, LoadForecast forecast, double threshold, long now) {
+		if (Double.isNaN(threshold)) {
+			return null;
+		}
+		Fairness fairness = this.budget.fairness;
+		HeapRule.Shortage shortage = this.budget.judgeHeap(head, threshold, now);
+		if (shortage != null) {
+			fairness.claim(head.queue, Readings.HEAP, forecast.ownBytes(), shortage.bytes(), now);
+			return new Objection(Readings.HEAP, shortage.rule(), shortage.load(), threshold);
+		}
+		return !fairness.mustYield(head.queue, Readings.HEAP, forecast.ownBytes(), now) ? null
+				: new Objection(Readings.HEAP, "fair-share",
+						(forecast.baseBytes() + forecast.reservedBytes()) / forecast.maxHeap(), threshold);
 	}
 
 }

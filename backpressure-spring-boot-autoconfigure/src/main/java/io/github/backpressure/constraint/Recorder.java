@@ -2,11 +2,12 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
+import jdk.jfr.FlightRecorder;
+
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.resource.Machine;
-import jdk.jfr.FlightRecorder;
 
 /** Writes one gate's {@link FlightEvents}. Without a recording it loads none of them. */
 final class Recorder {
@@ -37,14 +38,16 @@ final class Recorder {
 		return isStarted() && new FlightEvents.Task().isEnabled();
 	}
 
-	void ran(TrackedTask task, Usage usage) {
+	void ran(Permit task, long endedAt) {
 		if (recordsTasks()) {
-			FlightEvents.Task event = event(task.profile(), "ran", task.waitedNanos);
-			event.runTime = usage.wallNanos();
-			event.cpuTime = usage.cpuNanos();
-			event.allocated = usage.bytes();
-			event.allocatedLate = usage.lateBytes();
-			event.keep = task.kind.keep;
+			FlightEvents.Task event = event(task.profile(), "ran", task.queuedNanos);
+			event.runTime = endedAt - task.startedAt;
+			event.cpuTime = task.isMetered() ? task.cpu - task.cpuAtStart : -1;
+			event.guardedTime = task.guardedNanos;
+			event.pausedTime = task.pausedNanos;
+			event.allocated = task.heap.allocated;
+			event.allocatedLate = task.heap.lateBytes();
+			event.keep = task.kind.heap.keep();
 			event.commit();
 		}
 	}
@@ -77,7 +80,7 @@ final class Recorder {
 		return new FlightEvents.ResourceLoad().isEnabled();
 	}
 
-	void load(AdmissionSnapshot snapshot, Outlook outlook, QueueSettings settings) {
+	void load(AdmissionSnapshot snapshot, LoadForecast forecast, QueueSettings settings) {
 		snapshot.measured().forEach((resource, measured) -> {
 			FlightEvents.ResourceLoad event = new FlightEvents.ResourceLoad();
 			event.queue = this.queue;
@@ -89,10 +92,10 @@ final class Recorder {
 			event.minConcurrency = settings.minConcurrency();
 			event.maxConcurrency = settings.maxConcurrency();
 			event.prioritized = settings.order() == QueueOrder.PRIORITY;
-			event.cores = outlook.cores();
-			event.foreignCores = outlook.foreignCores();
-			event.maxHeap = Math.round(outlook.maxHeap());
-			event.baseHeap = Math.round(outlook.baseBytes());
+			event.cores = forecast.cores();
+			event.foreignCores = forecast.foreignCores();
+			event.maxHeap = Math.round(forecast.maxHeap());
+			event.baseHeap = Math.round(forecast.baseBytes());
 			event.commit();
 		});
 	}

@@ -2,7 +2,6 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.constraint.TrackedTask.Charge;
 import io.github.backpressure.resource.Readings;
 
 /**
@@ -78,9 +77,10 @@ final class ResourceModel {
 		this.resource = resource;
 	}
 
-	/** CPU and heap are measured for each task, and need no model. */
+	/** CPU, heap and connections are measured for each task, and need no model. */
 	static boolean isModelled(String resource) {
-		return !resource.equals(Readings.CPU) && !resource.equals(Readings.HEAP);
+		return !resource.equals(Readings.CPU) && !resource.equals(Readings.HEAP)
+				&& !resource.equals(Readings.CONNECTIONS);
 	}
 
 	synchronized Charge charge(Load load, long now) {
@@ -168,6 +168,11 @@ final class ResourceModel {
 		while (this.lag < LAG_SECONDS.length - 1 && LAG_SECONDS[this.lag] < scaling.lagSeconds()) {
 			this.lag++;
 		}
+	}
+
+	/** The weight that a task has put on the model of a resource. */
+	record Charge(ResourceModel model, double weight, boolean declared) {
+
 	}
 
 }

@@ -26,7 +26,7 @@ public final class StrategyContext {
 
 	/** Returns the tracker of the running tasks of all queues. */
 	public TaskTracker tracker() {
-		return this.admission.budget.tracker;
+		return this.admission.tracker;
 	}
 
 }

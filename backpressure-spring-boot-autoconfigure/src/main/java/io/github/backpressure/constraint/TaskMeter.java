@@ -1,192 +1,214 @@
 package io.github.backpressure.constraint;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
+import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.Activity;
+import io.github.backpressure.resource.Machine.GarbageCollection;
 
 /** Measures running tasks from their threads' counters. Guarded by the budget's lock. */
 final class TaskMeter {
 
-	/** Blocked tasks are many and seldom change, so they are read at most this often. */
+	/** Waiting tasks are many and seldom change, so they are read at most this often. */
 	private static final long SWEEP_INTERVAL = TimeUnit.MILLISECONDS.toNanos(2);
 
 	/** Spaces sweeps so that they take about 1% of a core however many tasks run. */
 	private static final long SWEEP_INTERVAL_PER_TASK = TimeUnit.MICROSECONDS.toNanos(100);
 
-	/** A use of the CPU is not measured over less than this. */
-	private static final long MIN_SHARE_SPAN = TimeUnit.MILLISECONDS.toNanos(50);
-
+	/** The use of the CPU in native code is not measured over less than this. */
 	private static final long MIN_NATIVE_SPAN = TimeUnit.MICROSECONDS.toNanos(500);
 
 	private final Machine machine;
 
-	private final SharedAllocation shared;
+	private final TaskTable tasks;
+
+	private final LiveHeap heap;
 
 	private long sweptAt;
 
-	private long unaccountedCpu;
+	private long collections = -1;
 
-	TaskMeter(Machine machine) {
+	/** The CPU time of tasks since it was last taken, in nanoseconds. */
+	private long cpuNanos;
+
+	/** The process's count of bytes when it was last shared out, or -1. */
+	private long processBytes = -1;
+
+	TaskMeter(Machine machine, TaskTable tasks, LiveHeap heap) {
 		this.machine = machine;
-		this.shared = new SharedAllocation(machine);
+		this.tasks = tasks;
+		this.heap = heap;
 		this.sweptAt = machine.nanoTime();
 	}
 
-	void start(TrackedTask task, Roster roster) {
-		task.cpuAtStart = this.machine.cpuNanos(task.thread);
-		task.bytesAtStart = this.machine.allocatedBytes(task.thread);
-		if (task.bytesAtStart < 0) {
-			this.shared.shareOut(roster);
+	void start(Permit task, long now) {
+		readCollection(now);
+		long counter = this.machine.allocatedBytes(task.thread);
+		if (counter < 0) {
+			shareOut(null);
 		}
-		task.cpuAccounted = task.cpuAtStart;
-		task.startedAt = this.machine.nanoTime();
-		task.cpuAccountedAt = task.startedAt;
-		task.started = true;
+		task.heap.start(counter, now);
+		task.cpuAtStart = this.machine.cpuNanos(task.thread);
+		task.cpu = task.cpuAtStart;
+		task.cpuReadAt = now;
+		task.startedAt = now;
+		this.tasks.move(task, State.RUNNING, now);
 	}
 
-	Usage finish(TrackedTask task, Roster roster, long now) {
-		long cpu = (task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
-		if (cpu >= 0) {
-			this.unaccountedCpu += cpu - task.cpuAccounted;
-		}
-		if (task.bytesAtStart < 0) {
-			this.shared.shareOut(roster);
+	/** Reads the calling thread's own task, at a checkpoint or at its end. */
+	void readOwn(Permit task, long now) {
+		readCollection(now);
+		if (task.heap.counterAtStart < 0) {
+			shareOut((task.state != State.GUARDED || task.wait == Wait.RESULT) ? task : null);
 		}
 		readAllocation(task);
-		task.released = true;
-		boolean allocationKnown = task.bytesAtStart >= 0 || this.shared.isKnown();
-		long lateCpu = 0;
-		long lateWall = 0;
-		if (cpu >= 0 && task.cpuWhenBlocked >= 0) {
-			lateCpu = Math.max(0, cpu - task.cpuWhenBlocked);
-			// Time spent waiting for a core is left out, or crowding would lower the
-			// share.
-			long busy = task.lateBusyNanos + (task.busy ? now - task.lookedAt : 0);
-			lateWall = Math.max(lateCpu, now - task.blockedAt - Math.max(0, busy - lateCpu));
-		}
-		boolean blurred = task.bytesAtStart < 0;
-		return new Usage(now - task.startedAt, (cpu >= 0) ? cpu - task.cpuAtStart : -1,
-				allocationKnown ? task.allocated : -1, blurred ? SharedAllocation.lateBytes(task) : task.allocatedLate,
-				blurred ? 0 : task.leanNanos, lateWall, lateCpu);
+		task.seenBusy = false;
 	}
 
-	/** Reads the busy tasks, and the others if that is due or {@code all} is set. */
-	void look(Roster roster, long now, boolean all) {
-		long interval = Math.max(SWEEP_INTERVAL, roster.size() * SWEEP_INTERVAL_PER_TASK);
-		boolean sweep = all || now - this.sweptAt >= interval;
-		if (sweep) {
+	/** Reads the tasks that use a core, and the others if that is due. */
+	void look(long now) {
+		readCollection(now);
+		List<Permit> tasks = this.tasks.running();
+		if (now - this.sweptAt >= Math.max(SWEEP_INTERVAL, this.tasks.all().size() * SWEEP_INTERVAL_PER_TASK)) {
 			this.sweptAt = now;
+			this.heap.limitTo((double) this.machine.usedHeap());
+			tasks = this.tasks.all();
 		}
-		List<TrackedTask> running = sweep ? roster.wakeAll() : roster.awake();
 		boolean sharedOut = false;
-		for (int i = 0; i < running.size(); i++) {
-			TrackedTask task = running.get(i);
-			if (!(task.busy || sweep) || !task.isUnderway()) {
-				continue;
-			}
-			if (task.bytesAtStart < 0 && !sharedOut) {
-				this.shared.shareOut(roster);
+		// Downward, as a task that has blocked leaves the list of running ones.
+		for (int i = tasks.size() - 1; i >= 0; i--) {
+			Permit task = tasks.get(i);
+			if (task.isUnderway() && task.heap.counterAtStart < 0 && !sharedOut) {
+				shareOut(null);
 				sharedOut = true;
 			}
-			if (task.fresh) {
-				lookAtFresh(task, roster, now);
-			}
-			else {
-				lookAfterFirstWait(task, now);
-			}
-			task.lookedAt = now;
-			task.kind.observe(task, now);
+			look(task, now);
 		}
 	}
 
-	private void lookAtFresh(TrackedTask task, Roster roster, long now) {
-		// In this order, all that came before a wait is counted as early.
-		task.busy = isBusy(task, now) || task.ending;
-		if (!task.busy && task.bytesAtStart < 0) {
-			this.shared.shareOut(roster);
+	private void look(Permit task, long now) {
+		State state = task.state;
+		if (state == State.RUNNING || state == State.BLOCKED) {
+			// In this order, nothing that follows a wait is counted as coming before it.
+			readAllocation(task);
+			state = (task.inGate || isBusy(task, now)) ? State.RUNNING : State.BLOCKED;
+			task.busyNanos += (task.seenBusy && state == State.RUNNING) ? now - task.seenBusyAt : 0;
+			task.seenBusyAt = now;
+			// A contended monitor frees the core, but is no wait for an input.
+			task.heap.look(state == State.BLOCKED && task.thread.getState() != Thread.State.BLOCKED, now);
 		}
-		readAllocation(task);
-		task.allocatedEarly = task.allocated;
-		if (!task.busy) {
-			noteFirstWait(task, now);
+		else if (state == State.GUARDED && task.wait == Wait.RESULT) {
+			readAllocation(task);
 		}
+		task.seenBusy = state == State.RUNNING;
+		this.tasks.move(task, state, now);
 	}
 
-	private void lookAfterFirstWait(TrackedTask task, long now) {
-		task.lateBusyNanos += task.busy ? Math.max(0, now - task.lookedAt) : 0;
-		// In this order, a wait that is seen comes after what is counted as held through
-		// it.
-		readAllocation(task);
-		long late = task.allocated - task.allocatedEarly;
-		// A kind that does next to nothing after its first wait is not worth watching.
-		boolean watched = task.kind.computesLate();
-		task.busy = watched && isBusy(task, now);
-		if (late > task.allocatedLate && (watched ? !task.busy : this.machine.activity(task.thread) != Activity.RUNNING)
-				&& !task.ending) {
-			task.allocatedLate = late;
+	private boolean isBusy(Permit task, long now) {
+		boolean wasBusy = task.state == State.RUNNING;
+		boolean computes = task.kind.mayCompute();
+		if (!wasBusy && !computes && task.isMetered()) {
+			return false;
 		}
-	}
-
-	private void noteFirstWait(TrackedTask task, long now) {
-		task.fresh = false;
-		task.blockedAt = now;
-		task.cpuWhenBlocked = (task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
-		if (task.cpuWhenBlocked >= 0) {
-			// It was charged a whole core so far, so its own share is measured from here.
-			this.unaccountedCpu += task.cpuWhenBlocked - task.cpuAccounted;
-			task.cpuAccounted = task.cpuWhenBlocked;
-			task.cpuAccountedAt = now;
-			task.share = 0;
-		}
-	}
-
-	private boolean isBusy(TrackedTask task, long now) {
 		Activity activity = this.machine.activity(task.thread);
-		if (activity != Activity.NATIVE) {
-			task.cpuInNative = -1;
-			return activity == Activity.RUNNING;
-		}
-		if (task.kind.samples > 0 && task.kind.cpuNanos < Kind.NOTABLE_CPU_NANOS) {
+		if (activity == Activity.WAITING || (activity == Activity.NATIVE && !computes)) {
 			return false;
 		}
 		// A socket read and a compression look alike, but only one of them uses the CPU.
-		long before = task.cpuInNative;
-		long span = now - task.inNativeAt;
-		if (before >= 0 && span < MIN_NATIVE_SPAN) {
-			return task.busy;
+		long span = now - task.cpuReadAt;
+		if (span < MIN_NATIVE_SPAN) {
+			return wasBusy || activity == Activity.RUNNING;
 		}
-		task.cpuInNative = this.machine.cpuNanos(task.thread);
-		task.inNativeAt = now;
-		return (before >= 0) ? task.cpuInNative - before > span / 10 : task.busy;
+		return readCpu(task, now) > span / 10 || activity == Activity.RUNNING;
 	}
 
-	private void readAllocation(TrackedTask task) {
-		if (task.bytesAtStart >= 0) {
-			task.allocated = Math.max(task.allocated, this.machine.allocatedBytes(task.thread) - task.bytesAtStart);
+	/** Returns the CPU time that a task has used since it was last read. */
+	long readCpu(Permit task, long now) {
+		long used = (task.state == State.RUNNING) ? now - task.cpuReadAt : 0;
+		if (task.isMetered()) {
+			used = Math.max(0, this.machine.cpuNanos(task.thread) - task.cpu);
+			task.cpu += used;
+			this.cpuNanos += used;
+		}
+		task.cpuSinceWaking += used;
+		task.cpuReadAt = now;
+		return used;
+	}
+
+	/** Returns the CPU time that all tasks have used since the last call. */
+	long takeCpuNanos(long now) {
+		for (Permit task : this.tasks.all()) {
+			if (task.isUnderway()) {
+				readCpu(task, now);
+			}
+		}
+		long used = this.cpuNanos;
+		this.cpuNanos = 0;
+		return used;
+	}
+
+	private void readAllocation(Permit task) {
+		TaskHeap heap = task.heap;
+		if (heap.counterAtStart >= 0) {
+			heap.allocated = Math.max(heap.allocated, this.machine.allocatedBytes(task.thread) - heap.counterAtStart);
 		}
 	}
 
 	/**
-	 * Returns the CPU time that tasks have used since the last call, noting each one's.
+	 * Virtual threads count no bytes, so their tasks are charged all that the process has
+	 * allocated: those that use a core if any do, else all alike.
 	 */
-	long accountCpu(List<TrackedTask> running, long now) {
-		long total = this.unaccountedCpu;
-		this.unaccountedCpu = 0;
-		for (TrackedTask task : running) {
-			long cpu = (task.isUnderway() && task.cpuAtStart >= 0) ? this.machine.cpuNanos(task.thread) : -1;
-			if (cpu >= 0) {
-				long span = now - task.cpuAccountedAt;
-				if (span >= MIN_SHARE_SPAN) {
-					task.share = (double) (cpu - task.cpuAccounted) / span;
-				}
-				total += cpu - task.cpuAccounted;
-				task.cpuAccounted = cpu;
-				task.cpuAccountedAt = now;
-			}
+	private void shareOut(@Nullable Permit caller) {
+		long before = this.processBytes;
+		this.processBytes = this.machine.allocatedBytes();
+		if (before < 0 || this.processBytes <= before) {
+			return;
 		}
-		return total;
+		List<Permit> charged = unmetered(this.tasks.running());
+		if (caller != null && !charged.contains(caller)) {
+			charged.add(caller);
+		}
+		charged = charged.isEmpty() ? unmetered(this.tasks.all()) : charged;
+		for (Permit task : charged) {
+			task.heap.allocated += (this.processBytes - before) / charged.size();
+		}
+	}
+
+	private static List<Permit> unmetered(List<Permit> tasks) {
+		List<Permit> unmetered = new ArrayList<>(tasks);
+		unmetered.removeIf((task) -> !task.isUnderway() || task.isPaused() || task.heap.counterAtStart >= 0);
+		return unmetered;
+	}
+
+	private void readCollection(long now) {
+		GarbageCollection collection = this.machine.lastCollection();
+		if (collection == null || collection.count() == this.collections) {
+			return;
+		}
+		this.collections = collection.count();
+		List<Permit> tasks = this.tasks.all();
+		double mostHeld = 0;
+		for (Permit task : tasks) {
+			mostHeld += task.heap.mostHeld();
+		}
+		this.heap.apportion(collection, tasks);
+		if (this.processBytes >= 0) {
+			shareOut(null);
+		}
+		double held = 0;
+		for (Permit task : tasks) {
+			readAllocation(task);
+			mostHeld += task.heap.allocatedSinceCollection();
+			held += task.heap.held();
+		}
+		this.heap.rebase(collection, mostHeld, held, now);
+		tasks.forEach((task) -> this.tasks.recharge(task, now));
 	}
 
 }

@@ -3,15 +3,15 @@ package io.github.backpressure.constraint;
 import java.util.List;
 
 /**
- * Knows which tasks are running, and so whose load is reserved. All queues that share a
- * tracker share one budget of CPU and heap. Implementations are called from many threads,
- * and must be quick.
+ * Hears of each task that starts and ends, and knows which are running. All queues that
+ * share a tracker share one budget of CPU and heap. Implementations are called from many
+ * threads, and must be quick.
  */
 public interface TaskTracker {
 
 	/** Returns a new, empty tracker. */
 	static TaskTracker create() {
-		return new Roster(List.of());
+		return new DefaultTaskTracker();
 	}
 
 	/** Notes a task that is about to start. */

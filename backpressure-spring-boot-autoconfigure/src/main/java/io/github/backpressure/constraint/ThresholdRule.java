@@ -2,8 +2,9 @@ package io.github.backpressure.constraint;
 
 import java.util.Map;
 
-import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.resource.Readings;
 
 /**
  * Holds the head while a monitored resource is over its threshold, or will be once the
@@ -19,7 +20,7 @@ final class ThresholdRule {
 		this.admission = admission;
 	}
 
-	@Nullable Objection judge(TrackedTask head, Conditions conditions) {
+	@Nullable Objection judge(Permit head, Conditions conditions) {
 		Readings readings = conditions.readings();
 		for (Map.Entry<String, Double> limit : conditions.thresholds().entrySet()) {
 			String resource = limit.getKey();
@@ -35,7 +36,7 @@ final class ThresholdRule {
 			// With nothing running there is nothing to wait for, whatever is predicted.
 			if (modelled && conditions.running() > 0 && !Double.isNaN(measured)) {
 				double expected = this.admission.model(resource).predict(readings, conditions.nanoTime())
-						+ head.stated().resources().getOrDefault(resource, 0.0);
+						+ head.stated.resources().getOrDefault(resource, 0.0);
 				// The tolerance lets four declared loads of 0.2 fit under 0.8.
 				if (expected > threshold + 1e-9) {
 					return new Objection(resource, "prediction", expected, threshold, Objection.LATER);

@@ -11,13 +11,14 @@ import io.github.backpressure.resource.Readings;
  * @param all every threshold, by resource
  * @param cpu that of the CPU, or NaN
  * @param heap that of the heap, or NaN
+ * @param connections that of each pool of connections, or NaN
  * @param modelled the other resources
  */
-record Thresholds(Map<String, Double> all, double cpu, double heap, List<String> modelled) {
+record Thresholds(Map<String, Double> all, double cpu, double heap, double connections, List<String> modelled) {
 
 	static Thresholds of(Map<String, Double> all) {
 		return new Thresholds(all, all.getOrDefault(Readings.CPU, Double.NaN),
-				all.getOrDefault(Readings.HEAP, Double.NaN),
+				all.getOrDefault(Readings.HEAP, Double.NaN), all.getOrDefault(Readings.CONNECTIONS, Double.NaN),
 				all.keySet().stream().filter(ResourceModel::isModelled).toList());
 	}
 

@@ -1,8 +1,8 @@
 package io.github.backpressure.dispatch;
 
 import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.constraint.TrackedTask;
 
 /** A queued child's run in the place of a task that waits for it. */
 final class Loan {
@@ -27,7 +27,7 @@ final class Loan {
 		Dispatcher queue = this.child.dispatcher;
 		Gate gate = queue.gate;
 		try {
-			TrackedTask permit = null;
+			Permit permit = null;
 			if (gate != null) {
 				TaskProfile profile = this.child.profile();
 				permit = this.forced ? gate.acquire(profile) : gate.tryAcquire(profile);

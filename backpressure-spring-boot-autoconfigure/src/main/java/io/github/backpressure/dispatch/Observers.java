@@ -2,10 +2,11 @@ package io.github.backpressure.dispatch;
 
 import java.util.Objects;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.TrackedTask;
-import org.jspecify.annotations.Nullable;
+import io.github.backpressure.constraint.Permit;
 
 /**
  * Tells those who learn from entries how each went: the gate, a flight recording, the
@@ -38,25 +39,25 @@ final class Observers {
 	}
 
 	/** Has the gate measure a run. If it cannot, it gets its permit back at once. */
-	boolean measure(Entry<?> entry, TrackedTask permit) {
+	boolean measure(Entry<?> entry, Permit permit) {
 		Gate gate = Objects.requireNonNull(this.gate);
 		try {
-			gate.start(permit, ageOf(entry));
+			gate.start(permit, ageOf(entry), entry.parent != null);
 			return true;
 		}
 		catch (Throwable ex) {
 			// The entry has left the backlog, and must run all the same.
-			giveBack(permit, false);
+			giveBack(permit, false, false);
 			return false;
 		}
 	}
 
 	/** Returns a permit to the gate, whose failure must not cost a slot or a future. */
-	void giveBack(TrackedTask permit, boolean measured) {
+	void giveBack(Permit permit, boolean measured, boolean succeeded) {
 		Gate gate = Objects.requireNonNull(this.gate);
 		try {
 			if (measured) {
-				gate.finish(permit);
+				gate.finish(permit, succeeded);
 			}
 			else {
 				gate.abandon(permit);

@@ -2,9 +2,10 @@ package io.github.backpressure.dispatch;
 
 import java.util.function.Predicate;
 
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.TrackedTask;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.Permit;
 
 /**
  * Takes a worker's next entry: a place, the head, and the gate's permit for it. Confined
@@ -27,7 +28,7 @@ final class Picker {
 
 	private final Predicate<Object> bareAndFree = this::isBareAndFree;
 
-	private @Nullable TrackedTask permit;
+	private @Nullable Permit permit;
 
 	/**
 	 * The class of bare task that the gate last exempted, since the last regular pick.
@@ -120,7 +121,7 @@ final class Picker {
 				continue;
 			}
 			this.queue.keeper.wakeWithin(Keeper.SLOW);
-			TrackedTask permit = gate.tryAcquire(Items.profileOf(head));
+			Permit permit = gate.tryAcquire(Items.profileOf(head));
 			if (permit == null) {
 				this.held = true;
 				return null;
@@ -139,7 +140,7 @@ final class Picker {
 	 * profile.
 	 */
 	@SuppressWarnings("ReferenceEquality") // Tasks that are alike share the instance.
-	private @Nullable Object pollWith(TrackedTask permit, Gate gate) {
+	private @Nullable Object pollWith(Permit permit, Gate gate) {
 		Object item = null;
 		try {
 			item = keepPlace() ? this.backlog.pollIf((head) -> Items.profileOf(head) == permit.profile()) : null;
@@ -177,8 +178,8 @@ final class Picker {
 	}
 
 	/** Hands over the gate's permit for the entry just picked, if it needed one. */
-	@Nullable TrackedTask takePermit() {
-		TrackedTask permit = this.permit;
+	@Nullable Permit takePermit() {
+		Permit permit = this.permit;
 		if (permit != null) {
 			this.permit = null;
 		}

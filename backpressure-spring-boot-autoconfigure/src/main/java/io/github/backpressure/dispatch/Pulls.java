@@ -9,8 +9,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-import io.github.backpressure.constraint.TrackedTask;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.constraint.Permit;
 
 /** The owner's threads that take parcels in place of workers. */
 final class Pulls {
@@ -86,7 +87,7 @@ final class Pulls {
 		}
 	}
 
-	private void run(Parcel<?> head, @Nullable TrackedTask permit, int max, Consumer<List<Parcel<?>>> work) {
+	private void run(Parcel<?> head, @Nullable Permit permit, int max, Consumer<List<Parcel<?>>> work) {
 		List<Parcel<?>> batch = new ArrayList<>();
 		long startedAt = this.queue.nanoTime();
 		boolean measured = permit != null && this.queue.observers.measure(head, permit);
@@ -101,7 +102,7 @@ final class Pulls {
 		}
 		finally {
 			if (permit != null && measured) {
-				this.queue.observers.giveBack(permit, true);
+				this.queue.observers.giveBack(permit, true, true);
 			}
 			long runNanos = this.queue.nanoTime() - startedAt;
 			for (Parcel<?> parcel : batch) {

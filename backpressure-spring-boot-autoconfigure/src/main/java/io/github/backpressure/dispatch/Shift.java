@@ -3,9 +3,10 @@ package io.github.backpressure.dispatch;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-import io.github.backpressure.Outcome;
-import io.github.backpressure.constraint.TrackedTask;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.constraint.Permit;
 
 /**
  * Runs entries on one worker's thread and accounts for them. Other threads read only
@@ -39,7 +40,7 @@ final class Shift implements Entry.Runner {
 
 	private @Nullable Family grandparent;
 
-	private @Nullable TrackedTask permit;
+	private @Nullable Permit permit;
 
 	private long startedAt;
 
@@ -56,14 +57,14 @@ final class Shift implements Entry.Runner {
 		this.tinyStreak = 0;
 	}
 
-	void run(Entry<?> entry, @Nullable TrackedTask permit, boolean sprinting) {
+	void run(Entry<?> entry, @Nullable Permit permit, boolean sprinting) {
 		int picks = this.picker.picks();
 		// Opaque, as is its reset: the atomic update that follows each is a full fence.
 		ENTRY.setOpaque(this, entry);
 		if (!entry.start()) {
 			this.entry = null;
 			if (permit != null) {
-				this.queue.observers.giveBack(permit, false);
+				this.queue.observers.giveBack(permit, false, false);
 			}
 			return;
 		}
@@ -98,10 +99,10 @@ final class Shift implements Entry.Runner {
 		boolean timed = this.startedAt != Entry.UNTIMED;
 		long runNanos = timed ? this.queue.nanoTime() - this.startedAt : 0;
 		// Before the listeners, whose waits the gate would take for the task's.
-		TrackedTask permit = this.permit;
+		Permit permit = this.permit;
 		if (permit != null) {
 			this.permit = null;
-			this.queue.observers.giveBack(permit, true);
+			this.queue.observers.giveBack(permit, true, outcome != null && outcome != Outcome.FAILED);
 		}
 		try {
 			if (timed) {

@@ -6,11 +6,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.TrackedTask;
+import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.dispatch.Watch.Sprint;
-import org.jspecify.annotations.Nullable;
 
 /** One thread's loop: wait for a call, take work while there is some, rest. */
 final class Worker implements Runnable {
@@ -127,7 +128,7 @@ final class Worker implements Runnable {
 				}
 				continue;
 			}
-			TrackedTask permit = this.picker.takePermit();
+			Permit permit = this.picker.takePermit();
 			if (!sprinting) {
 				handOverWatch(permit);
 			}
@@ -156,12 +157,12 @@ final class Worker implements Runnable {
 		return next;
 	}
 
-	private void handOverWatch(@Nullable TrackedTask permit) {
+	private void handOverWatch(@Nullable Permit permit) {
 		try {
 			if (this.watch.stepDown(this)) {
 				this.queue.crew.callIfWork();
 			}
-			else if (permit != null && Gate.mayMakeRoomSoon(permit) && this.watch.holder() instanceof Worker lookout) {
+			else if (permit != null && permit.mayMakeRoomSoon() && this.watch.holder() instanceof Worker lookout) {
 				lookout.nudge();
 			}
 		}

@@ -7,10 +7,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.constraint.TrackedTask;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.Permit;
+import io.github.backpressure.constraint.TaskProfile;
 
 /** The consumers' end of a queue: hands out the head when the gate gives a permit. */
 final class Outlet<T> {
@@ -96,7 +97,7 @@ final class Outlet<T> {
 		for (T head = this.delegate.peek(); head != null; head = this.delegate.peek()) {
 			int epoch = this.epoch.get();
 			TaskProfile profile = this.head.profileOf(head);
-			TrackedTask permit = this.gate.tryAcquire(profile);
+			Permit permit = this.gate.tryAcquire(profile);
 			if (permit == null) {
 				if (this.permits.reclaimFromDead()) {
 					continue;
@@ -113,7 +114,7 @@ final class Outlet<T> {
 		return null;
 	}
 
-	private @Nullable T take(T head, TaskProfile profile, TrackedTask permit, Turn turn, int epoch) {
+	private @Nullable T take(T head, TaskProfile profile, Permit permit, Turn turn, int epoch) {
 		this.permits.hold(permit);
 		T item = null;
 		try {
@@ -133,12 +134,12 @@ final class Outlet<T> {
 	}
 
 	/** Waking a thread takes longer than a tiny item, so it is not done for one. */
-	private void start(TrackedTask permit, Turn turn, boolean tiny) {
+	private void start(Permit permit, Turn turn, boolean tiny) {
 		try {
 			if (!tiny) {
 				wakeIfWork();
 			}
-			this.gate.start(permit);
+			this.gate.start(permit, 0, false);
 		}
 		catch (OutOfMemoryError ex) {
 			// One lesson is lost; the item, which has left the queue, must not be.

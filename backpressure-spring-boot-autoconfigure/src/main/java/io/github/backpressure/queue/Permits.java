@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.function.Predicate;
 
 import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.TrackedTask;
+import io.github.backpressure.constraint.Permit;
 
 /**
  * The permits that consumers hold, one to a thread. Whoever removes a permit from the
@@ -14,7 +14,7 @@ import io.github.backpressure.constraint.TrackedTask;
  */
 final class Permits {
 
-	private final ConcurrentMap<Thread, TrackedTask> held = new ConcurrentHashMap<>();
+	private final ConcurrentMap<Thread, Permit> held = new ConcurrentHashMap<>();
 
 	private final Gate gate;
 
@@ -23,7 +23,7 @@ final class Permits {
 	}
 
 	/** Makes a permit the calling thread's. */
-	void hold(TrackedTask permit) {
+	void hold(Permit permit) {
 		try {
 			this.held.put(Thread.currentThread(), permit);
 		}
@@ -36,9 +36,9 @@ final class Permits {
 
 	/** Releases the calling thread's permit, and learns from it if it was one item's. */
 	void release(boolean learn) {
-		TrackedTask permit = this.held.remove(Thread.currentThread());
+		Permit permit = this.held.remove(Thread.currentThread());
 		if (permit != null && learn) {
-			this.gate.finish(permit);
+			this.gate.finish(permit, true);
 		}
 		else if (permit != null) {
 			this.gate.abandon(permit);
@@ -56,7 +56,7 @@ final class Permits {
 
 	private boolean reclaim(Predicate<Thread> gone) {
 		boolean reclaimed = false;
-		for (Map.Entry<Thread, TrackedTask> entry : this.held.entrySet()) {
+		for (Map.Entry<Thread, Permit> entry : this.held.entrySet()) {
 			if (gone.test(entry.getKey()) && this.held.remove(entry.getKey(), entry.getValue())) {
 				this.gate.abandon(entry.getValue());
 				reclaimed = true;

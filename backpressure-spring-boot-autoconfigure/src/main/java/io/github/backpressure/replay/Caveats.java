@@ -27,11 +27,17 @@ final class Caveats {
 		if (recording.tasks.stream().anyMatch((task) -> task.cpuNanos() < 0)) {
 			notes.add("Tasks on virtual threads have no CPU time, and are replayed as waits.");
 		}
+		if (recording.tasks.stream().anyMatch((task) -> task.guardedNanos() > 0)) {
+			notes.add("A task's guarded waits are replayed as one, and its other checkpoints are left out.");
+		}
 		if (subject.history.spans.stream().allMatch((span) -> span.waitNanos() == 0)) {
 			notes.add("No waits were recorded, so each task is submitted when it really started.");
 		}
 		for (String resource : replayed.thresholds().keySet()) {
-			if (!resource.equals(Readings.CPU) && !resource.equals(Readings.HEAP)) {
+			if (resource.equals(Readings.CONNECTIONS)) {
+				notes.add("Connections are not replayed: no task waits for one.");
+			}
+			else if (!resource.equals(Readings.CPU) && !resource.equals(Readings.HEAP)) {
 				notes.add("The load of '" + resource + "' is played as recorded, and does not react to the tasks.");
 			}
 		}

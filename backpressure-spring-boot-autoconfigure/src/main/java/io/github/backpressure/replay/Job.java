@@ -37,15 +37,29 @@ record Job(TaskProfile profile, List<Step> steps) {
 
 	}
 
+	/** A checkpoint in the middle of work. */
+	record Pass() implements Step {
+
+	}
+
 	/**
 	 * A wait for something outside the machine.
 	 *
 	 * @param nanos how long it takes, given how many jobs are waiting, this one included
+	 * @param guarded whether it ends in a checkpoint
 	 */
-	record Wait(IntToLongFunction nanos) implements Step {
+	record Wait(IntToLongFunction nanos, boolean guarded) implements Step {
+
+		Wait(IntToLongFunction nanos) {
+			this(nanos, false);
+		}
 
 		Wait(long nanos) {
 			this((waiting) -> nanos);
+		}
+
+		static Wait guarded(long nanos) {
+			return new Wait((waiting) -> nanos, true);
 		}
 
 	}

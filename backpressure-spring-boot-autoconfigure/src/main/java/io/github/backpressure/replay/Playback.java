@@ -62,6 +62,7 @@ final class Playback {
 		}
 		this.outsideLoads.remove(Readings.CPU);
 		this.outsideLoads.remove(Readings.HEAP);
+		this.outsideLoads.remove(Readings.CONNECTIONS);
 		Background first = recording.backgroundAt(this.origin);
 		this.machine = new SimulatedMachine(first.cores(), first.maxHeap());
 		followBackground();

@@ -16,21 +16,30 @@ import io.github.backpressure.replay.Job.Wait;
  * @param bytes what it allocated
  * @param lateBytes the part of that which it allocated after its first wait
  * @param keep the part of its allocation that stayed live
+ * @param guardedNanos its time in guarded waits
+ * @param pausedNanos its time paused at checkpoints
  */
 record RecordedTask(String queue, TaskProfile profile, Span span, long cpuNanos, long bytes, long lateBytes,
-		double keep) {
+		double keep, long guardedNanos, long pausedNanos) {
 
 	long onCpuNanos() {
 		return Math.max(0, Math.min(this.cpuNanos, this.span.runNanos()));
 	}
 
 	long offCpuNanos() {
-		return this.span.runNanos() - onCpuNanos();
+		return Math.max(0, this.span.runNanos() - this.pausedNanos - onCpuNanos());
 	}
 
 	/** Returns a job that does the same work, and is blocked for the given time. */
 	Job toJob(long blockedNanos) {
 		long late = Math.min(this.lateBytes, this.bytes);
+		if (this.guardedNanos > 0) {
+			long earlyCpu = Math.round(onCpuNanos() * (1 - (double) late / Math.max(1, this.bytes)));
+			return new Job(this.profile,
+					List.of(new Compute(earlyCpu, this.bytes - late, this.keep), Wait.guarded(this.guardedNanos),
+							new Compute(onCpuNanos() - earlyCpu, late, this.keep),
+							new Wait(Math.max(0, blockedNanos - this.guardedNanos))));
+		}
 		if (late <= 0) {
 			return new Job(this.profile,
 					List.of(new Compute(onCpuNanos(), this.bytes, this.keep), new Wait(blockedNanos)));

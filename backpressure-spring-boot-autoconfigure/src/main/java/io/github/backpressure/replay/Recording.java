@@ -59,7 +59,8 @@ final class Recording {
 		final QueueSettings.Builder settings = QueueSettings.resourceConstraining()
 			.capacity(Integer.MAX_VALUE)
 			.noThreshold("cpu")
-			.noThreshold("heap");
+			.noThreshold("heap")
+			.noThreshold("connections");
 
 		String strategy = ConstraintStrategies.DEFAULT;
 

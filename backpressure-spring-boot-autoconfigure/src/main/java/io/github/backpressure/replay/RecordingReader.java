@@ -11,13 +11,14 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
+
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.replay.Recording.Background;
 import io.github.backpressure.replay.Recording.RecordedQueue;
-import jdk.jfr.consumer.RecordedEvent;
-import jdk.jfr.consumer.RecordingFile;
 
 /** Reads the library's events from a flight recording, and passes over all others. */
 final class RecordingReader {
@@ -126,7 +127,12 @@ final class RecordingReader {
 		queue.history.spans.add(span);
 		this.recording.tasks.add(new RecordedTask(queue.name, this.profiles.computeIfAbsent(profile, (key) -> key),
 				span, event.getLong("cpuTime"), Math.max(0, event.getLong("allocated")), event.getLong("allocatedLate"),
-				event.getDouble("keep")));
+				event.getDouble("keep"), optionalNanos(event, "guardedTime"), optionalNanos(event, "pausedTime")));
+	}
+
+	/** A recording from before checkpoints has no such fields. */
+	private static long optionalNanos(RecordedEvent event, String field) {
+		return event.hasField(field) ? Math.max(0, event.getLong(field)) : 0;
 	}
 
 	private void addLoad(RecordedEvent event, RecordedQueue queue, long at) {

@@ -1,8 +1,10 @@
 package io.github.backpressure.replay;
 
-import io.github.backpressure.constraint.TrackedTask;
-import io.github.backpressure.replay.Job.Compute;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.constraint.Permit;
+import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.replay.Job.Compute;
 
 /** A job's progress through the simulation. */
 final class Run {
@@ -15,12 +17,20 @@ final class Run {
 
 	long endedAt;
 
-	@Nullable TrackedTask permit;
+	@Nullable Permit permit;
 
 	/** Never started: it only gives the gate something to ask the machine about. */
 	@Nullable Thread thread;
 
+	@Nullable GatedTask checkpoints;
+
 	int nextStep;
+
+	/** The step in hand ends in a checkpoint. */
+	boolean checkpointDue;
+
+	/** The step in hand is a wait for the gate. */
+	boolean paused;
 
 	/** The step in hand if it needs a core, else null. */
 	@Nullable Compute computing;

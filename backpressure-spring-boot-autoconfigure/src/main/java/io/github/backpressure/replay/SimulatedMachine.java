@@ -8,10 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.replay.Job.Compute;
 import io.github.backpressure.replay.Job.Wait;
 import io.github.backpressure.resource.Machine;
-import org.jspecify.annotations.Nullable;
+import io.github.backpressure.resource.Machine.Activity;
+import io.github.backpressure.resource.Machine.GarbageCollection;
 
 /**
  * Cores that are shared evenly, and a generational heap that is collected in no time.
@@ -132,18 +135,11 @@ final class SimulatedMachine implements Machine {
 		}
 	}
 
-	/** Moves a run on to its next step if one has ended; false if it has none left. */
-	boolean step(Run run) {
-		while (run.nanosLeft < 0.5) {
-			if (run.nextStep == run.job.steps().size()) {
-				return false;
-			}
-			Job.Step step = run.job.steps().get(run.nextStep++);
-			run.computing = (step instanceof Compute compute) ? compute : null;
-			run.nanosLeft = (step instanceof Wait wait) ? wait.nanos().applyAsLong(this.runs.size() - computing())
-					: Math.max(1, ((Compute) step).cpuNanos());
-		}
-		return true;
+	/** Begins a step that takes time. */
+	void begin(Run run, Job.Step step) {
+		run.computing = (step instanceof Compute compute) ? compute : null;
+		run.nanosLeft = (step instanceof Wait wait) ? wait.nanos().applyAsLong(this.runs.size() - computing())
+				: Math.max(1, ((Compute) step).cpuNanos());
 	}
 
 	private int computing() {

@@ -7,11 +7,13 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.TrackedTask;
-import org.jspecify.annotations.Nullable;
+import io.github.backpressure.constraint.Permit;
+import io.github.backpressure.internal.checkpoint.Wait;
 
 /**
  * An unbounded backlog in front of a real gate, which it asks when an executor would: at
@@ -81,14 +83,49 @@ final class SimulatedQueue {
 		// Oldest first: of jobs that start together, the first reaches a dependency
 		// first.
 		for (int i = 0; i < this.running.size(); i++) {
-			if (!this.machine.step(this.running.get(i))) {
+			if (!step(this.running.get(i))) {
 				end(this.running.remove(i--));
 				this.judgeAt = now;
+			}
+		}
+		for (Run run : this.running) {
+			if (run.paused && !Objects.requireNonNull(run.permit).isPaused()) {
+				run.nanosLeft = 0;
 			}
 		}
 		while (this.judgeAt <= now) {
 			this.judgeAt = startHead(now);
 		}
+	}
+
+	/** Moves a run on to its next step if one has ended; false if it has none left. */
+	private boolean step(Run run) {
+		while (run.nanosLeft < 0.5) {
+			Permit permit = run.permit;
+			if (permit != null && run.checkpointDue) {
+				run.checkpointDue = false;
+				gate().simulateCheckpoint(permit);
+			}
+			long pollNanos = (permit != null && permit.isPaused()) ? gate().simulatePause(permit) : 0;
+			run.paused = permit != null && permit.isPaused();
+			if (run.paused) {
+				this.machine.begin(run, new Job.Wait(pollNanos));
+				return true;
+			}
+			if (run.nextStep == run.job.steps().size()) {
+				return false;
+			}
+			Job.Step step = run.job.steps().get(run.nextStep++);
+			boolean guarded = step instanceof Job.Wait wait && wait.guarded();
+			run.checkpointDue = guarded || step instanceof Job.Pass;
+			if (guarded && run.checkpoints != null) {
+				run.checkpoints.beginWait(Wait.REPLY);
+			}
+			if (!(step instanceof Job.Pass)) {
+				this.machine.begin(run, step);
+			}
+		}
+		return true;
 	}
 
 	/** Returns when to try again. */
@@ -101,7 +138,7 @@ final class SimulatedQueue {
 			return Long.MAX_VALUE;
 		}
 		Run run = head.run();
-		TrackedTask permit = (this.gate != null) ? this.gate.tryAcquire(run.job.profile()) : null;
+		Permit permit = (this.gate != null) ? this.gate.tryAcquire(run.job.profile()) : null;
 		if (this.gate != null && permit == null) {
 			return now + this.gate.recheckNanos();
 		}
@@ -111,16 +148,16 @@ final class SimulatedQueue {
 		run.permit = permit;
 		run.startedAt = now;
 		if (this.gate != null && permit != null) {
-			this.gate.start(permit, now - run.submittedAt);
+			run.checkpoints = this.gate.start(permit, now - run.submittedAt, false);
 		}
-		this.machine.step(run);
+		step(run);
 		return now;
 	}
 
 	private void end(Run run) {
 		run.endedAt = this.machine.nanoTime();
 		if (this.gate != null && run.permit != null) {
-			this.gate.finish(run.permit);
+			this.gate.finish(run.permit, true);
 		}
 		this.machine.detach(run);
 		this.onEnd.accept(run);

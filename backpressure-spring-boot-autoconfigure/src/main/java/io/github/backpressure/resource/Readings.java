@@ -21,6 +21,12 @@ public record Readings(long nanoTime, Map<String, Double> latest, Map<String, Do
 	/** The name of the live part of the maximum heap. */
 	public static final String HEAP = "heap";
 
+	/**
+	 * The name of the part of a pool's connections that tasks hold. Each gate counts them
+	 * itself, so they are not among the readings.
+	 */
+	public static final String CONNECTIONS = "connections";
+
 	/** Returns the last reading of a resource, or {@code NaN}. */
 	public double latest(String resource) {
 		return this.latest.getOrDefault(resource, Double.NaN);

@@ -17,8 +17,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 
-import io.github.backpressure.internal.Daemons;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.internal.Daemons;
 
 /**
  * Reads the built-in and the application's monitors four times a second, and publishes
@@ -151,6 +152,7 @@ public final class ResourceSampler implements AutoCloseable {
 	 */
 	public Set<String> resources() {
 		Set<String> names = new TreeSet<>(BuiltInMonitors.OPTIONAL);
+		names.add(Readings.CONNECTIONS);
 		names.addAll(this.readings.latest().keySet());
 		return Collections.unmodifiableSet(names);
 	}
@@ -236,7 +238,7 @@ public final class ResourceSampler implements AutoCloseable {
 		}
 		Set<String> overridden = new HashSet<>();
 		reported.forEach((resource, load) -> {
-			if (latest.put(resource, load) != null) {
+			if (latest.put(resource, load) != null || resource.equals(Readings.CONNECTIONS)) {
 				overridden.add(resource);
 			}
 		});

@@ -4,20 +4,12 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 
-import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.Overflow;
-import io.github.backpressure.QueueOrder;
-import io.github.backpressure.QueueSettings;
-import io.github.backpressure.QueueType;
-import io.github.backpressure.Queues;
-import io.github.backpressure.ShutdownMode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
@@ -25,6 +17,14 @@ import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.task.AsyncTaskExecutor;
+
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Overflow;
+import io.github.backpressure.QueueOrder;
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.QueueType;
+import io.github.backpressure.Queues;
+import io.github.backpressure.ShutdownMode;
 
 import static io.github.backpressure.autoconfigure.TestApplication.queue;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -65,7 +65,8 @@ class BindingTests {
 				""").run((context) -> {
 			assertThat(settings(context, "reports")).isEqualTo(new QueueSettings(QueueType.RESOURCE_CONSTRAINING, 1000,
 					9, 2, Overflow.BLOCK, Duration.ofMillis(200), QueueOrder.PRIORITY, false, Duration.ofSeconds(2),
-					Map.of("cpu", 0.5, "heap", 0.7), true, ShutdownMode.CANCEL, Duration.ofMinutes(1)));
+					Map.of("cpu", 0.5, "heap", 0.7, "connections", 0.8), true, ShutdownMode.CANCEL,
+					Duration.ofMinutes(1)));
 			assertThat(context.getBean("reports")).isInstanceOf(AsyncTaskExecutor.class)
 				.isInstanceOf(ExecutorService.class);
 			assertThat(output.getAll())
@@ -108,7 +109,8 @@ class BindingTests {
 					"BACKPRESSURE_EXECUTORS_MAIL_QUEUE_CAPACITY", "5", "BACKPRESSURE_PORT", "tcp://backpressure:80")))
 			.run((context) -> {
 				assertThat(context.getBean(Queues.class).all()).hasSize(1);
-				assertThat(settings(context, "mail").thresholds()).containsOnlyKeys("cpu", "heap", "load-average");
+				assertThat(settings(context, "mail").thresholds()).containsOnlyKeys("cpu", "heap", "connections",
+						"load-average");
 				assertThat(output.getAll()).containsOnlyOnce("Ignoring")
 					.contains("BACKPRESSURE_PORT", "MAIL_QUEUE_CAPACITY");
 			});
@@ -127,9 +129,10 @@ class BindingTests {
 			.with("defaults.thresholds.CPU=0.5", "defaults.thresholds.heap=0.6", "defaults.deadline=1s",
 					"executors.inherits=", "executors.own.thresholds.cpu=none", "executors.own.deadline=none")
 			.run((context) -> {
-				assertThat(settings(context, "inherits").thresholds()).isEqualTo(Map.of("cpu", 0.5, "heap", 0.6));
+				assertThat(settings(context, "inherits").thresholds())
+					.isEqualTo(Map.of("cpu", 0.5, "heap", 0.6, "connections", 0.8));
 				assertThat(settings(context, "inherits").deadline()).hasSeconds(1);
-				assertThat(settings(context, "own").thresholds()).isEqualTo(Map.of("heap", 0.6));
+				assertThat(settings(context, "own").thresholds()).isEqualTo(Map.of("heap", 0.6, "connections", 0.8));
 				assertThat(settings(context, "own").deadline()).isNull();
 			});
 	}

@@ -9,11 +9,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-import io.github.backpressure.constraint.LearnedState.Cost;
-import io.github.backpressure.constraint.LearnedState.Scaling;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+
+import io.github.backpressure.constraint.LearnedState.Cost;
+import io.github.backpressure.constraint.LearnedState.Scaling;
+import io.github.backpressure.resource.ResourceSampler;
 
 import static io.github.backpressure.executor.TestExecutors.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,7 +23,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 class LearningFileTests {
 
 	private static final LearnedState STATE = new LearnedState(
-			List.of(new Cost("reports", "com.example.Größe#render(int, String)", 40e6, 12e6, 33_554_432, 1024, 0.5)),
+			List.of(new Cost("reports", "com.example.Größe#render(int, String)", 40e6, 12e6,
+					new LearnedState.Allocation(33_554_432, 33_554_432, 1024, 1024, 0.5))),
 			List.of(new Scaling("db", 1.5, 4)));
 
 	private static final LearnedState NOTHING = new LearnedState(List.of(), List.of());
@@ -36,6 +39,10 @@ class LearningFileTests {
 		this.file = this.directory.resolve("learned.properties");
 	}
 
+	private static Admission newAdmission() {
+		return Admission.builder(ResourceSampler.builder().build()).tracker(TaskTracker.create()).build();
+	}
+
 	private static String versionOne() throws IOException {
 		try (InputStream in = LearningFileTests.class.getResourceAsStream("learning-v1.properties")) {
 			return new String(in.readAllBytes(), StandardCharsets.UTF_8);
@@ -48,7 +55,7 @@ class LearningFileTests {
 	}
 
 	private static LearnedState read(Path file) {
-		Admission admission = new Fixture().admission;
+		Admission admission = newAdmission();
 		LearningFile.open(file, admission).close();
 		return admission.learned();
 	}
@@ -56,17 +63,17 @@ class LearningFileTests {
 	@Test
 	void whatIsLearnedSurvivesARestart() {
 		Path nested = this.directory.resolve("var/state/learned.properties");
-		Admission admission = new Fixture().admission;
+		Admission admission = newAdmission();
 		LearningFile learning = LearningFile.open(nested, admission);
 		admission.restore(STATE);
-		admission.kinds("reports").get("Reports$$Lambda/0x01").learn(new Usage(1, 1, 1, 0, 0, 0, 0));
+		admission.kinds("reports").get("Reports$$Lambda/0x01", 0).restore(STATE.costs().get(0), 0);
 		learning.close();
 		assertThat(read(nested)).isEqualTo(STATE);
 	}
 
 	@Test
 	void theFileIsWrittenAtIntervalsToo() throws IOException {
-		Admission admission = new Fixture().admission;
+		Admission admission = newAdmission();
 		try (LearningFile unused = LearningFile.open(this.file, admission, Duration.ofMillis(1))) {
 			admission.restore(STATE);
 			eventually(() -> assertThat(this.file).content().contains("resource.0.name=db"));

@@ -9,15 +9,16 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.constraint.Objection;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.constraint.TaskTracker;
 import io.github.backpressure.resource.ResourceSampler;
-import org.awaitility.Awaitility;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.extension.AfterEachCallback;
-import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A gate that a test opens and shuts, and the consumers that it starts. */
 final class Rig implements AfterEachCallback {
@@ -57,7 +58,8 @@ final class Rig implements AfterEachCallback {
 		return ResourceConstrainingQueue.builder()
 			.admission(Admission.builder(this.sampler).tracker(this.tracker).build())
 			.noThreshold("cpu")
-			.noThreshold("heap");
+			.noThreshold("heap")
+			.noThreshold("connections");
 	}
 
 	/** Starts a queue that follows {@link #allows}. */

@@ -1,17 +1,21 @@
 package io.github.backpressure.replay;
 
 import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.replay.Job.Compute;
+import io.github.backpressure.replay.Job.Pass;
 import io.github.backpressure.replay.Job.Wait;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
 
 import static io.github.backpressure.replay.Rig.HEAP;
 import static io.github.backpressure.replay.Rig.MS;
@@ -138,34 +142,109 @@ class AdmissionWorkloadTests {
 	}
 
 	@Test
-	void aKindThatAllocatesLateAndTurnsHeavyLosesNothing() {
+	void aKindThatAllocatesLateAndTurnsHeavyKeepsUpWithEightThreads() {
 		List<Job> jobs = inTurn(times(600, () -> holdingLate(near(0.002), near(30))),
-				times(80, () -> holdingLate(near(0.06), near(30))));
-		assertThat(speedUpOver(14, jobs)).isGreaterThan(0.75);
+				times(80, () -> holdingLate(near(0.09), near(30))));
+		assertThat(speedUpOver(8, jobs)).isGreaterThan(0.9);
 	}
 
 	@Test
-	void lateAllocatorsTakeTurnsWithinTheThresholdAndAStallStaysUnderTheCeiling() {
-		Rig rig = new Rig(this.cores);
-		SimulatedQueue queue = rig.predictive();
-		rig.flood(queue, () -> holdingLate(0.07, near(200)));
-		rig.pass(4);
-		assertThat(rig.watch(queue, 2).getAverage() * 0.07).as("reserved").isGreaterThan(0.8);
-		assertThat(rig.machine.peakLive()).isLessThanOrEqualTo(0.81);
-		queue.onEnd((run) -> queue
-			.submit(new Job("late", new Compute(20_000), new Wait(200 * MS), allocate(0.07, 1), new Wait(9000 * MS))));
-		rig.pass(15);
-		assertThat(rig.machine.peakLive()).isBetween(0.81, 0.9);
+	void theSameWithGuardedWaitsRunsWideAndLosesNothing() {
+		List<Job> jobs = inTurn(times(3000, () -> guarded(near(0.002), near(100))),
+				times(80, () -> guarded(near(0.06), near(100))));
+		assertThat(speedUpOver(14, jobs)).isGreaterThan(3);
+	}
+
+	private static Job guarded(double heapShare, double millis) {
+		Wait wait = Wait.guarded((long) (millis * MS));
+		return new Job("guarded", new Compute(20_000), wait, allocate(heapShare, 1), wait);
 	}
 
 	@Test
-	void roomToGrowShrinksInProportionOnAMostlyLiveHeap() {
+	void largeExportsInARowFollowSmallOnesSafely() {
+		List<Job> jobs = inTurn(times(300, () -> export(near(0.002))), times(12, () -> export(near(0.3))),
+				times(300, () -> export(near(0.002))));
+		assertThat(speedUpOver(2, jobs)).isGreaterThan(1.3);
+	}
+
+	/** Receives rows, and builds a workbook twenty times their size. */
+	private static Job export(double heapShare) {
+		return new Job("export", new Compute(20_000), Wait.guarded(50 * MS), allocate(heapShare / 20, 1), new Pass(),
+				new Compute((long) (heapShare * 2000 * MS), (long) (heapShare * HEAP), 1));
+	}
+
+	@Test
+	void heavyTailedStreamsLoseNothing() {
+		List<Job> jobs = times(1500, () -> stream((this.random.nextInt(40) == 0) ? near(0.33) : near(0.001)));
+		assertThat(speedUpOver(2, jobs)).isGreaterThan(3);
+	}
+
+	/**
+	 * Parses a response as it arrives, with a checkpoint after each hundredth of the
+	 * heap.
+	 */
+	private static Job stream(double heapShare) {
+		List<Job.Step> steps = new ArrayList<>(List.of(new Compute(20_000), Wait.guarded(100 * MS)));
+		for (double left = heapShare; left > 0; left -= 0.01) {
+			double part = Math.min(0.01, left);
+			steps.addAll(List.of(new Compute((long) (part * 500 * MS), (long) (part * HEAP), 1), new Pass()));
+		}
+		return new Job(new TaskProfile("feed", 0, null), steps);
+	}
+
+	/** Case 39. */
+	@Test
+	void aKindKeepsItsSizeWhileItsGarbageIsUncollected() {
 		Rig rig = new Rig(this.cores);
-		rig.machine.setBaseHeap((long) (0.6 * HEAP));
 		SimulatedQueue queue = rig.predictive();
-		rig.flood(queue, () -> holdingLate(0.002, near(30)));
-		rig.pass(1);
-		assertThat(rig.watch(queue, 1).getAverage()).isBetween(3.9, 4.0);
+		rig.run(queue, List.of(holdingLate(0.33, 300)));
+		rig.pass(30);
+		rig.flood(queue, () -> holdingLate(0.33, 300));
+		IntSummaryStatistics running = rig.watch(queue, 20);
+		assertThat(running.getMax()).isEqualTo(2);
+		assertThat(running.getAverage()).isGreaterThan(1.7);
+	}
+
+	/** Case 41. */
+	@Test
+	void tasksThatOnlyWaitRunWhileRequestsFillTheCpu() {
+		Rig rig = new Rig(this.cores);
+		SimulatedQueue queue = rig.predictive();
+		rig.machine.setForeignCores(2 * this.cores);
+		rig.pass(3);
+		rig.simulation.every(5 * MS, () -> queue.submit(waiting(200)));
+		rig.pass(10);
+		assertThat(queue.queued()).isLessThan(5);
+	}
+
+	/** Case 43. */
+	@Test
+	void moreKindsThanTheTableHoldsRunAsWideAsFewer() {
+		assertThat(runningInRotation(600)).isGreaterThan(0.8 * runningInRotation(400));
+	}
+
+	private double runningInRotation(int kinds) {
+		Rig rig = new Rig(this.cores);
+		SimulatedQueue queue = rig.predictive();
+		AtomicInteger count = new AtomicInteger();
+		rig.flood(queue,
+				() -> new Job("kind" + count.getAndIncrement() % kinds, new Compute(20_000), new Wait(100 * MS)));
+		rig.pass(20);
+		double running = rig.watch(queue, 1).getAverage();
+		assertThat(running).isGreaterThan(100);
+		return running;
+	}
+
+	@Test
+	void garbageInStepsBetweenWaitsIsNotTakenForLiveData() {
+		List<Job> jobs = times(3000, () -> {
+			List<Job.Step> steps = new ArrayList<>();
+			for (int i = 0; i < 8; i++) {
+				steps.addAll(List.of(allocate(0.005, 0), new Wait((long) near(60 * MS))));
+			}
+			return new Job(new TaskProfile("garbage", 0, null), steps);
+		});
+		assertThat(speedUpOver(48, jobs)).isGreaterThan(0.8);
 	}
 
 	@Test

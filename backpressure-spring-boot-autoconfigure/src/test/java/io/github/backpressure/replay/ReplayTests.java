@@ -2,12 +2,13 @@ package io.github.backpressure.replay;
 
 import java.time.Duration;
 
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.constraint.Objection;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.replay.Recording.Background;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -133,7 +134,7 @@ class ReplayTests {
 	private void add(String queue, Span span, long cpuMillis, long bytes) {
 		this.recording.queue(queue).history.spans.add(span);
 		this.recording.tasks
-			.add(new RecordedTask(queue, new TaskProfile("job", 0, null), span, cpuMillis * MILLI, bytes, 0, 1));
+			.add(new RecordedTask(queue, new TaskProfile("job", 0, null), span, cpuMillis * MILLI, bytes, 0, 1, 0, 0));
 	}
 
 	private void db(long atMillis, double load) {

@@ -1,0 +1,182 @@
+package io.github.backpressure.constraint;
+
+import java.util.concurrent.TimeUnit;
+
+import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.constraint.SampleWindow.Sample;
+
+/**
+ * How many tasks of one kind may run at once. It climbs the hill of successful
+ * throughput: after each {@link SampleWindow} it takes a step up if the last change of
+ * concurrency showed that more tasks get more done, and else down. Steps grow while they
+ * point one way, and shrink when they turn. Guarded by the budget's lock.
+ */
+final class AdaptiveLimit {
+
+	private static final int INITIAL = 2 * HeapCharge.BOOT_THREADS;
+
+	private static final int MIN_SIZE = 2;
+
+	/** A step is the logarithm of the ratio of two sizes. This is the usual longest. */
+	private static final double DOUBLING = Math.log(2);
+
+	/** A step costs throughput on either side of the best size, so the least is small. */
+	private static final double MIN_STEP = Math.log(1.1);
+
+	/** Noise widens the least step, as a small one would need too large a sample. */
+	private static final double STEP_PER_VARIANCE = 0.4;
+
+	/**
+	 * Circling the best size takes up to so many more steps each way; further ones grow.
+	 */
+	private static final int STEADY_STEPS = 2;
+
+	/** More tasks are worth it if a tenth more get at least 3% more done. */
+	private static final double MIN_SLOPE = 0.3;
+
+	/** A sample must be large enough to tell the slope within this error. */
+	private static final double SLOPE_ERROR = 0.35;
+
+	/** Fewer tasks than this say little, however alike they are. */
+	private static final int MIN_SAMPLE = 8;
+
+	/** A task that starts below this part of the limit says nothing about it. */
+	private static final double BINDING = 0.85;
+
+	/**
+	 * Tasks that take this many times as long as before are more than a step explains.
+	 */
+	private static final double OVERDUE = 3;
+
+	/** Long tasks cannot afford a sample for each doubling, so they get one for this. */
+	private static final long DOUBLING_TIME = TimeUnit.MILLISECONDS.toNanos(300);
+
+	private static final double MAX_FIRST_STEP = 4 * DOUBLING;
+
+	/** Keeps a single stalled task from lengthening the samples that follow. */
+	private static final double MAX_VARIANCE = 2;
+
+	private volatile int size = INITIAL;
+
+	private int running;
+
+	private @Nullable SampleWindow window;
+
+	private @Nullable Sample previous;
+
+	/** The last step; negative if it went down. */
+	private double step = DOUBLING;
+
+	/** How many steps have followed one in the same direction. */
+	private int streak;
+
+	/** Every step so far has gone up. */
+	private boolean slowStart = true;
+
+	/** The logarithm of the last task's latency in nanoseconds, or NaN. */
+	private double logLatency = Double.NaN;
+
+	/** The moving variance of that logarithm. */
+	private double variance;
+
+	int size() {
+		return this.size;
+	}
+
+	/** Counts a task that starts, and returns the sample window that takes it, if any. */
+	@Nullable SampleWindow onStart(int max, long now) {
+		this.running++;
+		double latency = (this.previous == null) ? Math.exp(this.logLatency) : 0;
+		if (latency > DOUBLING_TIME && this.running >= this.size && max > this.size) {
+			this.previous = new Sample(this.running, this.running / latency);
+			resize(Math.min(MAX_FIRST_STEP, DOUBLING * latency / DOUBLING_TIME), max);
+		}
+		int size = Math.min(max, this.size);
+		// A maximum under the initial size is the user's own choice of a size.
+		if (this.running < BINDING * size || max < INITIAL) {
+			return null;
+		}
+		if (this.window == null) {
+			// Each of the two samples that are compared adds variance / count to the
+			// error.
+			double error = SLOPE_ERROR * this.step;
+			double forNoise = 2 * this.variance / (error * error);
+			this.window = new SampleWindow((int) Math.max(forNoise, Math.max(MIN_SAMPLE, (1 - BINDING) * size)));
+		}
+		return this.window.onStart(this.running, now) ? this.window : null;
+	}
+
+	/** Counts a task that ends, given what {@link #onStart} returned for it. */
+	void onEnd(@Nullable SampleWindow own, boolean succeeded, long latencyNanos, int max, long now) {
+		this.running--;
+		// Differences between neighbours leave out the changes that the limit itself
+		// causes.
+		double log = Math.log((double) Math.max(1, latencyNanos));
+		double difference = Double.isNaN(this.logLatency) ? 0 : log - this.logLatency;
+		this.variance += (Math.min(MAX_VARIANCE, difference * difference / 2) - this.variance) / INITIAL;
+		this.logLatency = log;
+		if (own != null) {
+			own.onEnd(succeeded, now);
+		}
+		SampleWindow window = this.window;
+		if (window != null) {
+			window.advance(now);
+			boolean overdue = this.previous != null && window.started() >= MIN_SAMPLE
+					&& window.result().cost() > OVERDUE * (1 + this.variance) * this.previous.cost();
+			if (window.isComplete() || overdue) {
+				move(window.result(), max);
+			}
+		}
+	}
+
+	/**
+	 * Counts a task that leaves unmeasured, which spoils the sample that it was part of.
+	 */
+	void onAbandon(@Nullable SampleWindow own) {
+		this.running--;
+		if (own != null && own.equals(this.window)) {
+			this.window = null;
+		}
+	}
+
+	private void move(Sample sample, int max) {
+		double slope = (this.previous != null) ? slope(this.previous, sample, max) : 1;
+		this.previous = sample;
+		// Ending the first climb by chance costs more than one step too many does.
+		slope += this.slowStart ? Math.min(SLOPE_ERROR, Math.sqrt(this.variance)) : 0;
+		// Fewer tasks than Boot's executor runs are right only if they get more done.
+		boolean up = slope > ((this.size <= HeapCharge.BOOT_THREADS) ? -MIN_SLOPE : MIN_SLOPE);
+		this.slowStart &= up;
+		this.streak = (up == (this.step > 0)) ? this.streak + 1 : 0;
+		double length = Math.abs(this.step);
+		if (this.streak > 0) {
+			length = Math.min(DOUBLING, (this.streak > STEADY_STEPS) ? 2 * length : length);
+		}
+		else {
+			// The steeper throughput has fallen, the further back its peak lies.
+			length *= up ? 0.5 : Math.max(0.5, Math.min(1, (1 - slope) / 2));
+		}
+		resize((up ? 1 : -1) * Math.max(Math.max(MIN_STEP, STEP_PER_VARIANCE * this.variance), length), max);
+	}
+
+	/** Returns by how many percent throughput grows with a percent more concurrency. */
+	private double slope(Sample previous, Sample sample, int max) {
+		double change = Math.log(sample.concurrency() / previous.concurrency());
+		if (Math.abs(change) < MIN_STEP / 2) {
+			// There is no change to learn from, so it goes on, or at either end turns
+			// back.
+			return (this.size < max && (this.size == MIN_SIZE || this.step > 0)) ? 1 : -1;
+		}
+		return Math.log(sample.throughput() / previous.throughput()) / change;
+	}
+
+	private void resize(double step, int max) {
+		int from = Math.min(max, this.size);
+		int to = (int) Math.round(from * Math.exp(step));
+		this.size = Math.max(MIN_SIZE, Math.min(max, (to != from) ? to : from + (int) Math.signum(step)));
+		this.step = (this.size != from) ? step : Math.copySign(MIN_STEP, step);
+		this.window = null;
+	}
+
+}

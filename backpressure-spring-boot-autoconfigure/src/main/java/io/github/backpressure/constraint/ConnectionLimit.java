@@ -1,0 +1,97 @@
+package io.github.backpressure.constraint;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.resource.Readings;
+
+/**
+ * The connections of one pool that tasks hold, handed out in order. Guarded by the
+ * budget's lock.
+ */
+final class ConnectionLimit {
+
+	/**
+	 * A child that has waited so long is probably what its parent's connection waits for.
+	 */
+	private static final long CHILD_PATIENCE = TimeUnit.SECONDS.toNanos(1);
+
+	/** One entry for each connection. */
+	private final List<Permit> holders = new ArrayList<>();
+
+	private final Deque<Permit> waiting = new ArrayDeque<>();
+
+	/** Tasks that hold a connection, or whose parent may. They go first. */
+	private final Deque<Permit> nested = new ArrayDeque<>();
+
+	/** The size of the pool, or 0 if it is not known. */
+	private int size;
+
+	/** Adds a task that is paused for a connection. */
+	void enqueue(Permit task, int poolSize) {
+		this.size = poolSize;
+		((task.connections > 0 || task.child) ? this.nested : this.waiting).add(task);
+	}
+
+	void withdraw(Permit task) {
+		this.waiting.remove(task);
+		this.nested.remove(task);
+	}
+
+	/**
+	 * Gives a connection to the first task in line and returns it, if it may have one.
+	 */
+	@Nullable Permit grant(long now) {
+		Deque<Permit> line = this.nested.isEmpty() ? this.waiting : this.nested;
+		Permit task = line.peek();
+		if (task == null || !(this.nested.isEmpty() ? hasRoomForFirst(task) : hasRoomForNested(task, now))) {
+			return null;
+		}
+		this.holders.add(task);
+		line.remove();
+		task.connections++;
+		task.kind.connectionsAtOnce = Math.max(task.kind.connectionsAtOnce, Collections.frequency(this.holders, task));
+		return task;
+	}
+
+	/** Leaves enough for one task of the kind to open its nested transactions. */
+	private boolean hasRoomForFirst(Permit task) {
+		return this.holders.isEmpty() || this.holders.size() + task.kind.connectionsAtOnce <= limit(task);
+	}
+
+	/** Passes the limit only where no holder could otherwise go on. */
+	private boolean hasRoomForNested(Permit task, long now) {
+		int limit = limit(task);
+		return this.holders.size() < limit
+				|| this.holders.stream().allMatch((holder) -> holder.isPausedFor(Readings.CONNECTIONS))
+				|| (task.child && now - task.stateSince >= CHILD_PATIENCE && this.holders.size() == limit);
+	}
+
+	private int limit(Permit task) {
+		double threshold = task.queue.thresholds.connections();
+		if (this.size <= 0 || Double.isNaN(threshold) || task.queue.observeOnly) {
+			return Integer.MAX_VALUE;
+		}
+		// The tolerance lets 70% of 10 be 7.
+		return Math.max(1, (int) (threshold * this.size + 1e-9));
+	}
+
+	/** Takes back one of a task's connections, and returns whether it held any. */
+	boolean release(Permit task) {
+		boolean held = this.holders.remove(task);
+		task.connections -= held ? 1 : 0;
+		return held;
+	}
+
+	/** Returns the part of the pool that tasks hold. */
+	double load() {
+		return (this.size > 0) ? (double) this.holders.size() / this.size : Double.NaN;
+	}
+
+}

@@ -1,0 +1,63 @@
+package io.github.backpressure.constraint;
+
+/**
+ * What the tasks of one kind allocate, garbage included. A <em>step</em> runs from the
+ * start or a checkpoint to the next checkpoint or the end. Guarded by the budget's lock.
+ */
+final class KindHeap {
+
+	/** Whole tasks. */
+	final Distribution total = new Distribution();
+
+	final Distribution firstStep = new Distribution();
+
+	/** The part of the first step that follows an unguarded wait. */
+	final Distribution lateInFirstStep = new Distribution();
+
+	/** The part of a later step that follows an unguarded wait. */
+	final Distribution lateInLaterSteps = new Distribution();
+
+	/** What is allocated during a guarded wait for a result. */
+	final Distribution results = new Distribution();
+
+	final StepTable laterSteps = new StepTable();
+
+	/** The part of what a task allocates that is live at its peak. */
+	private volatile double keep = 1;
+
+	private double lastKeepSample;
+
+	double keep() {
+		return this.keep;
+	}
+
+	/** Takes the higher of two samples, as one collection may have missed a peak. */
+	void recordKeep(double sample) {
+		this.keep = Math.min(1, Math.max(sample, this.lastKeepSample));
+		this.lastKeepSample = sample;
+	}
+
+	boolean isKnown() {
+		return !this.total.isEmpty();
+	}
+
+	/** Returns the most bytes that a task has held. */
+	double peakBytes() {
+		return this.keep * this.total.largest();
+	}
+
+	LearnedState.Allocation stored() {
+		// Without a sample it is not known how much comes late, so all of it may.
+		Distribution late = this.lateInFirstStep.isEmpty() ? this.firstStep : this.lateInFirstStep;
+		return new LearnedState.Allocation(this.total.mean(), this.total.largest(), late.mean(), late.largest(),
+				this.keep);
+	}
+
+	void restore(LearnedState.Allocation stored, long now) {
+		this.total.restore(stored.bytes(), stored.largestBytes(), now);
+		this.firstStep.restore(stored.bytes(), stored.bytes(), now);
+		this.lateInFirstStep.restore(stored.lateBytes(), stored.largestLateBytes(), now);
+		recordKeep(stored.keep());
+	}
+
+}

@@ -1,0 +1,148 @@
+package io.github.backpressure.constraint;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.resource.Machine;
+import io.github.backpressure.resource.Readings;
+
+/**
+ * Pauses tasks at checkpoints for want of a core or heap, and resumes them in order.
+ * Guarded by the budget's lock.
+ */
+final class Pauses {
+
+	/**
+	 * Within this time a woken task has shown what it allocates, and others may follow.
+	 */
+	private static final long TURN = TimeUnit.SECONDS.toNanos(1);
+
+	/** How soon one of the paused tasks checks whether a running one has blocked. */
+	private static final long CORE_POLL = TimeUnit.MICROSECONDS.toNanos(500);
+
+	private final List<Permit> paused = new ArrayList<>();
+
+	private final Machine machine;
+
+	private final TaskTable tasks;
+
+	private final HeapRule heap;
+
+	Pauses(Machine machine, TaskTable tasks, HeapRule heap) {
+		this.machine = machine;
+		this.tasks = tasks;
+		this.heap = heap;
+	}
+
+	/** Lets a task that is at a checkpoint go on, or pauses it. */
+	void arrive(Permit task, long now) {
+		boolean othersFirst = task.woken && task.state != State.RUNNING && task.kind.pausedForCore > 0;
+		String lacking = othersFirst ? Readings.CPU : lacking(task, this.heap.new Largest(now), now);
+		if (lacking == null) {
+			this.tasks.move(task, State.RUNNING, now);
+			return;
+		}
+		this.paused.add(task);
+		pause(task, lacking, now);
+		// It may have been what the others were waiting for.
+		resumeAll(now);
+	}
+
+	/** Resumes every paused task that may go on. */
+	void resumeAll(long now) {
+		HeapRule.Largest largest = null;
+		Kind lacksCores = null;
+		for (int i = 0; i < this.paused.size(); i++) {
+			Permit task = this.paused.get(i);
+			if (task.woken && task.kind.equals(lacksCores) && task.isPausedFor(Readings.CPU)) {
+				continue;
+			}
+			largest = (largest != null) ? largest : this.heap.new Largest(now);
+			String lacking = lacking(task, largest, now);
+			if (lacking == null) {
+				this.paused.remove(i--);
+				resume(task, now);
+				largest = null;
+			}
+			else if (lacking.equals(Readings.CPU)) {
+				lacksCores = task.kind;
+			}
+			else if (!task.isPausedFor(lacking)) {
+				setReason(task, lacking);
+				this.tasks.recharge(task, now);
+			}
+		}
+	}
+
+	/** Returns the resource that a task must wait for, or null. */
+	private @Nullable String lacking(Permit task, HeapRule.Largest largest, long now) {
+		GatedQueue queue = task.queue;
+		if (!queue.predictive || queue.observeOnly || (task.hasPauseDeadline && now - task.pauseDeadline >= 0)) {
+			return null;
+		}
+		int running = 0;
+		int woken = 0;
+		for (Permit other : this.tasks.running()) {
+			if (other.kind.equals(task.kind) && other.index != task.index) {
+				running++;
+				woken += (other.woken && now - other.stateSince < TURN) ? 1 : 0;
+			}
+		}
+		Thresholds thresholds = queue.thresholds;
+		if (task.woken && task.state != State.RUNNING && !Double.isNaN(thresholds.cpu())
+				&& woken >= this.machine.cores()) {
+			return Readings.CPU;
+		}
+		// One task of a kind needs no room to grow, or another kind could starve it.
+		return (Double.isNaN(thresholds.heap()) || this.heap.allows(task, running > 0, largest, now)) ? null
+				: Readings.HEAP;
+	}
+
+	/** Marks a task as paused. The caller sees to its resumption. */
+	void pause(Permit task, String resource, long now) {
+		task.queue.paused.incrementAndGet();
+		setReason(task, resource);
+		this.tasks.move(task, State.PAUSED, now);
+	}
+
+	void resume(Permit task, long now) {
+		endPause(task, now);
+		this.tasks.move(task, State.RUNNING, now);
+		if (!task.thread.equals(Thread.currentThread())) {
+			LockSupport.unpark(task.thread);
+		}
+	}
+
+	/** Ends the pause of a task that is not to wait any longer. */
+	void withdraw(Permit task, long now) {
+		this.paused.remove(task);
+		resume(task, now);
+	}
+
+	private static void endPause(Permit task, long now) {
+		setReason(task, "");
+		task.pausedNanos += now - task.stateSince;
+		task.queue.pausedNanos.addAndGet(now - task.stateSince);
+		task.queue.paused.decrementAndGet();
+		task.heap.beginStep(now);
+		task.cpuReadAt = now;
+	}
+
+	private static void setReason(Permit task, String resource) {
+		task.kind.countPaused(task.pausedFor, -1);
+		task.pausedFor = resource;
+		task.kind.countPaused(resource, 1);
+	}
+
+	/** Returns how long a paused task waits before it looks, so that all take turns. */
+	long pollNanos(Permit task) {
+		return Math.max(1, this.paused.size())
+				* (task.isPausedFor(Readings.CPU) ? CORE_POLL : Objection.SOON.toNanos());
+	}
+
+}

@@ -1,0 +1,85 @@
+package io.github.backpressure.constraint;
+
+/**
+ * Measures throughput under one limit, from the first tasks that start under it. By
+ * Little's law it is their concurrency over the time that they take for each success.
+ * Tasks that have not ended count with their time so far, so a starving one is not
+ * overlooked. Guarded by the budget's lock.
+ */
+final class SampleWindow {
+
+	/** Waiting for more of the tasks to end would let heavy tails set the pace. */
+	private static final double MOST = 0.75;
+
+	private final int capacity;
+
+	private int started;
+
+	private int ended;
+
+	private int succeeded;
+
+	private double concurrencySum;
+
+	/** The time that its tasks have run so far, in nanoseconds. */
+	private double taskNanos;
+
+	private long updatedAt;
+
+	SampleWindow(int capacity) {
+		this.capacity = capacity;
+	}
+
+	/** Adds a task that starts as one of so many, and returns false if it is full. */
+	boolean onStart(int concurrency, long now) {
+		if (this.started == this.capacity) {
+			return false;
+		}
+		advance(now);
+		this.started++;
+		this.concurrencySum += concurrency;
+		return true;
+	}
+
+	void onEnd(boolean succeeded, long now) {
+		advance(now);
+		this.ended++;
+		this.succeeded += succeeded ? 1 : 0;
+	}
+
+	void advance(long now) {
+		this.taskNanos += (double) (this.started - this.ended) * (now - this.updatedAt);
+		this.updatedAt = now;
+	}
+
+	int started() {
+		return this.started;
+	}
+
+	boolean isComplete() {
+		return this.started == this.capacity && this.ended >= MOST * this.capacity;
+	}
+
+	Sample result() {
+		double successes = this.started * (this.succeeded + 0.5) / (this.ended + 0.5);
+		double concurrency = this.concurrencySum / this.started;
+		return new Sample(concurrency, concurrency * successes / Math.max(1, this.taskNanos));
+	}
+
+	/**
+	 * One point of the curve of throughput over concurrency.
+	 *
+	 * @param concurrency how many tasks were running, on average
+	 * @param throughput the successes a nanosecond; never zero, so that it has a
+	 * logarithm
+	 */
+	record Sample(double concurrency, double throughput) {
+
+		/** Returns the nanoseconds that tasks run for each success. */
+		double cost() {
+			return this.concurrency / this.throughput;
+		}
+
+	}
+
+}

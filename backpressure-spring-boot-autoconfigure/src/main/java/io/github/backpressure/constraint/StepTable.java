@@ -1,0 +1,47 @@
+package io.github.backpressure.constraint;
+
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Predicts what a task allocates between a checkpoint and the next from what it has
+ * allocated before, which follows the size of the rows or the response that it received.
+ * For each stage of a task and each power of two of that size, it keeps the largest ratio
+ * of the two.
+ */
+final class StepTable {
+
+	/** A stage lasts from one guarded wait to the next. Later ones count as the last. */
+	static final int STAGES = 16;
+
+	/** Less than this is a client's own buffers, and says nothing about the input. */
+	static final long MIN_BYTES = 64 * 1024;
+
+	private final NavigableMap<Integer, Tail> ratios = new TreeMap<>();
+
+	void record(int stage, long bytesBefore, long stepBytes, long now) {
+		this.ratios.computeIfAbsent(key(stage, bytesBefore), (key) -> new Tail())
+			.record((double) stepBytes / Math.max(MIN_BYTES, bytesBefore), now);
+	}
+
+	/**
+	 * Returns the bytes of the next step, or NaN if no task has ended that had the stage.
+	 */
+	double predict(int stage, long bytesBefore) {
+		int key = key(stage, bytesBefore);
+		// The ratio of a smaller task includes more of the fixed cost, so it errs high.
+		Map.Entry<Integer, Tail> smaller = this.ratios.floorEntry(key);
+		if (smaller != null && smaller.getKey() / Long.SIZE == stage) {
+			return smaller.getValue().value() * Math.max(MIN_BYTES, bytesBefore);
+		}
+		Map.Entry<Integer, Tail> larger = this.ratios.ceilingEntry(key);
+		return (larger != null && larger.getKey() / Long.SIZE == stage)
+				? Math.scalb(larger.getValue().value(), larger.getKey() % Long.SIZE) : Double.NaN;
+	}
+
+	private static int key(int stage, long bytes) {
+		return stage * Long.SIZE + Long.SIZE - Long.numberOfLeadingZeros(Math.max(MIN_BYTES, bytes));
+	}
+
+}

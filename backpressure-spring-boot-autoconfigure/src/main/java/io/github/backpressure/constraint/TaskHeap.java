@@ -1,0 +1,227 @@
+package io.github.backpressure.constraint;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one task has allocated, step by step, and how much of it is live. It teaches its
+ * {@link KindHeap}. Guarded by the budget's lock.
+ */
+final class TaskHeap {
+
+	/** A step has been watched if no gap between two looks was over this part of it. */
+	private static final double MAX_GAP = 0.25;
+
+	/** A task that is this many times the largest of its kind may be of any size. */
+	private static final int OUTLIER = 2;
+
+	private final KindHeap kind;
+
+	/** No task of its kind had ended when it began. */
+	private boolean cold;
+
+	/** All bytes that it has allocated so far. */
+	long allocated;
+
+	/** The thread's count of bytes when the task began, or -1 where it has none. */
+	long counterAtStart = -1;
+
+	private boolean inFirstStep = true;
+
+	private int stage;
+
+	/** The value of {@link #allocated} when the step or the guarded wait began. */
+	private long stepFrom;
+
+	/** Its value when the task was first seen blocked in this step, or -1. */
+	private long blockedFrom = -1;
+
+	private long stepSince;
+
+	private long lookedAt;
+
+	private long longestGap;
+
+	/** The bytes predicted for this step, or NaN. */
+	private double stepForecast;
+
+	/**
+	 * For each stage, the bytes before its largest step, and that step's bytes plus 1.
+	 */
+	private long @Nullable [] largestSteps;
+
+	/** What it allocated after a wait, for a flight recording. */
+	private long lateBytes;
+
+	private long allocatedAtCollection;
+
+	/** Its part of what the last collection found live. */
+	private double liveAtCollection;
+
+	/** Upper bound, in bytes, on what it really held then. */
+	private double mostAtCollection;
+
+	/** The most that a collection found live, or -1 if none could tell. */
+	private double peakLive = -1;
+
+	TaskHeap(KindHeap kind) {
+		this.kind = kind;
+	}
+
+	void start(long counter, long now) {
+		this.counterAtStart = counter;
+		this.cold = !this.kind.isKnown();
+		beginStep(now);
+	}
+
+	/** Notes a look at the task's thread, after {@link #allocated} has been updated. */
+	void look(boolean blocked, long now) {
+		if (this.blockedFrom >= 0) {
+			return;
+		}
+		this.longestGap = Math.max(this.longestGap, now - this.lookedAt);
+		this.lookedAt = now;
+		this.blockedFrom = blocked ? this.allocated : -1;
+		if (this.inFirstStep) {
+			this.kind.firstStep.recordSoFar((double) this.allocated);
+		}
+	}
+
+	/** Ends the step, at a checkpoint, a guarded wait or the end of the task. */
+	void endStep(double maxHeap, long now) {
+		long step = stepBytes();
+		boolean provisional = isProvisional(maxHeap);
+		// A virtual thread's bytes are shared out, so it is not known when it took them.
+		boolean watched = this.counterAtStart >= 0 && this.longestGap <= MAX_GAP * (now - this.stepSince);
+		if (this.blockedFrom >= 0 && watched) {
+			recordLate(this.allocated - this.blockedFrom, provisional, now);
+		}
+		else if (this.inFirstStep && step > OUTLIER * this.kind.firstStep.largest() && !late().isEmpty()) {
+			recordLate(step, provisional, now);
+		}
+		if (this.inFirstStep) {
+			this.kind.firstStep.record((double) step, provisional, now);
+			this.inFirstStep = false;
+		}
+		else {
+			long[] steps = (this.largestSteps != null) ? this.largestSteps : new long[2 * StepTable.STAGES];
+			this.largestSteps = steps;
+			this.lateBytes += step;
+			if (step >= steps[2 * this.stage + 1]) {
+				steps[2 * this.stage] = this.stepFrom;
+				steps[2 * this.stage + 1] = step + 1;
+			}
+		}
+		this.stepFrom = this.allocated;
+	}
+
+	private void recordLate(long bytes, boolean provisional, long now) {
+		late().record((double) bytes, provisional, now);
+		this.lateBytes = this.inFirstStep ? bytes : this.lateBytes;
+	}
+
+	void beginStep(long now) {
+		this.stepFrom = this.allocated;
+		this.blockedFrom = -1;
+		this.stepSince = now;
+		this.lookedAt = now;
+		this.longestGap = 0;
+		this.stepForecast = this.inFirstStep ? 0 : this.kind.laterSteps.predict(this.stage, this.allocated);
+	}
+
+	void nextStage() {
+		this.stage = Math.min(this.stage + 1, StepTable.STAGES - 1);
+	}
+
+	/** Ends a guarded wait during which a result was allocated. */
+	void endResult(double maxHeap, long now) {
+		this.kind.results.record((double) stepBytes(), isProvisional(maxHeap), now);
+		this.stepFrom = this.allocated;
+	}
+
+	/** Teaches the kind what only a whole task can show. */
+	void finish(double maxHeap, long now) {
+		long[] steps = this.largestSteps;
+		for (int stage = 0; steps != null && stage < StepTable.STAGES; stage++) {
+			if (steps[2 * stage + 1] > 0) {
+				this.kind.laterSteps.record(stage, steps[2 * stage], steps[2 * stage + 1] - 1, now);
+			}
+		}
+		this.kind.total.record((double) this.allocated, isProvisional(maxHeap), now);
+		// The ratio matters for large tasks, and needs a collection late in their run.
+		if (this.peakLive >= 0 && 2 * this.allocatedAtCollection >= this.allocated
+				&& 4.0 * this.allocated >= this.kind.total.largest()) {
+			this.kind.recordKeep(this.peakLive / Math.max(1, this.allocatedAtCollection));
+		}
+	}
+
+	private boolean isProvisional(double maxHeap) {
+		return this.cold && this.allocated < LiveHeap.NOISE * maxHeap;
+	}
+
+	/**
+	 * Takes the task's part of what a collection found live.
+	 * @param part the part of its kind's allocation that may be live
+	 * @param most upper bound, in bytes, on what all tasks together held
+	 * @param telling whether its kind had allocated enough to learn from
+	 */
+	void onCollection(double part, double most, boolean telling) {
+		this.mostAtCollection = Math.min(most, mostHeld());
+		this.liveAtCollection = Math.min(this.mostAtCollection, part * this.allocated);
+		this.allocatedAtCollection = this.allocated;
+		if (telling || this.peakLive >= 0) {
+			this.peakLive = Math.max(this.peakLive, this.liveAtCollection);
+		}
+	}
+
+	double allocatedSinceCollection() {
+		return (double) (this.allocated - this.allocatedAtCollection);
+	}
+
+	/** Returns an upper bound on the bytes that the task holds now. */
+	double mostHeld() {
+		return this.mostAtCollection + allocatedSinceCollection();
+	}
+
+	/** Returns the bytes that the task is thought to hold now. */
+	double held() {
+		return this.liveAtCollection + this.kind.keep() * allocatedSinceCollection();
+	}
+
+	long stepBytes() {
+		return this.allocated - this.stepFrom;
+	}
+
+	long stepSince() {
+		return this.stepSince;
+	}
+
+	long lateBytes() {
+		return this.lateBytes;
+	}
+
+	boolean hasPassedCheckpoint() {
+		return !this.inFirstStep;
+	}
+
+	boolean isOutlier() {
+		return this.kind.isKnown() && this.allocated > OUTLIER * this.kind.total.largest() + StepTable.MIN_BYTES;
+	}
+
+	/** Returns whether nothing is known of the size of this step. */
+	boolean isUnpredictable() {
+		return !this.kind.isKnown() || Double.isNaN(this.stepForecast);
+	}
+
+	/** Returns the bytes that the task is expected to hold at its next checkpoint. */
+	double expected() {
+		double until = (this.blockedFrom >= 0 && !late().isEmpty()) ? this.blockedFrom + late().expected()
+				: this.stepFrom + (this.inFirstStep ? this.kind.firstStep.expected() : this.stepForecast);
+		return held() + ((until > this.allocated) ? this.kind.keep() * (until - this.allocated) : 0);
+	}
+
+	/** Returns what tasks allocate after an unguarded wait in a step like this one. */
+	Distribution late() {
+		return this.inFirstStep ? this.kind.lateInFirstStep : this.kind.lateInLaterSteps;
+	}
+
+}

@@ -1,0 +1,123 @@
+package io.github.backpressure.constraint;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.resource.Readings;
+
+/**
+ * The tasks that have a permit, and the sums of their charges. Each change of a task
+ * updates the sums, so a judgement does not have to pass over the many that wait. Guarded
+ * by the budget's lock.
+ */
+final class TaskTable {
+
+	/**
+	 * The cores of a task that is about to block, as its kind does. Were it a whole core,
+	 * waking a thread to see it block would cost more than the task.
+	 */
+	private static final double BRIEF_CORES = 0.25;
+
+	final LoadSum total = new LoadSum();
+
+	private final List<Permit> all = new ArrayList<>();
+
+	private final List<Permit> running = new ArrayList<>();
+
+	private final LiveHeap heap;
+
+	TaskTable(LiveHeap heap) {
+		this.heap = heap;
+	}
+
+	List<Permit> all() {
+		return this.all;
+	}
+
+	/** Returns the tasks that are using a core. */
+	List<Permit> running() {
+		return this.running;
+	}
+
+	void add(Permit task, long now) {
+		this.all.add(task);
+		task.index = this.all.size() - 1;
+		task.stateSince = now;
+		recharge(task, now);
+	}
+
+	/** Removes a task, if it is in the table. It allocates nothing. */
+	void remove(Permit task) {
+		if (task.index < 0) {
+			return;
+		}
+		Permit last = this.all.remove(this.all.size() - 1);
+		if (last.index != task.index) {
+			this.all.set(task.index, last);
+			last.index = task.index;
+		}
+		task.index = -1;
+		task.state = State.RELEASED;
+		this.running.remove(task);
+		count(task, -1);
+		if (this.all.isEmpty()) {
+			// Starting from zero again keeps rounding errors from adding up.
+			this.total.clear();
+			task.queue.load.clear();
+		}
+	}
+
+	void move(Permit task, State state, long now) {
+		if (task.state != state) {
+			if (state == State.RUNNING) {
+				this.running.add(task);
+			}
+			else if (task.state == State.RUNNING) {
+				this.running.remove(task);
+			}
+			task.state = state;
+			task.stateSince = now;
+		}
+		recharge(task, now);
+	}
+
+	/** Brings a task's charge up to date with its measurements. */
+	void recharge(Permit task, long now) {
+		// What allocates comes first, so that a full heap leaves the sums right.
+		HeapCharge heap = HeapCharge.of(task, room(task), now);
+		count(task, -1);
+		LoadSum charge = task.charge;
+		boolean busy = task.state == State.RESERVED || task.state == State.RUNNING;
+		if (task.stated.statesCores()) {
+			charge.busyCores = task.stated.cores();
+			charge.meanCores = task.stated.cores();
+		}
+		else {
+			boolean brief = task.cpuSinceWaking < Kind.NOTABLE_CPU_NANOS && task.kind.blocksAtOnce();
+			charge.busyCores = !busy ? 0 : brief ? BRIEF_CORES : 1;
+			charge.meanCores = (busy || task.state == State.BLOCKED) ? task.kind.cpuShare() : 0;
+		}
+		charge.unmeteredCores = (task.isUnderway() && !task.isMetered()) ? charge.busyCores : 0;
+		charge.bytes = heap.bytes();
+		charge.exposure = heap.exposure();
+		charge.pausedForHeap = task.isPausedFor(Readings.HEAP) ? 1 : 0;
+		charge.pausedBytes = charge.pausedForHeap * heap.bytes();
+		charge.pausable = task.heap.hasPassedCheckpoint() ? 1 : 0;
+		count(task, 1);
+	}
+
+	/**
+	 * Returns the bytes that tasks may take together, by the threshold of one's queue.
+	 */
+	double room(Permit task) {
+		double threshold = task.queue.thresholds.heap();
+		return this.heap.room(Double.isNaN(threshold) ? 1 : threshold);
+	}
+
+	private void count(Permit task, int sign) {
+		this.total.add(task.charge, sign);
+		task.queue.load.add(task.charge, sign);
+	}
+
+}
