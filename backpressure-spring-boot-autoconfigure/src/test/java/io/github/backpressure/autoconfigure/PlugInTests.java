@@ -16,6 +16,24 @@ import java.util.concurrent.Future;
 import javax.sql.DataSource;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.metrics.DataSourcePoolMetricsAutoConfiguration;
+import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
+import org.springframework.boot.micrometer.metrics.autoconfigure.export.simple.SimpleMetricsExportAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ApplicationContext;
+
 import io.github.backpressure.Hold;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.Queues;
@@ -27,29 +45,12 @@ import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.LoadPredictor;
 import io.github.backpressure.constraint.Objection;
+import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.constraint.TaskTracker;
 import io.github.backpressure.constraint.TrackedTask;
 import io.github.backpressure.resource.ResourceMonitor;
 import io.github.backpressure.resource.ResourceSampler;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
-
-import org.springframework.beans.factory.annotation.Qualifier;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
-import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
-import org.springframework.boot.jdbc.autoconfigure.metrics.DataSourcePoolMetricsAutoConfiguration;
-import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
-import org.springframework.boot.micrometer.metrics.autoconfigure.export.simple.SimpleMetricsExportAutoConfiguration;
-import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.context.ApplicationContext;
 
 import static io.github.backpressure.autoconfigure.TestApplication.queue;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -128,7 +129,7 @@ class PlugInTests {
 							"both", plugIns.strategies().get("both"));
 				lateBeans.connect();
 				TaskProfile task = TaskProfile.ofType(Jobs.class);
-				CompletableFuture<TrackedTask> first = CompletableFuture.supplyAsync(() -> gate.tryAcquire(task));
+				CompletableFuture<Permit> first = CompletableFuture.supplyAsync(() -> gate.tryAcquire(task));
 				try {
 					caught.get();
 					await().until(() -> sampler.readings().smoothed("db") > 0.1);
