@@ -144,7 +144,7 @@ final class AdaptiveLimit {
 		double slope = (this.previous != null) ? slope(this.previous, sample, max) : 1;
 		this.previous = sample;
 		// Ending the first climb by chance costs more than one step too many does.
-		slope += this.slowStart ? Math.min(SLOPE_ERROR, Math.sqrt(this.variance)) : 0;
+		slope += this.slowStart ? MIN_SLOPE * Math.min(1, this.variance) : 0;
 		// Fewer tasks than Boot's executor runs are right only if they get more done.
 		boolean up = slope > ((this.size <= HeapCharge.BOOT_THREADS) ? -MIN_SLOPE : MIN_SLOPE);
 		this.slowStart &= up;

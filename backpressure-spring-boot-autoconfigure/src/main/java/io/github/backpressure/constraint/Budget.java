@@ -170,7 +170,7 @@ final class Budget {
 		if (endStep(task, now)) {
 			task.wait = wait;
 			if (wait != Wait.STREAM) {
-				task.heap.nextStage();
+				task.heap.endStage();
 			}
 			this.tasks.move(task, State.GUARDED, now);
 			this.pauses.resumeAll(now);
@@ -227,8 +227,8 @@ final class Budget {
 		long now = this.machine.nanoTime();
 		ConnectionLimit limit = this.pools.computeIfAbsent(pool, (key) -> new ConnectionLimit());
 		if (endStep(task, now)) {
-			limit.enqueue(task, poolSize);
 			this.pauses.pause(task, Readings.CONNECTIONS, now);
+			limit.enqueue(task, poolSize);
 			// One more holder that waits can be what lets another pool pass its limit.
 			this.pools.values().forEach((each) -> grant(each, now));
 			this.pauses.resumeAll(now);
@@ -238,7 +238,7 @@ final class Budget {
 
 	synchronized void releaseConnection(Permit task, ConnectionLimit limit) {
 		if (limit.release(task)) {
-			task.heap.nextStage();
+			task.heap.endStage();
 			task.hasPauseDeadline &= task.connections > 0;
 			grant(limit, this.machine.nanoTime());
 		}

@@ -27,8 +27,8 @@ final class ConnectionLimit {
 
 	private final Deque<Permit> waiting = new ArrayDeque<>();
 
-	/** Tasks that hold a connection, or whose parent may. They go first. */
-	private final Deque<Permit> nested = new ArrayDeque<>();
+	/** Tasks that hold a connection or much heap, or whose parent may. They go first. */
+	private final Deque<Permit> urgent = new ArrayDeque<>();
 
 	/** The size of the pool, or 0 if it is not known. */
 	private int size;
@@ -36,21 +36,23 @@ final class ConnectionLimit {
 	/** Adds a task that is paused for a connection. */
 	void enqueue(Permit task, int poolSize) {
 		this.size = poolSize;
-		((task.connections > 0 || task.child) ? this.nested : this.waiting).add(task);
+		((task.connections > 0 || task.child || task.charge.exposure > HeapCharge.THREAD_SHARE) ? this.urgent
+				: this.waiting)
+			.add(task);
 	}
 
 	void withdraw(Permit task) {
 		this.waiting.remove(task);
-		this.nested.remove(task);
+		this.urgent.remove(task);
 	}
 
 	/**
 	 * Gives a connection to the first task in line and returns it, if it may have one.
 	 */
 	@Nullable Permit grant(long now) {
-		Deque<Permit> line = this.nested.isEmpty() ? this.waiting : this.nested;
+		Deque<Permit> line = this.urgent.isEmpty() ? this.waiting : this.urgent;
 		Permit task = line.peek();
-		if (task == null || !(this.nested.isEmpty() ? hasRoomForFirst(task) : hasRoomForNested(task, now))) {
+		if (task == null || !(this.urgent.isEmpty() ? hasRoomForFirst(task) : hasRoomForUrgent(task, now))) {
 			return null;
 		}
 		this.holders.add(task);
@@ -66,11 +68,17 @@ final class ConnectionLimit {
 	}
 
 	/** Passes the limit only where no holder could otherwise go on. */
-	private boolean hasRoomForNested(Permit task, long now) {
+	private boolean hasRoomForUrgent(Permit task, long now) {
 		int limit = limit(task);
-		return this.holders.size() < limit
-				|| this.holders.stream().allMatch((holder) -> holder.isPausedFor(Readings.CONNECTIONS))
-				|| (task.child && now - task.stateSince >= CHILD_PATIENCE && this.holders.size() == limit);
+		if (this.holders.size() < limit) {
+			return true;
+		}
+		boolean deadlocked = this.holders.stream().allMatch(Permit::isPaused);
+		if (task.connections > 0) {
+			return deadlocked && (this.holders.size() == limit
+					|| this.holders.stream().allMatch((holder) -> holder.isPausedFor(Readings.CONNECTIONS)));
+		}
+		return this.holders.size() == limit && (deadlocked || (task.child && now - task.stateSince >= CHILD_PATIENCE));
 	}
 
 	private int limit(Permit task) {

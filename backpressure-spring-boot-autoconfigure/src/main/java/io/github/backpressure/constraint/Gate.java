@@ -234,11 +234,14 @@ public final class Gate {
 	/** Takes a simulated task to a checkpoint, where it may be paused but never parks. */
 	public void simulateCheckpoint(Permit task) {
 		this.budget.checkpoint(task, true);
+		task.inGate = task.isPaused();
 	}
 
 	/** Resumes simulated tasks that may go on, and returns how soon to call again. */
 	public long simulatePause(Permit task) {
-		return this.budget.poll(task);
+		long nanos = this.budget.poll(task);
+		task.inGate = task.isPaused();
+		return nanos;
 	}
 
 	/** Learns from a task and releases its permit. Call it on the task's thread. */

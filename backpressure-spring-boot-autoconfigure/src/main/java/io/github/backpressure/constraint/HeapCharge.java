@@ -21,6 +21,9 @@ record HeapCharge(double bytes, double exposure) {
 
 	static final double THREAD_SHARE = 1.0 / BOOT_THREADS;
 
+	/** A task is small if 16 like it fit in the share of one thread. */
+	static final double SMALL = THREAD_SHARE / 16;
+
 	/** The inputs of one method commonly range from kilobytes to megabytes. */
 	private static final double GROWTH = 1024;
 
@@ -53,7 +56,7 @@ record HeapCharge(double bytes, double exposure) {
 			case PAUSED -> of(held, held, 0, room);
 			case BLOCKED -> of(held, expected(task, room, now), lateGrowth(task), room);
 			case GUARDED -> (task.wait == Wait.RESULT)
-					? of(held, held + kind.keep() * kind.results.expected(), growth(kind, kind.results), room)
+					? of(held, held + kind.live(kind.results.expected()), growth(kind, kind.results), room)
 					: of(held, (task.wait == Wait.STREAM && task.heap.isOutlier()) ? OUTLIER * room : held, 0, room);
 		};
 	}
@@ -66,11 +69,11 @@ record HeapCharge(double bytes, double exposure) {
 			return new HeapCharge(bytes, bytes / room);
 		}
 		KindHeap kind = task.kind.heap;
-		double expected = expected(task, room, now) + kind.keep() * kind.results.expected();
+		double expected = expected(task, room, now) + kind.live(kind.results.expected());
 		// Until it has computed for a moment, it has not shown whether it allocates.
 		double growth = (task.cpuSinceWaking < Kind.NOTABLE_CPU_NANOS) ? room
-				: GROWTH * kind.keep() * task.heap.stepBytes();
-		return of(held, task.heap.isOutlier() ? Math.max(expected, OUTLIER * room) : expected, growth, room);
+				: GROWTH * kind.live((double) task.heap.stepBytes());
+		return of(held, expected, growth, room);
 	}
 
 	/** Returns the bytes that a task which has passed a checkpoint may come to hold. */
@@ -82,6 +85,11 @@ record HeapCharge(double bytes, double exposure) {
 	}
 
 	private static double expected(Permit task, double room, long now) {
+		if (task.heap.isOutlier()) {
+			// One that is reading rows had better get to where it can pause without its
+			// connection.
+			return (task.connections > 0) ? Math.min(task.heap.expected(), OUTLIER * room) : OUTLIER * room;
+		}
 		boolean untried = task.state == State.PAUSED || task.state == State.RESERVED
 				|| now - task.heap.stepSince() < UNKNOWN_NANOS;
 		return Math.max(task.heap.expected(), (task.heap.isUnpredictable() && untried) ? UNKNOWN * room : 0);
@@ -96,7 +104,7 @@ record HeapCharge(double bytes, double exposure) {
 
 	private static double growth(KindHeap kind, Distribution bytes) {
 		return bytes.isEmpty() ? Double.MAX_VALUE
-				: kind.keep() * Math.max(GROWTH * bytes.typical(), BEYOND_LARGEST * bytes.largest());
+				: Math.max(GROWTH * kind.live(bytes.typical()), BEYOND_LARGEST * kind.live(bytes.largest()));
 	}
 
 	private static HeapCharge of(double held, double expected, double growth, double room) {

@@ -56,7 +56,12 @@ final class HeapRule {
 	 */
 	boolean allows(Permit task, boolean growthCounts, Largest largest, long now) {
 		double held = task.heap.held();
-		if (held <= task.stated.heapBytes() || shortage(task, growthCounts, largest, now) == null) {
+		double small = HeapCharge.SMALL * this.tasks.room(task);
+		// To pause a task that has much to give back and little more to take helps
+		// nobody.
+		boolean nearlyDone = (task.connections > 0 || held > small) && task.heap.isFirstInStage()
+				&& !task.heap.isUnpredictable() && task.heap.expected() - held < small;
+		if (nearlyDone || held <= task.stated.heapBytes() || shortage(task, growthCounts, largest, now) == null) {
 			return true;
 		}
 		// The task that holds most always goes on, so that pauses cannot deadlock.
@@ -71,8 +76,11 @@ final class HeapRule {
 		LoadSum all = this.tasks.total;
 		LoadSum own = task.queue.load;
 		double wanted = all.bytes - task.charge.bytes + charge.bytes();
+		double share = HeapCharge.THREAD_SHARE * room;
+		// Small tasks pass large ones, within the share of one thread.
+		boolean passes = charge.bytes() <= HeapCharge.SMALL * room && all.smallBytes <= share;
 		// As in the banker's algorithm, the largest task must be able to reach its peak.
-		if (all.pausable > 0 && wanted > HeapCharge.THREAD_SHARE * room) {
+		if (!passes && all.pausable > 0 && wanted > share) {
 			wanted += Math.max(0, largest.eventual() - Math.max(charge.bytes(), largest.except(task, Long.MAX_VALUE)));
 		}
 		if (wanted > room) {
@@ -80,8 +88,8 @@ final class HeapRule {
 		}
 		// More tasks that get halfway and pause would take the room of those that could
 		// end.
-		if (all.pausedForHeap > 1 && task.heap.held() < all.pausedBytes / all.pausedForHeap
-				&& all.pausedBytes - largest.paused() > HeapCharge.THREAD_SHARE * room) {
+		if (!passes && all.pausedForHeap > 1 && task.heap.held() < all.pausedBytes / all.pausedForHeap
+				&& all.pausedBytes - largest.paused() > share) {
 			return new Shortage(HEAP, load(wanted), all.pausedBytes);
 		}
 		// Each queue stands for a pool of its own, so only its own tasks' growth counts.
@@ -137,10 +145,9 @@ final class HeapRule {
 		 */
 		double except(Permit task, long stuckNanos) {
 			for (Permit other : find()) {
-				boolean waits = other.state == State.BLOCKED || other.state == State.GUARDED;
-				boolean stuck = (waits && this.now - other.stateSince > stuckNanos)
-						|| (stuckNanos < Long.MAX_VALUE && other.isPausedFor(Readings.CONNECTIONS));
-				if (other.index != task.index && !stuck) {
+				boolean waits = other.state == State.BLOCKED || other.state == State.GUARDED
+						|| other.isPausedFor(Readings.CONNECTIONS);
+				if (other.index != task.index && !(waits && this.now - other.stateSince > stuckNanos)) {
 					return other.charge.bytes;
 				}
 			}

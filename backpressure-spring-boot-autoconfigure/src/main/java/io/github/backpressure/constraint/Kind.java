@@ -124,7 +124,7 @@ final class Kind {
 
 	Load learned() {
 		return (this.samples == 0) ? Load.NONE : new Load(Math.min(1, this.cpuNanos / Math.max(1, this.runNanos)),
-				Math.round(this.heap.keep() * this.bytes), Load.NONE.resources());
+				Math.round(this.heap.live(this.bytes)), Load.NONE.resources());
 	}
 
 	KindSnapshot snapshot(int maxConcurrency) {

@@ -27,12 +27,24 @@ final class KindHeap {
 
 	private double lastKeepSample;
 
+	/**
+	 * The largest allocation, in bytes, that it holds for. What is beyond may all be
+	 * live.
+	 */
+	private volatile double keepRange;
+
 	double keep() {
 		return this.keep;
 	}
 
+	/** Returns the bytes that a task holds which has allocated so many. */
+	double live(double allocatedBytes) {
+		return allocatedBytes - (1 - this.keep) * Math.min(allocatedBytes, this.keepRange);
+	}
+
 	/** Takes the higher of two samples, as one collection may have missed a peak. */
-	void recordKeep(double sample) {
+	void recordKeep(double sample, double allocatedBytes) {
+		this.keepRange = Math.max(this.keepRange, 2 * allocatedBytes);
 		this.keep = Math.min(1, Math.max(sample, this.lastKeepSample));
 		this.lastKeepSample = sample;
 	}
@@ -43,7 +55,7 @@ final class KindHeap {
 
 	/** Returns the most bytes that a task has held. */
 	double peakBytes() {
-		return this.keep * this.total.largest();
+		return live(this.total.largest());
 	}
 
 	LearnedState.Allocation stored() {
@@ -57,7 +69,7 @@ final class KindHeap {
 		this.total.restore(stored.bytes(), stored.largestBytes(), now);
 		this.firstStep.restore(stored.bytes(), stored.bytes(), now);
 		this.lateInFirstStep.restore(stored.lateBytes(), stored.largestLateBytes(), now);
-		recordKeep(stored.keep());
+		recordKeep(stored.keep(), stored.bytes());
 	}
 
 }

@@ -23,6 +23,9 @@ final class LoadSum {
 
 	int pausedForHeap;
 
+	/** The heap of small tasks. A large one counts as the largest small one would. */
+	double smallBytes;
+
 	/** The tasks that have passed a checkpoint, and so may ask for more heap. */
 	int pausable;
 
@@ -33,6 +36,7 @@ final class LoadSum {
 		this.bytes += sign * other.bytes;
 		this.exposure += sign * other.exposure;
 		this.pausedBytes += sign * other.pausedBytes;
+		this.smallBytes += sign * other.smallBytes;
 		this.pausedForHeap += sign * other.pausedForHeap;
 		this.pausable += sign * other.pausable;
 	}

@@ -41,7 +41,7 @@ final class Pauses {
 
 	/** Lets a task that is at a checkpoint go on, or pauses it. */
 	void arrive(Permit task, long now) {
-		boolean othersFirst = task.woken && task.state != State.RUNNING && task.kind.pausedForCore > 0;
+		boolean othersFirst = needsCore(task) && task.kind.pausedForCore > 0;
 		String lacking = othersFirst ? Readings.CPU : lacking(task, this.heap.new Largest(now), now);
 		if (lacking == null) {
 			this.tasks.move(task, State.RUNNING, now);
@@ -59,7 +59,7 @@ final class Pauses {
 		Kind lacksCores = null;
 		for (int i = 0; i < this.paused.size(); i++) {
 			Permit task = this.paused.get(i);
-			if (task.woken && task.kind.equals(lacksCores) && task.isPausedFor(Readings.CPU)) {
+			if (task.kind.equals(lacksCores) && task.isPausedFor(Readings.CPU)) {
 				continue;
 			}
 			largest = (largest != null) ? largest : this.heap.new Largest(now);
@@ -94,13 +94,17 @@ final class Pauses {
 			}
 		}
 		Thresholds thresholds = queue.thresholds;
-		if (task.woken && task.state != State.RUNNING && !Double.isNaN(thresholds.cpu())
-				&& woken >= this.machine.cores()) {
+		if (needsCore(task) && !Double.isNaN(thresholds.cpu()) && woken >= this.machine.cores()) {
 			return Readings.CPU;
 		}
 		// One task of a kind needs no room to grow, or another kind could starve it.
 		return (Double.isNaN(thresholds.heap()) || this.heap.allows(task, running > 0, largest, now)) ? null
 				: Readings.HEAP;
+	}
+
+	/** A task that holds a connection waits for no core, as others wait for that. */
+	private static boolean needsCore(Permit task) {
+		return task.woken && task.state != State.RUNNING && task.connections == 0;
 	}
 
 	/** Marks a task as paused. The caller sees to its resumption. */

@@ -29,6 +29,11 @@ final class TaskHeap {
 
 	private int stage;
 
+	/** The next step begins a stage. */
+	private boolean stageEnded;
+
+	private boolean firstInStage;
+
 	/** The value of {@link #allocated} when the step or the guarded wait began. */
 	private long stepFrom;
 
@@ -125,11 +130,19 @@ final class TaskHeap {
 		this.stepSince = now;
 		this.lookedAt = now;
 		this.longestGap = 0;
+		this.firstInStage = this.stageEnded && this.stage < StepTable.STAGES - 1;
+		this.stage += this.firstInStage ? 1 : 0;
+		this.stageEnded = false;
 		this.stepForecast = this.inFirstStep ? 0 : this.kind.laterSteps.predict(this.stage, this.allocated);
 	}
 
-	void nextStage() {
-		this.stage = Math.min(this.stage + 1, StepTable.STAGES - 1);
+	void endStage() {
+		this.stageEnded = true;
+	}
+
+	/** Returns whether this step is the first of its stage, and so not part of a loop. */
+	boolean isFirstInStage() {
+		return this.firstInStage;
 	}
 
 	/** Ends a guarded wait during which a result was allocated. */
@@ -141,7 +154,7 @@ final class TaskHeap {
 	/** Teaches the kind what only a whole task can show. */
 	void finish(double maxHeap, long now) {
 		long[] steps = this.largestSteps;
-		for (int stage = 0; steps != null && stage < StepTable.STAGES; stage++) {
+		for (int stage = 0; steps != null && !isProvisional(maxHeap) && stage < StepTable.STAGES; stage++) {
 			if (steps[2 * stage + 1] > 0) {
 				this.kind.laterSteps.record(stage, steps[2 * stage], steps[2 * stage + 1] - 1, now);
 			}
@@ -150,7 +163,7 @@ final class TaskHeap {
 		// The ratio matters for large tasks, and needs a collection late in their run.
 		if (this.peakLive >= 0 && 2 * this.allocatedAtCollection >= this.allocated
 				&& 4.0 * this.allocated >= this.kind.total.largest()) {
-			this.kind.recordKeep(this.peakLive / Math.max(1, this.allocatedAtCollection));
+			this.kind.recordKeep(this.peakLive / Math.max(1, this.allocatedAtCollection), (double) this.allocated);
 		}
 	}
 
@@ -184,7 +197,11 @@ final class TaskHeap {
 
 	/** Returns the bytes that the task is thought to hold now. */
 	double held() {
-		return this.liveAtCollection + this.kind.keep() * allocatedSinceCollection();
+		return heldAt((double) this.allocated);
+	}
+
+	private double heldAt(double allocated) {
+		return this.liveAtCollection + this.kind.live(allocated) - this.kind.live((double) this.allocatedAtCollection);
 	}
 
 	long stepBytes() {
@@ -203,8 +220,9 @@ final class TaskHeap {
 		return !this.inFirstStep;
 	}
 
+	/** Returns whether the task has outgrown its kind, or is about to. */
 	boolean isOutlier() {
-		return this.kind.isKnown() && this.allocated > OUTLIER * this.kind.total.largest() + StepTable.MIN_BYTES;
+		return this.kind.isKnown() && byNextCheckpoint() > OUTLIER * this.kind.total.largest() + StepTable.MIN_BYTES;
 	}
 
 	/** Returns whether nothing is known of the size of this step. */
@@ -214,9 +232,17 @@ final class TaskHeap {
 
 	/** Returns the bytes that the task is expected to hold at its next checkpoint. */
 	double expected() {
-		double until = (this.blockedFrom >= 0 && !late().isEmpty()) ? this.blockedFrom + late().expected()
+		return heldAt(byNextCheckpoint());
+	}
+
+	private double byNextCheckpoint() {
+		// The forecast from a task's own input stands, unless its kind allocates before
+		// it waits.
+		boolean mostlyDone = this.blockedFrom >= 0 && !late().isEmpty()
+				&& (this.inFirstStep || late().largest() < StepTable.MIN_BYTES);
+		double until = mostlyDone ? this.blockedFrom + late().expected()
 				: this.stepFrom + (this.inFirstStep ? this.kind.firstStep.expected() : this.stepForecast);
-		return held() + ((until > this.allocated) ? this.kind.keep() * (until - this.allocated) : 0);
+		return (until > this.allocated) ? until : (double) this.allocated;
 	}
 
 	/** Returns what tasks allocate after an unguarded wait in a step like this one. */

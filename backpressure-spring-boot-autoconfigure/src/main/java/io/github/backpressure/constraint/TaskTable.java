@@ -85,7 +85,8 @@ final class TaskTable {
 	/** Brings a task's charge up to date with its measurements. */
 	void recharge(Permit task, long now) {
 		// What allocates comes first, so that a full heap leaves the sums right.
-		HeapCharge heap = HeapCharge.of(task, room(task), now);
+		double room = room(task);
+		HeapCharge heap = HeapCharge.of(task, room, now);
 		count(task, -1);
 		LoadSum charge = task.charge;
 		boolean busy = task.state == State.RESERVED || task.state == State.RUNNING;
@@ -103,6 +104,7 @@ final class TaskTable {
 		charge.exposure = heap.exposure();
 		charge.pausedForHeap = task.isPausedFor(Readings.HEAP) ? 1 : 0;
 		charge.pausedBytes = charge.pausedForHeap * heap.bytes();
+		charge.smallBytes = Math.min(heap.bytes(), HeapCharge.SMALL * room);
 		charge.pausable = task.heap.hasPassedCheckpoint() ? 1 : 0;
 		count(task, 1);
 	}

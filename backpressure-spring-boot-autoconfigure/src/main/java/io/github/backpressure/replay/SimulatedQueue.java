@@ -106,7 +106,7 @@ final class SimulatedQueue {
 				run.checkpointDue = false;
 				gate().simulateCheckpoint(permit);
 			}
-			long pollNanos = (permit != null && permit.isPaused()) ? gate().simulatePause(permit) : 0;
+			long pollNanos = (permit != null && (run.paused || permit.isPaused())) ? gate().simulatePause(permit) : 0;
 			run.paused = permit != null && permit.isPaused();
 			if (run.paused) {
 				this.machine.begin(run, new Job.Wait(pollNanos));
