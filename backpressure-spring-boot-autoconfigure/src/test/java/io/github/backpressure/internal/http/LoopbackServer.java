@@ -5,14 +5,19 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 
 /** Answers {@code /n} with n bytes, and tells in a header whether the upload streamed. */
 public final class LoopbackServer implements AutoCloseable {
+
+	/** Of an answer to {@code /n?slow}. */
+	private static final Duration LATENCY = Duration.ofMillis(20);
 
 	private final ExecutorService threads = Executors.newCachedThreadPool();
 
@@ -39,6 +44,9 @@ public final class LoopbackServer implements AutoCloseable {
 			exchange.getRequestBody().transferTo(OutputStream.nullOutputStream());
 			exchange.getResponseHeaders()
 				.set("Streamed", String.valueOf(exchange.getRequestHeaders().containsKey("Transfer-Encoding")));
+			if ("slow".equals(exchange.getRequestURI().getQuery())) {
+				LockSupport.parkNanos(LATENCY.toNanos());
+			}
 			int bytes = Integer.parseInt(exchange.getRequestURI().getPath().substring(1));
 			exchange.sendResponseHeaders(200, bytes);
 			byte[] piece = new byte[8192];
