@@ -12,7 +12,9 @@
 		<backpressure.version>0.1.0</backpressure.version>
 		<boot.version>4.2.0</boot.version>
 		<maven.compiler.release>17</maven.compiler.release>
+		<more-checks>none</more-checks>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+		<rest-client.starter>spring-boot-starter-restclient</rest-client.starter>
 	</properties>
 
 	<dependencyManagement>
@@ -53,6 +55,7 @@
 					<includes>
 						<include>com/example/consumer/*.java</include>
 						<include>com/example/consumer/${checks}/*.java</include>
+						<include>com/example/consumer/${more-checks}/*.java</include>
 					</includes>
 				</configuration>
 			</plugin>
@@ -75,11 +78,12 @@
 
 	<profiles>
 		<profile>
-			<!-- Spring MVC, also processed ahead of time. -->
+			<!-- Spring MVC with JDBC and HTTP clients, also processed ahead of time. -->
 			<id>mvc</id>
 			<properties>
 				<flavour>mvc</flavour>
 				<checks>web</checks>
+				<more-checks>checkpoints</more-checks>
 			</properties>
 			<dependencies>
 				<dependency>
@@ -90,6 +94,18 @@
 				<dependency>
 					<groupId>org.springframework.boot</groupId>
 					<artifactId>spring-boot-starter-web</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-jdbc</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>${rest-client.starter}</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>com.h2database</groupId>
+					<artifactId>h2</artifactId>
 				</dependency>
 			</dependencies>
 			<build>
@@ -152,17 +168,21 @@
 			</dependencies>
 		</profile>
 		<profile>
-			<!-- No web, no Actuator and no Micrometer. -->
+			<!-- No web, no Actuator, no Micrometer and no spring-jdbc. -->
 			<id>bare</id>
 			<properties>
 				<flavour>bare</flavour>
-				<checks>none</checks>
+				<checks>plain</checks>
 			</properties>
 			<dependencies>
 				<dependency>
 					<groupId>io.github.backpressure</groupId>
 					<artifactId>backpressure-spring-boot-autoconfigure</artifactId>
 					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>com.h2database</groupId>
+					<artifactId>h2</artifactId>
 				</dependency>
 			</dependencies>
 		</profile>

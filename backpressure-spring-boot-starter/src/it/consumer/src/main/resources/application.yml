@@ -17,4 +17,5 @@ management:
   endpoint.health:
     show-details: always
     probes.enabled: true
+spring.datasource.hikari.maximum-pool-size: 7
 spring.main.banner-mode: off

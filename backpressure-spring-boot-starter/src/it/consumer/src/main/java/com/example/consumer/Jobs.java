@@ -24,6 +24,12 @@ public class Jobs {
 		return CompletableFuture.completedFuture(Thread.currentThread());
 	}
 
+	@Async("reports")
+	public CompletableFuture<Thread> gated(Runnable work) {
+		work.run();
+		return CompletableFuture.completedFuture(Thread.currentThread());
+	}
+
 	@Async
 	public CompletableFuture<Thread> bare() {
 		return CompletableFuture.completedFuture(Thread.currentThread());
