@@ -24,9 +24,6 @@ final class GatedQueue {
 
 	volatile int minConcurrency;
 
-	/** True once the predictive strategy, whose rules end a pause, has judged a head. */
-	volatile boolean predictive;
-
 	GatedQueue(String name) {
 		this.name = name;
 	}

@@ -54,7 +54,7 @@ record HeapCharge(double bytes, double exposure) {
 		return switch (task.state) {
 			case RESERVED, RUNNING, RELEASED -> whileRunning(task, room, now);
 			case PAUSED -> of(held, held, 0, room);
-			case BLOCKED -> of(held, expected(task, room, now), lateGrowth(task), room);
+			case BLOCKED -> of(held, expected(task, room), lateGrowth(task), room).orGuess(task, room, now);
 			case GUARDED -> (task.wait == Wait.RESULT)
 					? of(held, held + kind.live(kind.results.expected()), growth(kind, kind.results), room)
 					: of(held, (task.wait == Wait.STREAM && task.heap.isOutlier()) ? OUTLIER * room : held, 0, room);
@@ -69,11 +69,11 @@ record HeapCharge(double bytes, double exposure) {
 			return new HeapCharge(bytes, bytes / room);
 		}
 		KindHeap kind = task.kind.heap;
-		double expected = expected(task, room, now) + kind.live(kind.results.expected());
+		double expected = expected(task, room) + kind.live(kind.results.expected());
 		// Until it has computed for a moment, it has not shown whether it allocates.
 		double growth = (task.cpuSinceWaking < Kind.NOTABLE_CPU_NANOS) ? room
 				: GROWTH * kind.live((double) task.heap.stepBytes());
-		return of(held, expected, growth, room);
+		return of(held, expected, growth, room).orGuess(task, room, now);
 	}
 
 	/** Returns the bytes that a task which has passed a checkpoint may come to hold. */
@@ -84,15 +84,21 @@ record HeapCharge(double bytes, double exposure) {
 		return Math.min(MOST * room, task.heap.isOutlier() ? Math.max(eventual, OUTLIER * room) : eventual);
 	}
 
-	private static double expected(Permit task, double room, long now) {
+	private static double expected(Permit task, double room) {
 		if (task.heap.isOutlier()) {
 			// One that is reading rows had better get to where it can pause without its
 			// connection.
 			return (task.connections > 0) ? Math.min(task.heap.expected(), OUTLIER * room) : OUTLIER * room;
 		}
+		return task.heap.expected();
+	}
+
+	/** Raises the bytes of a step of which nothing is known yet. */
+	private HeapCharge orGuess(Permit task, double room, long now) {
 		boolean untried = task.state == State.PAUSED || task.state == State.RESERVED
 				|| now - task.heap.stepSince() < UNKNOWN_NANOS;
-		return Math.max(task.heap.expected(), (task.heap.isUnpredictable() && untried) ? UNKNOWN * room : 0);
+		return (untried && task.heap.isUnpredictable())
+				? new HeapCharge(Math.max(this.bytes, UNKNOWN * room), this.exposure) : this;
 	}
 
 	private static double lateGrowth(Permit task) {

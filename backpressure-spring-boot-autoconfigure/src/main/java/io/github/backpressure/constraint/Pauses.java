@@ -82,7 +82,7 @@ final class Pauses {
 	/** Returns the resource that a task must wait for, or null. */
 	private @Nullable String lacking(Permit task, HeapRule.Largest largest, long now) {
 		GatedQueue queue = task.queue;
-		if (!queue.predictive || queue.observeOnly || (task.hasPauseDeadline && now - task.pauseDeadline >= 0)) {
+		if (queue.observeOnly || (task.hasPauseDeadline && now - task.pauseDeadline >= 0)) {
 			return null;
 		}
 		int running = 0;

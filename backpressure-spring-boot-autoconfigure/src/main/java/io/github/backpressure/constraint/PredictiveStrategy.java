@@ -25,9 +25,6 @@ final class PredictiveStrategy implements BuiltInStrategy {
 	public @Nullable Objection judge(TrackedTask task, Conditions conditions) {
 		Permit head = task.permit;
 		GatedQueue queue = head.queue;
-		if (!queue.predictive) {
-			queue.predictive = true;
-		}
 		long now = conditions.nanoTime();
 		// Looking at the running tasks teaches, so it is done whichever rule holds.
 		LoadForecast forecast = this.budget.forecast(queue, now);

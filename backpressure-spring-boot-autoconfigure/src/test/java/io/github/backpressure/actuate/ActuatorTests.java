@@ -12,9 +12,6 @@ import java.util.concurrent.TimeUnit;
 
 import com.jayway.jsonpath.DocumentContext;
 import com.jayway.jsonpath.JsonPath;
-import io.github.backpressure.autoconfigure.Jobs;
-import io.github.backpressure.autoconfigure.TestApplication;
-import io.github.backpressure.resource.ResourceMonitor;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -25,7 +22,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -42,6 +38,10 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.web.server.servlet.context.AnnotationConfigServletWebServerApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.task.TaskRejectedException;
+
+import io.github.backpressure.autoconfigure.Jobs;
+import io.github.backpressure.autoconfigure.TestApplication;
+import io.github.backpressure.resource.ResourceMonitor;
 
 import static io.github.backpressure.autoconfigure.TestApplication.queue;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -141,6 +141,27 @@ class ActuatorTests {
 			.run((context) -> {
 				context.getBean("work", ExecutorService.class).submit(() -> "done").get();
 				assertThat(simple.get("backpressure.run").timer().count()).isOne();
+			});
+	}
+
+	@Test
+	void metersShowEachKindsPeakAndUnguardedWaiting() {
+		this.app.with("executors.work.type=resource-constraining")
+			.withConfiguration(
+					AutoConfigurations.of(MetricsAutoConfiguration.class, SimpleMetricsExportAutoConfiguration.class))
+			.withBean(Jobs.class)
+			.run((context) -> {
+				MeterRegistry registry = context.getBean(MeterRegistry.class);
+				assertThat(registry.get("backpressure.paused").gauge().value()).isZero();
+				assertThat(registry.get("backpressure.paused.time").functionCounter().count()).isZero();
+				context.getBean(Jobs.class).fire(() -> new byte[1 << 20]);
+				await().ignoreExceptions()
+					.untilAsserted(() -> assertThat(registry.get("backpressure.kind.peak").gauge().value())
+						.isGreaterThan(1 << 20));
+				assertThat(registry.get("backpressure.kind.peak").gauge().getId().getTag("kind")).contains("fire");
+				await().ignoreExceptions()
+					.untilAsserted(() -> assertThat(registry.get("backpressure.kind.unguarded").gauge().value())
+						.isBetween(0.0, 1.0));
 			});
 	}
 

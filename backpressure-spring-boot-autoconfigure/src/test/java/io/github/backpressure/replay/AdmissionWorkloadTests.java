@@ -205,6 +205,20 @@ class AdmissionWorkloadTests {
 		assertThat(running.getAverage()).isGreaterThan(1.7);
 	}
 
+	/** Case 40. */
+	@Test
+	void lightWorkBesideALargeCacheRunsWideAndAsksForNoCollection() {
+		Rig rig = new Rig(this.cores);
+		rig.machine.setBaseHeap((long) (0.85 * HEAP));
+		SimulatedQueue queue = rig.predictive();
+		rig.flood(queue, () -> holdingLate(1e-6, 100));
+		for (int second = 0; second < 120; second++) {
+			rig.pass(1);
+			assertThat(rig.machine.lastCollection().full()).isFalse();
+		}
+		assertThat(queue.running()).isGreaterThan(32);
+	}
+
 	/** Case 41. */
 	@Test
 	void tasksThatOnlyWaitRunWhileRequestsFillTheCpu() {

@@ -105,6 +105,17 @@ class ReplayTests {
 	}
 
 	@Test
+	void recordedPausesAreLeftOutAndGuardedWaitsAreKept() {
+		Span span = new Span(0, 0, 1000 * MILLI);
+		this.recording.queue("mail").history.spans.add(span);
+		this.recording.tasks
+			.add(new RecordedTask("mail", new TaskProfile("job", 0, null), span, 0, 0, 0, 1, 300 * MILLI, 700 * MILLI));
+		ReplayReport report = this.replay.run();
+		assertNear(report.replayed().duration(), 300);
+		assertThat(report.notes()).anyMatch((note) -> note.contains("guarded waits are replayed as one"));
+	}
+
+	@Test
 	void gateThatNeverOpensEndsTheReplayWithANote() {
 		ran("mail", 4, 2, 100, 0, 0);
 		ReplayReport report = this.replay.minConcurrency(0)

@@ -1,0 +1,93 @@
+package io.github.backpressure.constraint;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+import org.junit.jupiter.api.Test;
+
+import io.github.backpressure.constraint.Fixture.Task;
+import io.github.backpressure.internal.checkpoint.ConnectionPool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Who gets the connections of a pool of five, of which tasks may hold four. */
+class ConnectionLimitTests {
+
+	private final Fixture jvm = new Fixture();
+
+	private final ConnectionPool pool = () -> 5;
+
+	private List<Task> holders(ConnectionPool pool, int count) {
+		List<Task> tasks = Stream.generate(this.jvm::start).limit(count).toList();
+		tasks.forEach((task) -> task.connect(pool));
+		return tasks;
+	}
+
+	@Test
+	void tasksGetConnectionsInOrderAndNoneStartsOnlyToQueue() {
+		Runnable close = this.jvm.start().connect(this.pool);
+		List<Task> tasks = holders(this.pool, 5);
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, false, true, true);
+		assertThat(this.jvm.tryStart()).isNull();
+		assertThat(this.jvm.gate.hold().resource()).isEqualTo("connections");
+		assertThat(this.jvm.look(0).measured()).containsEntry("connections", 0.8);
+		close.run();
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, false, false, true);
+		tasks.get(0).end();
+		assertThat(tasks.get(4).isPaused()).as("after a task ended without closing").isFalse();
+	}
+
+	@Test
+	void aNestedTransactionPassesTheLimitOnlyIfAllHoldersWait() {
+		List<Task> tasks = holders(this.pool, 4);
+		tasks.subList(0, 3).forEach((task) -> task.connect(this.pool));
+		assertThat(tasks).map(Task::isPaused).containsExactly(true, true, true, false);
+		tasks.get(3).connect(this.pool);
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, true, true, true);
+	}
+
+	@Test
+	void aKindThatNestsLeavesAConnectionForThat() {
+		Task first = holders(this.pool, 1).get(0);
+		first.connect(this.pool);
+		first.end();
+		assertThat(holders(this.pool, 4)).map(Task::isPaused).containsExactly(false, false, false, true);
+	}
+
+	@Test
+	void tasksThatTakeTwoPoolsInOppositeOrderDoNotDeadlock() {
+		ConnectionPool other = () -> 5;
+		List<Task> here = holders(this.pool, 4);
+		List<Task> there = holders(other, 4);
+		here.forEach((task) -> task.connect(other));
+		there.forEach((task) -> task.connect(this.pool));
+		assertThat(Stream.concat(here.stream(), there.stream()).filter((task) -> !task.isPaused())).hasSize(1);
+	}
+
+	@Test
+	void aChildWhoseParentsHoldAllConnectionsGetsOneAfterASecond() {
+		holders(this.pool, 5);
+		Task child = this.jvm.start();
+		child.permit.child = true;
+		child.connect(this.pool);
+		assertThat(child.isPaused()).isTrue();
+		this.jvm.look(1000);
+		assertThat(child.isPaused()).isFalse();
+	}
+
+	@Test
+	void aTaskThatHoldsMuchHeapGoesFirst() {
+		List<Task> tasks = holders(this.pool, 5);
+		Task large = this.jvm.start().allocate(300);
+		large.connect(this.pool);
+		tasks.get(0).end();
+		assertThat(List.of(large, tasks.get(4))).map(Task::isPaused).containsExactly(false, true);
+	}
+
+	@Test
+	void aPoolOfUnknownSizeHasNoLimitAndOneOfOneServesATask() {
+		assertThat(holders(() -> 0, 20)).noneMatch(Task::isPaused);
+		assertThat(holders(() -> 1, 2)).map(Task::isPaused).containsExactly(false, true);
+	}
+
+}
