@@ -21,14 +21,20 @@ class ArchitectureTests {
 
 	/** What each package may use, beside the root and whatever those may use. */
 	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
-			Map.entry("autoconfigure", List.of("actuate", "web", "kafka", "async", "replay", "channel", "queue")),
-			Map.entry("client", List.of("internal")), Map.entry("pressure", List.of("internal")),
+			Map.entry("autoconfigure",
+					List.of("actuate", "web", "kafka", "async", "replay", "channel", "queue", "internal.jdbc",
+							"internal.http")),
+			Map.entry("client", List.of("internal.http")), Map.entry("internal.http", List.of("internal.proxy")),
+			Map.entry("internal.jdbc", List.of("internal.proxy")), Map.entry("internal.proxy", List.of("internal")),
+			Map.entry("internal.checkpoint", List.of()), Map.entry("pressure", List.of("internal")),
 			Map.entry("actuate", List.of("pressure")), Map.entry("web", List.of()),
 			Map.entry("kafka", List.of("pressure", "channel")), Map.entry("async", List.of("executor")),
 			Map.entry("replay", List.of("constraint")), Map.entry("executor", List.of("dispatch")),
 			Map.entry("channel", List.of("dispatch")), Map.entry("queue", List.of("constraint")),
-			Map.entry("dispatch", List.of("constraint")), Map.entry("constraint", List.of("resource")),
-			Map.entry("resource", List.of("internal")), Map.entry("internal", List.of()));
+			Map.entry("dispatch", List.of("constraint")),
+			Map.entry("constraint", List.of("internal.heap", "internal.limit")),
+			Map.entry("internal.heap", List.of("resource")), Map.entry("internal.limit", List.of()),
+			Map.entry("resource", List.of("internal")), Map.entry("internal", List.of("internal.checkpoint")));
 
 	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "pressure", "actuate", "web", "kafka",
 			"async", "client");
@@ -51,7 +57,7 @@ class ArchitectureTests {
 		for (String room : ROOMS.keySet()) {
 			String[] forbidden = packages((other) -> !mayUse(room, other));
 			noClasses().that()
-				.resideInAPackage(ROOT + "." + room + "..")
+				.resideInAnyPackage(packages(room::equals))
 				.should()
 				.dependOnClassesThat()
 				.resideInAnyPackage(forbidden)
@@ -99,7 +105,7 @@ class ArchitectureTests {
 	}
 
 	private static String[] packages(Predicate<String> rooms) {
-		return ROOMS.keySet().stream().filter(rooms).map((room) -> ROOT + "." + room + "..").toArray(String[]::new);
+		return ROOMS.keySet().stream().filter(rooms).map((room) -> ROOT + "." + room).toArray(String[]::new);
 	}
 
 }

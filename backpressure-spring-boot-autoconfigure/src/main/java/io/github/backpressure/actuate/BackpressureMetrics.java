@@ -56,14 +56,14 @@ public final class BackpressureMetrics implements MeterBinder {
 		if (sampled != null || !resource.equals("connections")) {
 			return Objects.requireNonNullElse(sampled, Double.NaN);
 		}
-		// The gates count connections themselves.
+		// The gates count connections themselves, and know no pool until a task uses one.
 		return queues.all()
 			.stream()
 			.map((queue) -> queue.snapshot().admission())
 			.filter((admission) -> admission != null && admission.measured().containsKey(resource))
 			.mapToDouble((admission) -> admission.measured().getOrDefault(resource, Double.NaN))
 			.max()
-			.orElse(Double.NaN);
+			.orElse(0);
 	}
 
 	/** Binds again to every registry that it has been bound to. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import io.github.backpressure.constraint.Permit.State;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Readings;
 
@@ -76,6 +77,7 @@ final class Budget {
 	synchronized void start(Permit task, int maxConcurrency) {
 		long now = this.machine.nanoTime();
 		this.meter.start(task, now);
+		task.inLimit = true;
 		task.sampleWindow = task.kind.limit.onStart(maxConcurrency, now);
 	}
 
@@ -88,6 +90,7 @@ final class Budget {
 			task.heap.endStep(this.heap.max(), now);
 			task.heap.finish(this.heap.max(), now);
 			task.kind.learn(task, now);
+			task.inLimit = false;
 			task.kind.limit.onEnd(task.sampleWindow, succeeded, now - task.startedAt, maxConcurrency, now);
 			remove(task, now);
 		}
@@ -100,13 +103,14 @@ final class Budget {
 			return;
 		}
 		long now = this.machine.nanoTime();
-		if (task.isUnderway()) {
+		if (task.inLimit) {
 			task.kind.limit.onAbandon(task.sampleWindow);
 		}
 		remove(task, now);
 	}
 
 	private void remove(Permit task, long now) {
+		withdraw(task);
 		this.heap.onEnd(task.heap);
 		this.tasks.remove(task);
 		// A connection that outlives its task is the application's.
@@ -145,6 +149,10 @@ final class Budget {
 		this.lookedAt = now;
 		this.meter.look(now);
 		this.pauses.resumeAll(now);
+	}
+
+	synchronized int window(Kind kind, long now) {
+		return kind.limit.size(now);
 	}
 
 	synchronized HeapRule.@Nullable Shortage judgeHeap(Permit head, double threshold, long now) {
@@ -268,7 +276,8 @@ final class Budget {
 	}
 
 	synchronized long pollNanos(Permit task) {
-		return task.isPausedFor(Readings.CONNECTIONS) ? TimeUnit.SECONDS.toNanos(1) : this.pauses.pollNanos(task);
+		return (task.isPausedFor(Readings.CONNECTIONS) && !task.child) ? TimeUnit.SECONDS.toNanos(1)
+				: this.pauses.pollNanos(task);
 	}
 
 	/** Ends a task's pause, and returns false if it had already ended. */

@@ -9,6 +9,7 @@ import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
+import io.github.backpressure.constraint.Permit.State;
 import io.github.backpressure.resource.Readings;
 
 /**
@@ -78,7 +79,9 @@ final class ConnectionLimit {
 			return deadlocked && (this.holders.size() == limit
 					|| this.holders.stream().allMatch((holder) -> holder.isPausedFor(Readings.CONNECTIONS)));
 		}
-		return this.holders.size() == limit && (deadlocked || (task.child && now - task.stateSince >= CHILD_PATIENCE));
+		boolean awaited = task.child && (now - task.stateSince >= CHILD_PATIENCE
+				|| this.holders.stream().allMatch((holder) -> holder.state == State.BLOCKED));
+		return this.holders.size() == limit && (deadlocked || awaited);
 	}
 
 	private int limit(Permit task) {

@@ -2,9 +2,10 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.resource.Readings;
 import io.github.backpressure.resource.ResourceSampler;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Corrects the CPU rule against real readings. Short bursts of work leave gaps, as

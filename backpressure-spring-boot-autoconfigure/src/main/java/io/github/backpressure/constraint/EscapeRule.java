@@ -4,6 +4,7 @@ import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
+import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
 
 /**

@@ -5,8 +5,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-import io.github.backpressure.internal.SparingLog;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.internal.SparingLog;
 
 /**
  * Calls a plug-in from one thread at a time, and answers null for it when it throws or

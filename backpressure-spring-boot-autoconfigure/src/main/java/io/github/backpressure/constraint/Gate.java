@@ -20,6 +20,8 @@ import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.internal.SparingLog;
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.heap.HeapRefresher;
+import io.github.backpressure.internal.heap.PayloadGuard;
 import io.github.backpressure.resource.Readings;
 
 /**
@@ -275,7 +277,6 @@ public final class Gate {
 			if (checkpoints != null && checkpoints.equals(GatedTask.current())) {
 				GatedTask.setCurrent(checkpoints.outer());
 			}
-			this.budget.release(task);
 			for (int i = 0; i < task.monitoredCharges.size(); i++) {
 				ResourceModel.Charge charge = task.monitoredCharges.get(i);
 				charge.model().release(charge, this.admission.nanoTime());
@@ -285,6 +286,7 @@ public final class Gate {
 		finally {
 			task.kind.running.decrementAndGet();
 			this.running.decrementAndGet();
+			this.budget.release(task);
 		}
 	}
 

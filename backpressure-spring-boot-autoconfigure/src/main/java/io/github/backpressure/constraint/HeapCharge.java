@@ -4,6 +4,9 @@ import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.constraint.Permit.State;
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.heap.Distribution;
+import io.github.backpressure.internal.heap.KindHeap;
+import io.github.backpressure.internal.limit.AdaptiveLimit;
 
 /**
  * The heap that is reserved for one task.
@@ -14,18 +17,23 @@ import io.github.backpressure.internal.checkpoint.Wait;
 record HeapCharge(double bytes, double exposure) {
 
 	/**
-	 * The threads of Boot's default executor. With no more tasks than that able to grow
-	 * unasked, a queue survives whatever growth that executor would.
+	 * The part of the room for one thread of Boot's default executor. With no more tasks
+	 * than it has threads able to grow unasked, a queue survives whatever growth it
+	 * would.
 	 */
-	static final int BOOT_THREADS = 8;
-
-	static final double THREAD_SHARE = 1.0 / BOOT_THREADS;
+	static final double THREAD_SHARE = 1.0 / AdaptiveLimit.BOOT_THREADS;
 
 	/** A task is small if 16 like it fit in the share of one thread. */
 	static final double SMALL = THREAD_SHARE / 16;
 
-	/** The inputs of one method commonly range from kilobytes to megabytes. */
-	private static final double GROWTH = 1024;
+	/** Fewer bytes than this are a few buffers and headers, and no data. */
+	private static final double NEXT_TO_NOTHING = 32 * 1024;
+
+	/** The room to grow, as a factor, of a kind that allocates next to nothing. */
+	private static final double GROWTH = 64;
+
+	/** Its room to grow beyond its largest task, which may have been a one-off. */
+	private static final double TAIL_GROWTH = 8;
 
 	/** The largest task so far is only a sample, so the next may be twice that. */
 	private static final double BEYOND_LARGEST = 2;
@@ -36,7 +44,7 @@ record HeapCharge(double bytes, double exposure) {
 	/**
 	 * A task that has not shown its size in this time counts as one of Boot's threads.
 	 */
-	private static final long UNKNOWN_NANOS = TimeUnit.SECONDS.toNanos(1);
+	private static final long UNKNOWN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
 	/** The part of the room for an outlier, so that outliers take turns. */
 	private static final double OUTLIER = 0.5;
@@ -57,7 +65,7 @@ record HeapCharge(double bytes, double exposure) {
 			case BLOCKED -> of(held, expected(task, room), lateGrowth(task), room).orGuess(task, room, now);
 			case GUARDED -> (task.wait == Wait.RESULT)
 					? of(held, held + kind.live(kind.results.expected()), growth(kind, kind.results), room)
-					: of(held, (task.wait == Wait.STREAM && task.heap.isOutlier()) ? OUTLIER * room : held, 0, room);
+					: of(held, (task.wait == Wait.STREAM && isOutlier(task, room)) ? OUTLIER * room : held, 0, room);
 		};
 	}
 
@@ -72,7 +80,7 @@ record HeapCharge(double bytes, double exposure) {
 		double expected = expected(task, room) + kind.live(kind.results.expected());
 		// Until it has computed for a moment, it has not shown whether it allocates.
 		double growth = (task.cpuSinceWaking < Kind.NOTABLE_CPU_NANOS) ? room
-				: GROWTH * kind.live((double) task.heap.stepBytes());
+				: growth(kind.live((double) task.heap.stepBytes()));
 		return of(held, expected, growth, room).orGuess(task, room, now);
 	}
 
@@ -81,11 +89,16 @@ record HeapCharge(double bytes, double exposure) {
 		double held = task.heap.held();
 		double peak = task.kind.heap.peakBytes();
 		double eventual = (task.heap.allocated > task.kind.heap.total.largest()) ? BEYOND_LARGEST * held : peak;
-		return Math.min(MOST * room, task.heap.isOutlier() ? Math.max(eventual, OUTLIER * room) : eventual);
+		return Math.min(MOST * room, isOutlier(task, room) ? Math.max(eventual, OUTLIER * room) : eventual);
+	}
+
+	/** Of an unknown kind, a task is one once it holds more than a thread's share. */
+	private static boolean isOutlier(Permit task, double room) {
+		return task.kind.heap.isKnown() ? task.heap.outgrowsKind() : task.heap.held() > THREAD_SHARE * room;
 	}
 
 	private static double expected(Permit task, double room) {
-		if (task.heap.isOutlier()) {
+		if (isOutlier(task, room)) {
 			// One that is reading rows had better get to where it can pause without its
 			// connection.
 			return (task.connections > 0) ? Math.min(task.heap.expected(), OUTLIER * room) : OUTLIER * room;
@@ -110,7 +123,12 @@ record HeapCharge(double bytes, double exposure) {
 
 	private static double growth(KindHeap kind, Distribution bytes) {
 		return bytes.isEmpty() ? Double.MAX_VALUE
-				: Math.max(GROWTH * kind.live(bytes.typical()), BEYOND_LARGEST * kind.live(bytes.largest()));
+				: Math.max(growth(kind.live(bytes.typical())), TAIL_GROWTH * kind.live(bytes.largest()));
+	}
+
+	/** Real data comes from an input, and the next input may be of any size. */
+	private static double growth(double usualBytes) {
+		return (usualBytes < NEXT_TO_NOTHING) ? GROWTH * usualBytes : Double.MAX_VALUE;
 	}
 
 	private static HeapCharge of(double held, double expected, double growth, double room) {

@@ -1,12 +1,11 @@
 package io.github.backpressure.constraint;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
 
 /**
@@ -67,7 +66,7 @@ final class HeapRule {
 		// The task that holds most always goes on, so that pauses cannot deadlock.
 		double ceiling = (this.heap.max() - this.heap.base() + this.tasks.room(task)) / 2;
 		boolean fitsCeiling = this.tasks.total.bytes - task.charge.bytes + task.heap.expected() <= ceiling;
-		return held >= largest.except(task, fitsCeiling ? STUCK : HOPELESS);
+		return held >= (fitsCeiling ? largest.find().notStuck : largest.find().notHopeless).except(task);
 	}
 
 	private @Nullable Shortage shortage(Permit task, boolean growthCounts, Largest largest, long now) {
@@ -81,7 +80,7 @@ final class HeapRule {
 		boolean passes = charge.bytes() <= HeapCharge.SMALL * room && all.smallBytes <= share;
 		// As in the banker's algorithm, the largest task must be able to reach its peak.
 		if (!passes && all.pausable > 0 && wanted > share) {
-			wanted += Math.max(0, largest.eventual() - Math.max(charge.bytes(), largest.except(task, Long.MAX_VALUE)));
+			wanted += Math.max(0, largest.find().eventual - Math.max(charge.bytes(), largest.find().all.except(task)));
 		}
 		if (wanted > room) {
 			return new Shortage(HEAP, load(wanted), wanted - room);
@@ -89,7 +88,7 @@ final class HeapRule {
 		// More tasks that get halfway and pause would take the room of those that could
 		// end.
 		if (!passes && all.pausedForHeap > 1 && task.heap.held() < all.pausedBytes / all.pausedForHeap
-				&& all.pausedBytes - largest.paused() > share) {
+				&& all.pausedBytes - largest.find().paused > share) {
 			return new Shortage(HEAP, load(wanted), all.pausedBytes);
 		}
 		// Each queue stands for a pool of its own, so only its own tasks' growth counts.
@@ -118,55 +117,61 @@ final class HeapRule {
 
 		private final long now;
 
-		private @Nullable List<Permit> descending;
+		private final TopTwo all = new TopTwo();
 
+		private final TopTwo notHopeless = new TopTwo();
+
+		private final TopTwo notStuck = new TopTwo();
+
+		/** The most bytes that any one task may yet come to hold. */
 		private double eventual;
 
+		/** The most bytes that one task holds which is paused for heap. */
 		private double paused;
+
+		private boolean found;
 
 		Largest(long now) {
 			this.now = now;
 		}
 
-		/** Returns the most bytes that any one task may yet come to hold. */
-		double eventual() {
-			find();
-			return this.eventual;
-		}
-
-		/** Returns the most bytes that one task holds which is paused for heap. */
-		double paused() {
-			find();
-			return this.paused;
-		}
-
-		/**
-		 * Returns the largest charge of another task that has not been stuck for so long.
-		 */
-		double except(Permit task, long stuckNanos) {
-			for (Permit other : find()) {
-				boolean waits = other.state == State.BLOCKED || other.state == State.GUARDED
-						|| other.isPausedFor(Readings.CONNECTIONS);
-				if (other.index != task.index && !(waits && this.now - other.stateSince > stuckNanos)) {
-					return other.charge.bytes;
-				}
+		private Largest find() {
+			for (int i = 0; !this.found && i < HeapRule.this.tasks.all().size(); i++) {
+				add(HeapRule.this.tasks.all().get(i));
 			}
-			return 0;
+			this.found = true;
+			return this;
 		}
 
-		private List<Permit> find() {
-			if (this.descending == null) {
-				this.descending = new ArrayList<>(HeapRule.this.tasks.all());
-				this.descending.sort((one, other) -> Double.compare(other.charge.bytes, one.charge.bytes));
-				for (Permit task : this.descending) {
-					this.paused = Math.max(this.paused, task.charge.pausedBytes);
-					if (task.heap.hasPassedCheckpoint() && !task.stated.statesHeap()) {
-						this.eventual = Math.max(this.eventual,
-								HeapCharge.eventual(task, HeapRule.this.tasks.room(task)));
-					}
-				}
+		private void add(Permit task) {
+			boolean waits = task.state == State.BLOCKED || task.state == State.GUARDED
+					|| task.isPausedFor(Readings.CONNECTIONS);
+			long waited = waits ? this.now - task.stateSince : 0;
+			this.all.add(task.charge.bytes);
+			this.notHopeless.add((waited > HOPELESS) ? 0 : task.charge.bytes);
+			this.notStuck.add((waited > STUCK) ? 0 : task.charge.bytes);
+			this.paused = Math.max(this.paused, task.charge.pausedBytes);
+			if (task.heap.hasPassedCheckpoint() && !task.stated.statesHeap()) {
+				this.eventual = Math.max(this.eventual, HeapCharge.eventual(task, HeapRule.this.tasks.room(task)));
 			}
-			return this.descending;
+		}
+
+	}
+
+	private static final class TopTwo {
+
+		private double first;
+
+		private double second;
+
+		void add(double bytes) {
+			this.second = Math.max(this.second, Math.min(this.first, bytes));
+			this.first = Math.max(this.first, bytes);
+		}
+
+		/** Returns the largest charge but for that of a task. */
+		double except(Permit task) {
+			return (task.charge.bytes == this.first) ? this.second : this.first;
 		}
 
 	}

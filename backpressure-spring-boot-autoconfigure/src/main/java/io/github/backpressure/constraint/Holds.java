@@ -5,8 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.Hold;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.Hold;
 
 /**
  * Remembers what holds a queue, and since when. A gate at its limit admits and holds by

@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.backpressure.KindSnapshot;
+import io.github.backpressure.internal.heap.KindHeap;
+import io.github.backpressure.internal.limit.AdaptiveLimit;
 import io.github.backpressure.resource.Readings;
 
 /**

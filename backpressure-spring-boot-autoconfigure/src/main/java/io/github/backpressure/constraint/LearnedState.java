@@ -7,6 +7,8 @@ import java.util.Properties;
 import java.util.TreeSet;
 import java.util.zip.CRC32;
 
+import io.github.backpressure.internal.heap.Allocation;
+
 /**
  * What has been learned, as the properties of the learning file. Units are absolute, so
  * that a JVM with another heap or other cores reads them rightly.
@@ -112,19 +114,6 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 	}
 
 	record Cost(String queue, String kind, double wallNanos, double cpuNanos, Allocation allocation) {
-
-	}
-
-	/**
-	 * What the tasks of a kind allocate.
-	 *
-	 * @param bytes the mean of a task
-	 * @param largestBytes the most of a task
-	 * @param lateBytes the mean after an unguarded wait
-	 * @param largestLateBytes the most after an unguarded wait
-	 * @param keep the part that is live at a task's peak
-	 */
-	record Allocation(double bytes, double largestBytes, double lateBytes, double largestLateBytes, double keep) {
 
 	}
 

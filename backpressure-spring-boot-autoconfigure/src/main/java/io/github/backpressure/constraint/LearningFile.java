@@ -18,9 +18,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.internal.Daemons;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
+
+import io.github.backpressure.internal.Daemons;
 
 /**
  * Keeps learned costs and scaling factors across restarts. The file is replaced

@@ -5,6 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.heap.TaskHeap;
+import io.github.backpressure.internal.limit.SampleWindow;
 
 /**
  * One task's permission to run, and the gate's measurements of it. It is public for the
@@ -92,6 +94,9 @@ public final class Permit {
 
 	/** The CPU time that the task has used since it started or last woke. */
 	long cpuSinceWaking;
+
+	/** Its kind's limit counts it as running. */
+	boolean inLimit;
 
 	@Nullable SampleWindow sampleWindow;
 

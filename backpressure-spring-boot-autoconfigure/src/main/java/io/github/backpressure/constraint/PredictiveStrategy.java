@@ -31,7 +31,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		Thresholds thresholds = queue.thresholds.updatedTo(conditions.thresholds());
 		boolean anyMonitored = !thresholds.modelled().isEmpty() || !conditions.readings().overridden().isEmpty();
 		Objection objection = anyMonitored ? this.monitored.judge(head, conditions) : null;
-		objection = (objection != null) ? objection : judgeWindow(head.kind, forecast.cores());
+		objection = (objection != null) ? objection : judgeWindow(head.kind, forecast.cores(), now);
 		if (objection == null) {
 			Objection lack = judgeHeap(head, forecast, thresholds.heap(), now);
 			lack = (lack != null || Double.isNaN(thresholds.cpu())) ? lack
@@ -45,10 +45,10 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		return objection;
 	}
 
-	private static @Nullable Objection judgeWindow(Kind kind, double cores) {
+	private @Nullable Objection judgeWindow(Kind kind, double cores, long now) {
 		int running = kind.running.get();
 		// Work that lives on the CPU can always use the cores, whatever noise says.
-		int size = Math.max(kind.limit.size(), kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
+		int size = Math.max(this.budget.window(kind, now), kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
 		return (running < size) ? null : new Objection(Objection.CONCURRENCY, "window", running, size);
 	}
 

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.constraint.Permit.State;
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.heap.LiveHeap;
+import io.github.backpressure.internal.heap.TaskHeap;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.Activity;
 import io.github.backpressure.resource.Machine.GarbageCollection;
@@ -49,6 +51,9 @@ final class TaskMeter {
 
 	void start(Permit task, long now) {
 		readCollection(now);
+		if (this.tasks.all().size() == 1) {
+			this.heap.onIdle((double) this.machine.usedHeap());
+		}
 		long counter = this.machine.allocatedBytes(task.thread);
 		if (counter < 0) {
 			shareOut(null);
@@ -197,7 +202,7 @@ final class TaskMeter {
 		for (Permit task : tasks) {
 			mostHeld += task.heap.mostHeld();
 		}
-		this.heap.apportion(collection, tasks);
+		this.heap.apportion(collection, tasks.stream().map((task) -> task.heap).toList());
 		if (this.processBytes >= 0) {
 			shareOut(null);
 		}

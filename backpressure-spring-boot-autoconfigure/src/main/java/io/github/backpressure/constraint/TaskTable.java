@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
 
 /**

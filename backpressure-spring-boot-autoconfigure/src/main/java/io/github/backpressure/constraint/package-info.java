@@ -1,6 +1,7 @@
 /**
- * Decides whether the head of a queue may start: the gate, its strategies, and what they
- * learn about tasks. May use {@code resource}.
+ * Decides whether a task may start, and go on from a checkpoint: the gate, its strategies
+ * and its measurements. May use {@code internal.heap}, {@code internal.limit} and
+ * {@code resource}.
  */
 @NullMarked
 package io.github.backpressure.constraint;

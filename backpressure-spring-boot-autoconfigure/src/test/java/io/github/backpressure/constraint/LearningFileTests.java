@@ -15,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 import io.github.backpressure.constraint.LearnedState.Cost;
 import io.github.backpressure.constraint.LearnedState.Scaling;
+import io.github.backpressure.internal.heap.Allocation;
 import io.github.backpressure.resource.ResourceSampler;
 
 import static io.github.backpressure.executor.TestExecutors.eventually;
@@ -24,7 +25,7 @@ class LearningFileTests {
 
 	private static final LearnedState STATE = new LearnedState(
 			List.of(new Cost("reports", "com.example.Größe#render(int, String)", 40e6, 12e6,
-					new LearnedState.Allocation(33_554_432, 33_554_432, 1024, 1024, 0.5))),
+					new Allocation(33_554_432, 33_554_432, 1024, 1024, 0.5))),
 			List.of(new Scaling("db", 1.5, 4)));
 
 	private static final LearnedState NOTHING = new LearnedState(List.of(), List.of());

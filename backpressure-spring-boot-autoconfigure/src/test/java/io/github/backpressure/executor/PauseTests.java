@@ -30,17 +30,17 @@ class PauseTests {
 
 	private final StoppedMachine machine = new StoppedMachine();
 
-	private final CountDownLatch release = new CountDownLatch(1);
+	private final CompletableFuture<Boolean> release = new CompletableFuture<>();
 
 	private final CompletableFuture<String> ending = new CompletableFuture<>();
 
-	/** Returns an executor whose first task has declared the whole heap, and waits. */
+	/** Returns an executor whose first task has declared the whole heap, and ignores interrupts. */
 	private BackpressureExecutor full() {
 		BackpressureExecutor executor = this.executors.create(
 				QueueSettings.resourceConstraining().minConcurrency(2).shutdownTimeout(Duration.ofMillis(1)),
 				(builder) -> builder
 					.admission(Admission.builder(ResourceSampler.builder().machine(this.machine).build()).build()));
-		executor.submit(() -> this.release.await(1, TimeUnit.HOURS),
+		executor.submit(() -> this.release.join(),
 				new TaskProfile("large", 0, Load.NONE.withHeapBytes(this.machine.maxHeap())));
 		eventually(() -> assertThat(executor.queue().snapshot().running()).isOne());
 		return executor;
@@ -62,7 +62,7 @@ class PauseTests {
 	@Test
 	void itGoesOnWhenThereIsRoom() {
 		pauseOne(full());
-		this.release.countDown();
+		this.release.complete(true);
 		assertThat(this.ending.join()).isEqualTo("went on");
 	}
 
@@ -72,7 +72,7 @@ class PauseTests {
 		pauseOne(executor).cancel(true);
 		assertThat(this.ending.join()).isEqualTo("interrupted: true");
 		assertThat(executor.queue().snapshot().admission().paused()).isZero();
-		this.release.countDown();
+		this.release.complete(true);
 	}
 
 	@Test
@@ -80,8 +80,8 @@ class PauseTests {
 		BackpressureExecutor executor = full();
 		pauseOne(executor);
 		executor.close();
-		this.ending.join();
-		assertThat(executor.queue().snapshot().count(Outcome.ABORTED)).isEqualTo(2);
+		assertThat(this.ending.join()).isEqualTo("interrupted: true");
+		this.release.complete(true);
 	}
 
 	@Test
@@ -89,7 +89,7 @@ class PauseTests {
 		full().submit(() -> assertThatIllegalStateException().isThrownBy(() -> Checkpoints.await(() -> {
 			throw new IllegalStateException();
 		}))).get();
-		this.release.countDown();
+		this.release.complete(true);
 	}
 
 	@Test

@@ -22,7 +22,7 @@ public final class Steal {
 
 	private static final double TOLERATED = 0.06;
 
-	private static final int ATTEMPTS = 4;
+	private static final int ATTEMPTS = Math.max(1, Integer.getInteger("bench.attempts", 4));
 
 	private static final int MAX_WAIT_SECONDS = 20;
 

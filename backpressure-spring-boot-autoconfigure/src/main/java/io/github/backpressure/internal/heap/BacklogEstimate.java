@@ -1,7 +1,8 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
+
+import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.resource.Machine.GarbageCollection;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Estimates the live heap with a queue's backlog in it. The heap's rise is put down to

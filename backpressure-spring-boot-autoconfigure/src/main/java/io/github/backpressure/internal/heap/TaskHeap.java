@@ -1,4 +1,4 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 import org.jspecify.annotations.Nullable;
 
@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * What one task has allocated, step by step, and how much of it is live. It teaches its
  * {@link KindHeap}. Guarded by the budget's lock.
  */
-final class TaskHeap {
+public final class TaskHeap {
 
 	/** A step has been watched if no gap between two looks was over this part of it. */
 	private static final double MAX_GAP = 0.25;
@@ -14,16 +14,16 @@ final class TaskHeap {
 	/** A task that is this many times the largest of its kind may be of any size. */
 	private static final int OUTLIER = 2;
 
-	private final KindHeap kind;
+	final KindHeap kind;
 
 	/** No task of its kind had ended when it began. */
 	private boolean cold;
 
 	/** All bytes that it has allocated so far. */
-	long allocated;
+	public long allocated;
 
 	/** The thread's count of bytes when the task began, or -1 where it has none. */
-	long counterAtStart = -1;
+	public long counterAtStart = -1;
 
 	private boolean inFirstStep = true;
 
@@ -68,18 +68,18 @@ final class TaskHeap {
 	/** The most that a collection found live, or -1 if none could tell. */
 	private double peakLive = -1;
 
-	TaskHeap(KindHeap kind) {
+	public TaskHeap(KindHeap kind) {
 		this.kind = kind;
 	}
 
-	void start(long counter, long now) {
+	public void start(long counter, long now) {
 		this.counterAtStart = counter;
 		this.cold = !this.kind.isKnown();
 		beginStep(now);
 	}
 
 	/** Notes a look at the task's thread, after {@link #allocated} has been updated. */
-	void look(boolean blocked, long now) {
+	public void look(boolean blocked, long now) {
 		if (this.blockedFrom >= 0) {
 			return;
 		}
@@ -92,7 +92,7 @@ final class TaskHeap {
 	}
 
 	/** Ends the step, at a checkpoint, a guarded wait or the end of the task. */
-	void endStep(double maxHeap, long now) {
+	public void endStep(double maxHeap, long now) {
 		long step = stepBytes();
 		boolean provisional = isProvisional(maxHeap);
 		// A virtual thread's bytes are shared out, so it is not known when it took them.
@@ -124,7 +124,7 @@ final class TaskHeap {
 		this.lateBytes = this.inFirstStep ? bytes : this.lateBytes;
 	}
 
-	void beginStep(long now) {
+	public void beginStep(long now) {
 		this.stepFrom = this.allocated;
 		this.blockedFrom = -1;
 		this.stepSince = now;
@@ -136,23 +136,23 @@ final class TaskHeap {
 		this.stepForecast = this.inFirstStep ? 0 : this.kind.laterSteps.predict(this.stage, this.allocated);
 	}
 
-	void endStage() {
+	public void endStage() {
 		this.stageEnded = true;
 	}
 
 	/** Returns whether this step is the first of its stage, and so not part of a loop. */
-	boolean isFirstInStage() {
+	public boolean isFirstInStage() {
 		return this.firstInStage;
 	}
 
 	/** Ends a guarded wait during which a result was allocated. */
-	void endResult(double maxHeap, long now) {
+	public void endResult(double maxHeap, long now) {
 		this.kind.results.record((double) stepBytes(), isProvisional(maxHeap), now);
 		this.stepFrom = this.allocated;
 	}
 
 	/** Teaches the kind what only a whole task can show. */
-	void finish(double maxHeap, long now) {
+	public void finish(double maxHeap, long now) {
 		long[] steps = this.largestSteps;
 		for (int stage = 0; steps != null && !isProvisional(maxHeap) && stage < StepTable.STAGES; stage++) {
 			if (steps[2 * stage + 1] > 0) {
@@ -186,17 +186,17 @@ final class TaskHeap {
 		}
 	}
 
-	double allocatedSinceCollection() {
+	public double allocatedSinceCollection() {
 		return (double) (this.allocated - this.allocatedAtCollection);
 	}
 
 	/** Returns an upper bound on the bytes that the task holds now. */
-	double mostHeld() {
+	public double mostHeld() {
 		return this.mostAtCollection + allocatedSinceCollection();
 	}
 
 	/** Returns the bytes that the task is thought to hold now. */
-	double held() {
+	public double held() {
 		return heldAt((double) this.allocated);
 	}
 
@@ -204,34 +204,34 @@ final class TaskHeap {
 		return this.liveAtCollection + this.kind.live(allocated) - this.kind.live((double) this.allocatedAtCollection);
 	}
 
-	long stepBytes() {
+	public long stepBytes() {
 		return this.allocated - this.stepFrom;
 	}
 
-	long stepSince() {
+	public long stepSince() {
 		return this.stepSince;
 	}
 
-	long lateBytes() {
+	public long lateBytes() {
 		return this.lateBytes;
 	}
 
-	boolean hasPassedCheckpoint() {
+	public boolean hasPassedCheckpoint() {
 		return !this.inFirstStep;
 	}
 
 	/** Returns whether the task has outgrown its kind, or is about to. */
-	boolean isOutlier() {
-		return this.kind.isKnown() && byNextCheckpoint() > OUTLIER * this.kind.total.largest() + StepTable.MIN_BYTES;
+	public boolean outgrowsKind() {
+		return byNextCheckpoint() > OUTLIER * this.kind.total.largest() + StepTable.MIN_BYTES;
 	}
 
 	/** Returns whether nothing is known of the size of this step. */
-	boolean isUnpredictable() {
+	public boolean isUnpredictable() {
 		return !this.kind.isKnown() || Double.isNaN(this.stepForecast);
 	}
 
 	/** Returns the bytes that the task is expected to hold at its next checkpoint. */
-	double expected() {
+	public double expected() {
 		return heldAt(byNextCheckpoint());
 	}
 
@@ -246,7 +246,7 @@ final class TaskHeap {
 	}
 
 	/** Returns what tasks allocate after an unguarded wait in a step like this one. */
-	Distribution late() {
+	public Distribution late() {
 		return this.inFirstStep ? this.kind.lateInFirstStep : this.kind.lateInLaterSteps;
 	}
 

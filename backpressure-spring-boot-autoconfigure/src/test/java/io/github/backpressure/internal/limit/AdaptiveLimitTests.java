@@ -1,4 +1,4 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.limit;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,11 +14,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import static io.github.backpressure.constraint.Fixture.MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** A limit that is kept full, on a virtual clock. */
 class AdaptiveLimitTests {
+
+	private static final long MS = 1_000_000;
 
 	private static final int MAX = 1024;
 

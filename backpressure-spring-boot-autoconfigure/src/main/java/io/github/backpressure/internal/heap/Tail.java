@@ -1,4 +1,4 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 import java.util.concurrent.TimeUnit;
 

@@ -1,4 +1,4 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +14,7 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
  * <p>
  * This object's lock guards its fields.
  */
-final class HeapRefresher {
+public final class HeapRefresher {
 
 	/** A shorter hold is the gate's ordinary work, and ends when a task does. */
 	private static final long MIN_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -37,17 +37,17 @@ final class HeapRefresher {
 
 	private long nextRequestAt;
 
-	HeapRefresher(Machine machine) {
+	public HeapRefresher(Machine machine) {
 		this(machine, ExplicitGc.of(machine));
 	}
 
-	HeapRefresher(Machine machine, ExplicitGc gc) {
+	public HeapRefresher(Machine machine, ExplicitGc gc) {
 		this.machine = machine;
 		this.gc = gc;
 		this.nextRequestAt = machine.nanoTime();
 	}
 
-	void onHeld(long heldForNanos, double threshold, LongSupplier heldByTasks) {
+	public void onHeld(long heldForNanos, double threshold, LongSupplier heldByTasks) {
 		if (heldForNanos < MIN_WAIT_NANOS || !takeTurn()) {
 			return;
 		}

@@ -1,15 +1,16 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 
-import io.github.backpressure.resource.Machine;
-import io.github.backpressure.resource.SimulatedMachine;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
+import io.github.backpressure.resource.Machine;
+import io.github.backpressure.resource.SimulatedMachine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

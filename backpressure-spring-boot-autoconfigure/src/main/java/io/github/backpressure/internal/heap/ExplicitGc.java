@@ -1,11 +1,12 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.internal.Daemons;
 import io.github.backpressure.resource.Machine;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the library's explicit collections, one at a time, and charges them to one

@@ -1,12 +1,13 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.GarbageCollection;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when what queued tasks refer to is about to exhaust the heap, which can happen
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>
  * The estimate's lock guards it. That lock is not held during a collection.
  */
-final class PayloadGuard {
+public final class PayloadGuard {
 
 	/** Fewer tasks are any queue's ordinary swing, and say nothing about a trend. */
 	private static final int MIN_DEPTH = 8;
@@ -41,18 +42,18 @@ final class PayloadGuard {
 
 	private volatile @Nullable Measurement measurement;
 
-	PayloadGuard(Machine machine, LongSupplier heldByTasks) {
+	public PayloadGuard(Machine machine, LongSupplier heldByTasks) {
 		this(machine, heldByTasks, ExplicitGc.of(machine));
 	}
 
-	PayloadGuard(Machine machine, LongSupplier heldByTasks, ExplicitGc gc) {
+	public PayloadGuard(Machine machine, LongSupplier heldByTasks, ExplicitGc gc) {
 		this.machine = machine;
 		this.heldByTasks = heldByTasks;
 		this.gc = gc;
 		this.estimate = new BacklogEstimate(machine.usedHeap());
 	}
 
-	boolean isFull(int queued, double threshold) {
+	public boolean isFull(int queued, double threshold) {
 		Measurement known = measurementFor(queued);
 		Levels levels = observe(queued, threshold);
 		if (levels == null) {
@@ -77,7 +78,7 @@ final class PayloadGuard {
 	}
 
 	/** A task was let in unchecked, so the backlog may have emptied unseen. */
-	void skip() {
+	public void skip() {
 		if (this.measurement != null) {
 			this.measurement = null;
 		}

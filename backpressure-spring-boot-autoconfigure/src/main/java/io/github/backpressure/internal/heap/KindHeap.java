@@ -1,15 +1,15 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 /**
  * What the tasks of one kind allocate, garbage included. A <em>step</em> runs from the
  * start or a checkpoint to the next checkpoint or the end. Guarded by the budget's lock.
  */
-final class KindHeap {
+public final class KindHeap {
 
 	/** Whole tasks. */
-	final Distribution total = new Distribution();
+	public final Distribution total = new Distribution();
 
-	final Distribution firstStep = new Distribution();
+	public final Distribution firstStep = new Distribution();
 
 	/** The part of the first step that follows an unguarded wait. */
 	final Distribution lateInFirstStep = new Distribution();
@@ -18,7 +18,7 @@ final class KindHeap {
 	final Distribution lateInLaterSteps = new Distribution();
 
 	/** What is allocated during a guarded wait for a result. */
-	final Distribution results = new Distribution();
+	public final Distribution results = new Distribution();
 
 	final StepTable laterSteps = new StepTable();
 
@@ -33,12 +33,12 @@ final class KindHeap {
 	 */
 	private volatile double keepRange;
 
-	double keep() {
+	public double keep() {
 		return this.keep;
 	}
 
 	/** Returns the bytes that a task holds which has allocated so many. */
-	double live(double allocatedBytes) {
+	public double live(double allocatedBytes) {
 		return allocatedBytes - (1 - this.keep) * Math.min(allocatedBytes, this.keepRange);
 	}
 
@@ -49,23 +49,22 @@ final class KindHeap {
 		this.lastKeepSample = sample;
 	}
 
-	boolean isKnown() {
+	public boolean isKnown() {
 		return !this.total.isEmpty();
 	}
 
 	/** Returns the most bytes that a task has held. */
-	double peakBytes() {
+	public double peakBytes() {
 		return live(this.total.largest());
 	}
 
-	LearnedState.Allocation stored() {
+	public Allocation stored() {
 		// Without a sample it is not known how much comes late, so all of it may.
 		Distribution late = this.lateInFirstStep.isEmpty() ? this.firstStep : this.lateInFirstStep;
-		return new LearnedState.Allocation(this.total.mean(), this.total.largest(), late.mean(), late.largest(),
-				this.keep);
+		return new Allocation(this.total.mean(), this.total.largest(), late.mean(), late.largest(), this.keep);
 	}
 
-	void restore(LearnedState.Allocation stored, long now) {
+	public void restore(Allocation stored, long now) {
 		this.total.restore(stored.bytes(), stored.largestBytes(), now);
 		this.firstStep.restore(stored.bytes(), stored.bytes(), now);
 		this.lateInFirstStep.restore(stored.lateBytes(), stored.largestLateBytes(), now);

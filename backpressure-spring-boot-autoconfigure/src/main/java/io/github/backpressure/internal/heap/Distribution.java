@@ -1,7 +1,7 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 /** The bytes that the tasks of a kind allocate in one part of their run. */
-final class Distribution {
+public final class Distribution {
 
 	/** Enough samples for one large task in a hundred to show in the variance. */
 	private static final double MIN_WEIGHT = 1.0 / 128;
@@ -57,7 +57,7 @@ final class Distribution {
 		this.tail.record(largestBytes, now);
 	}
 
-	boolean isEmpty() {
+	public boolean isEmpty() {
 		return this.samples == 0;
 	}
 
@@ -66,11 +66,11 @@ final class Distribution {
 	}
 
 	/** Returns the geometric mean, which a few large samples hardly move. */
-	double typical() {
+	public double typical() {
 		return this.typical;
 	}
 
-	double largest() {
+	public double largest() {
 		return Math.max(this.tail.value(), this.provisionalTail);
 	}
 
@@ -78,7 +78,7 @@ final class Distribution {
 	 * Returns the bytes to plan with: the mean plus a standard deviation, or the last
 	 * sample, since large tasks often come in a row.
 	 */
-	double expected() {
+	public double expected() {
 		return Math.max(this.last, Math.min(largest(), this.mean + Math.sqrt(this.variance)));
 	}
 

@@ -1,4 +1,4 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.limit;
 
 /**
  * Measures throughput under one limit, from the first tasks that start under it. By
@@ -6,7 +6,7 @@ package io.github.backpressure.constraint;
  * Tasks that have not ended count with their time so far, so a starving one is not
  * overlooked. Guarded by the budget's lock.
  */
-final class SampleWindow {
+public final class SampleWindow {
 
 	/** Waiting for more of the tasks to end would let heavy tails set the pace. */
 	private static final double MOST = 0.75;

@@ -1,11 +1,12 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
 import java.time.Duration;
 
-import io.github.backpressure.resource.SimulatedMachine;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+
+import io.github.backpressure.resource.SimulatedMachine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,6 +1,6 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.heap;
 
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -12,10 +12,10 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
  * <em>base</em>, which is the heap that is live outside them. Guarded by the budget's
  * lock.
  */
-final class LiveHeap {
+public final class LiveHeap {
 
 	/** Under this part of the heap, what tasks hold is lost among other survivors. */
-	static final double NOISE = 1.0 / 20;
+	public static final double NOISE = 1.0 / 20;
 
 	/**
 	 * By so much of the heap the base drifts unseen, as classes and threads are added.
@@ -36,7 +36,14 @@ final class LiveHeap {
 	/** Forgets that garbage in time. Tasks are charged for all that is above it. */
 	private final Floor likely = new Floor();
 
+	/** What the last collection left. */
 	private double lastUsed;
+
+	/** What ended tasks have allocated since then. */
+	private double endedSinceCollection;
+
+	/** What else had been allocated since then, when tasks last began to run. */
+	private double unexplained;
 
 	/** The fewest bytes that collections left outside tasks, in this period. */
 	private double trough;
@@ -47,43 +54,53 @@ final class LiveHeap {
 
 	private long collectedAt;
 
-	LiveHeap(double maxHeap, double usedBytes, long now) {
+	public LiveHeap(double maxHeap, double usedBytes, long now) {
 		this.maxHeap = maxHeap;
 		this.trough = usedBytes;
+		this.lastUsed = usedBytes;
 		// What is in use at first includes garbage, so the first collection replaces it.
 		this.troughSince = now - 2 * TROUGH_PERIOD;
 		this.collectedAt = now;
 	}
 
-	double base() {
-		return Math.max(this.likely.bytes, Math.min(this.trough, this.previousTrough));
+	public double base() {
+		return Math.max(this.likely.bytes, Math.min(this.trough, this.previousTrough)) + this.unexplained;
 	}
 
 	/** Returns the bytes that tasks may take together. Light work always has some. */
-	double room(double threshold) {
+	public double room(double threshold) {
 		double base = base();
 		double least = Math.min(NOISE * this.maxHeap, (this.maxHeap - base) / 2);
 		return Math.max(1, Math.max(threshold * this.maxHeap - base, least));
 	}
 
-	double max() {
+	public double max() {
 		return this.maxHeap;
 	}
 
 	/** Takes a reading of the heap in use, which is an upper bound on all the figures. */
-	void limitTo(double usedBytes) {
+	public void limitTo(double usedBytes) {
 		this.certain.limitTo(usedBytes);
 		this.likely.limitTo(usedBytes);
 		this.trough = Math.min(this.trough, usedBytes);
 	}
 
-	void onEnd(TaskHeap task) {
+	public void onEnd(TaskHeap task) {
 		this.certain.garbage += task.mostHeld();
 		this.likely.garbage += task.mostHeld();
+		this.endedSinceCollection += task.allocatedSinceCollection();
+	}
+
+	/**
+	 * Takes a reading while no task runs. What has been allocated since the last
+	 * collection may be a cache, so it counts as base until the next.
+	 */
+	public void onIdle(double usedBytes) {
+		this.unexplained = Math.max(0, usedBytes - this.lastUsed - this.endedSinceCollection);
 	}
 
 	/** Charges the tasks for what a collection left. They were last read before it. */
-	void apportion(GarbageCollection collection, List<Permit> tasks) {
+	public void apportion(GarbageCollection collection, List<TaskHeap> tasks) {
 		double used = (double) collection.usedAfter();
 		// What had passed for base may be garbage that has now gone.
 		if (collection.full() || this.lastUsed - used > NOISE * this.maxHeap) {
@@ -91,18 +108,20 @@ final class LiveHeap {
 			this.likely.garbage = this.certain.garbage;
 		}
 		this.lastUsed = used;
+		this.endedSinceCollection = 0;
+		this.unexplained = 0;
 		// Where the base has shrunk, tasks are taken to hold what they were thought to.
 		if (used < this.likely.bytes) {
-			limitTo(Math.max(0, used - tasks.stream().mapToDouble((task) -> task.heap.held()).sum()));
+			limitTo(Math.max(0, used - tasks.stream().mapToDouble(TaskHeap::held).sum()));
 		}
 		double live = used - this.likely.bytes;
 		// It is not known which kind holds the bytes, so each is charged as if it did.
-		Map<Kind, Long> allocatedByKind = new IdentityHashMap<>();
-		tasks.forEach((task) -> allocatedByKind.merge(task.kind, task.heap.allocated, Long::sum));
-		for (Permit task : tasks) {
+		Map<KindHeap, Long> allocatedByKind = new HashMap<>();
+		tasks.forEach((task) -> allocatedByKind.merge(task.kind, task.allocated, Long::sum));
+		for (TaskHeap task : tasks) {
 			double allocated = Math.max(1, allocatedByKind.getOrDefault(task.kind, 0L));
 			double held = Math.max(0, live - Math.min(DRIFT * this.maxHeap, NOISE * allocated));
-			task.heap.onCollection(held / allocated, used - this.certain.bytes, allocated > NOISE * this.maxHeap);
+			task.onCollection(held / allocated, used - this.certain.bytes, allocated > NOISE * this.maxHeap);
 		}
 	}
 
@@ -111,7 +130,7 @@ final class LiveHeap {
 	 * @param mostHeld upper bound, in bytes, on what running tasks held at the time
 	 * @param held the bytes that they are charged for
 	 */
-	void rebase(GarbageCollection collection, double mostHeld, double held, long now) {
+	public void rebase(GarbageCollection collection, double mostHeld, double held, long now) {
 		double used = (double) collection.usedAfter();
 		this.certain.raise(used - mostHeld, collection.full() ? 0 : 1);
 		this.likely.raise(used - mostHeld,

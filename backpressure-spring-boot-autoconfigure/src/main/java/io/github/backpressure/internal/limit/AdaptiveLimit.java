@@ -1,10 +1,10 @@
-package io.github.backpressure.constraint;
+package io.github.backpressure.internal.limit;
 
 import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.SampleWindow.Sample;
+import io.github.backpressure.internal.limit.SampleWindow.Sample;
 
 /**
  * How many tasks of one kind may run at once. It climbs the hill of successful
@@ -12,9 +12,12 @@ import io.github.backpressure.constraint.SampleWindow.Sample;
  * concurrency showed that more tasks get more done, and else down. Steps grow while they
  * point one way, and shrink when they turn. Guarded by the budget's lock.
  */
-final class AdaptiveLimit {
+public final class AdaptiveLimit {
 
-	private static final int INITIAL = 2 * HeapCharge.BOOT_THREADS;
+	/** The threads of Boot's default executor. */
+	public static final int BOOT_THREADS = 8;
+
+	private static final int INITIAL = 2 * BOOT_THREADS;
 
 	private static final int MIN_SIZE = 2;
 
@@ -52,14 +55,19 @@ final class AdaptiveLimit {
 	/** Long tasks cannot afford a sample for each doubling, so they get one for this. */
 	private static final long DOUBLING_TIME = TimeUnit.MILLISECONDS.toNanos(300);
 
+	private static final long BLIND_PATIENCE = TimeUnit.SECONDS.toNanos(2);
+
 	private static final double MAX_FIRST_STEP = 4 * DOUBLING;
 
 	/** Keeps a single stalled task from lengthening the samples that follow. */
 	private static final double MAX_VARIANCE = 2;
 
-	private volatile int size = INITIAL;
+	private int size = INITIAL;
 
 	private int running;
+
+	/** When the last task started. */
+	private long startedAt;
 
 	private @Nullable SampleWindow window;
 
@@ -80,13 +88,25 @@ final class AdaptiveLimit {
 	/** The moving variance of that logarithm. */
 	private double variance;
 
-	int size() {
+	public int size() {
+		return this.size;
+	}
+
+	/**
+	 * Returns the size, or more while no task has ended: those may never give evidence.
+	 */
+	public int size(long now) {
+		boolean blind = Double.isNaN(this.logLatency) && this.size <= Integer.MAX_VALUE / 2;
+		if (blind && this.running >= this.size && now - this.startedAt >= BLIND_PATIENCE) {
+			this.size *= 2;
+		}
 		return this.size;
 	}
 
 	/** Counts a task that starts, and returns the sample window that takes it, if any. */
-	@Nullable SampleWindow onStart(int max, long now) {
+	public @Nullable SampleWindow onStart(int max, long now) {
 		this.running++;
+		this.startedAt = now;
 		double latency = (this.previous == null) ? Math.exp(this.logLatency) : 0;
 		if (latency > DOUBLING_TIME && this.running >= this.size && max > this.size) {
 			this.previous = new Sample(this.running, this.running / latency);
@@ -108,7 +128,7 @@ final class AdaptiveLimit {
 	}
 
 	/** Counts a task that ends, given what {@link #onStart} returned for it. */
-	void onEnd(@Nullable SampleWindow own, boolean succeeded, long latencyNanos, int max, long now) {
+	public void onEnd(@Nullable SampleWindow own, boolean succeeded, long latencyNanos, int max, long now) {
 		this.running--;
 		// Differences between neighbours leave out the changes that the limit itself
 		// causes.
@@ -133,7 +153,7 @@ final class AdaptiveLimit {
 	/**
 	 * Counts a task that leaves unmeasured, which spoils the sample that it was part of.
 	 */
-	void onAbandon(@Nullable SampleWindow own) {
+	public void onAbandon(@Nullable SampleWindow own) {
 		this.running--;
 		if (own != null && own.equals(this.window)) {
 			this.window = null;
@@ -146,7 +166,7 @@ final class AdaptiveLimit {
 		// Ending the first climb by chance costs more than one step too many does.
 		slope += this.slowStart ? MIN_SLOPE * Math.min(1, this.variance) : 0;
 		// Fewer tasks than Boot's executor runs are right only if they get more done.
-		boolean up = slope > ((this.size <= HeapCharge.BOOT_THREADS) ? -MIN_SLOPE : MIN_SLOPE);
+		boolean up = slope > ((this.size <= BOOT_THREADS) ? -MIN_SLOPE : MIN_SLOPE);
 		this.slowStart &= up;
 		this.streak = (up == (this.step > 0)) ? this.streak + 1 : 0;
 		double length = Math.abs(this.step);
