@@ -6,6 +6,7 @@ import io.github.backpressure.constraint.Permit.State;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.Distribution;
 import io.github.backpressure.internal.heap.KindHeap;
+import io.github.backpressure.internal.heap.TaskHeap;
 import io.github.backpressure.internal.limit.AdaptiveLimit;
 
 /**
@@ -48,6 +49,9 @@ record HeapCharge(double bytes, double exposure) {
 
 	/** The part of the room for an outlier, so that outliers take turns. */
 	private static final double OUTLIER = 0.5;
+
+	/** A tree of objects can be 16 times the size of the input that it is built from. */
+	private static final double LARGE_INPUT = OUTLIER / 16;
 
 	/** No forecast takes more of the room, so that small tasks pass a large one. */
 	private static final double MOST = 0.75;
@@ -92,24 +96,21 @@ record HeapCharge(double bytes, double exposure) {
 		return Math.min(MOST * room, isOutlier(task, room) ? Math.max(eventual, OUTLIER * room) : eventual);
 	}
 
-	/** Of an unknown kind, a task is one once it holds more than a thread's share. */
+	/** Returns whether a task is so unlike those before it that it may be of any size. */
 	private static boolean isOutlier(Permit task, double room) {
-		return task.kind.heap.isKnown() ? task.heap.outgrowsKind() : task.heap.held() > THREAD_SHARE * room;
+		TaskHeap heap = task.heap;
+		boolean large = heap.held() > (heap.hasPassedCheckpoint() ? LARGE_INPUT : THREAD_SHARE) * room;
+		return (large && heap.isUnpredictable()) || (task.kind.heap.isKnown() && heap.outgrowsKind());
 	}
 
 	private static double expected(Permit task, double room) {
-		if (isOutlier(task, room)) {
-			// One that is reading rows had better get to where it can pause without its
-			// connection.
-			return (task.connections > 0) ? Math.min(task.heap.expected(), OUTLIER * room) : OUTLIER * room;
-		}
-		return task.heap.expected();
+		return isOutlier(task, room) ? OUTLIER * room : task.heap.expected();
 	}
 
 	/** Raises the bytes of a step of which nothing is known yet. */
 	private HeapCharge orGuess(Permit task, double room, long now) {
-		boolean untried = task.state == State.PAUSED || task.state == State.RESERVED
-				|| now - task.heap.stepSince() < UNKNOWN_NANOS;
+		boolean untried = task.state == State.RESERVED || now - task.heap.stepSince() < UNKNOWN_NANOS
+				|| (task.state != State.BLOCKED && task.heap.hasPassedCheckpoint());
 		return (untried && task.heap.isUnpredictable())
 				? new HeapCharge(Math.max(this.bytes, UNKNOWN * room), this.exposure) : this;
 	}

@@ -59,6 +59,25 @@ class CheckpointTests {
 	}
 
 	@Test
+	void outliersTakeTurnsInsideTransactionsToo() {
+		teachExport(0.1);
+		ConnectionPool pool = () -> 10;
+		List<Task> tasks = Stream.generate(() -> {
+			Task task = this.jvm.start();
+			task.connect(pool);
+			return task.await(Wait.RESULT).allocate(15).pass();
+		}).limit(3).toList();
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, true, true);
+	}
+
+	@Test
+	void theFirstTasksOfAKindTakeTurnsIfTheirInputsAreLarge() {
+		List<Task> tasks = Stream.generate(() -> receive(30)).limit(3).toList();
+		this.jvm.look(5000);
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, true, true);
+	}
+
+	@Test
 	void asManyLargeTasksGoOnAsTheirInputsSayWillFit() {
 		teachExport(15);
 		List<Task> tasks = Stream.generate(() -> receive(15).block()).limit(3).toList();

@@ -40,6 +40,9 @@ final class Fixture implements Machine {
 
 	boolean virtual;
 
+	/** What other threads have allocated since the last collection. */
+	long uncollectedBytes;
+
 	final Admission admission = Admission.builder(ResourceSampler.builder().machine(this).build()).build();
 
 	final Gate gate = gate("queue", QueueSettings.resourceConstraining());
@@ -82,6 +85,7 @@ final class Fixture implements Machine {
 	void collect(long megabytesLeft, boolean full) {
 		this.collection = new GarbageCollection((this.collection != null) ? this.collection.count() + 1 : 1,
 				megabytesLeft * MB, full);
+		this.uncollectedBytes = 0;
 		look(10);
 	}
 
@@ -111,7 +115,7 @@ final class Fixture implements Machine {
 
 	@Override
 	public long usedHeap() {
-		return (this.collection != null) ? this.collection.usedAfter() : 0;
+		return (this.collection != null) ? this.collection.usedAfter() + this.uncollectedBytes : 0;
 	}
 
 	@Override

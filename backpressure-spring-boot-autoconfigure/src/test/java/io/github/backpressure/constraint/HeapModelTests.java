@@ -42,7 +42,7 @@ class HeapModelTests {
 	}
 
 	@Test
-	void anUnknownKindRunsThreeTasksAndAfterASecondEight() {
+	void anUnknownKindRunsThreeTasksAndSoonEight() {
 		int started = fill(0);
 		assertThat(started).isEqualTo(3);
 		for (int i = 0; i < 10; i++) {
@@ -141,6 +141,16 @@ class HeapModelTests {
 			this.jvm.collect(400, false);
 		}
 		assertThat(baseMegabytes()).isEqualTo(400);
+	}
+
+	@Test
+	void whatWasAllocatedWhileNoTaskRanCountsAsBaseUntilTheNextCollection() {
+		this.jvm.collect(100, true);
+		this.jvm.uncollectedBytes = 300 * MB;
+		this.jvm.start();
+		assertThat(baseMegabytes()).isEqualTo(400);
+		this.jvm.collect(100, false);
+		assertThat(baseMegabytes()).isEqualTo(100);
 	}
 
 	@Test

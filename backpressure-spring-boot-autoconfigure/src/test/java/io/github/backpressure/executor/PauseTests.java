@@ -3,15 +3,12 @@ package io.github.backpressure.executor;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 import io.github.backpressure.Checkpoints;
-import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.constraint.Load;
@@ -34,7 +31,10 @@ class PauseTests {
 
 	private final CompletableFuture<String> ending = new CompletableFuture<>();
 
-	/** Returns an executor whose first task has declared the whole heap, and ignores interrupts. */
+	/**
+	 * Returns an executor whose first task has declared the whole heap, and ignores
+	 * interrupts.
+	 */
 	private BackpressureExecutor full() {
 		BackpressureExecutor executor = this.executors.create(
 				QueueSettings.resourceConstraining().minConcurrency(2).shutdownTimeout(Duration.ofMillis(1)),

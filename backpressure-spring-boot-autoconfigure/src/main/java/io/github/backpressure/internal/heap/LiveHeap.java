@@ -70,7 +70,7 @@ public final class LiveHeap {
 	/** Returns the bytes that tasks may take together. Light work always has some. */
 	public double room(double threshold) {
 		double base = base();
-		double least = Math.min(NOISE * this.maxHeap, (this.maxHeap - base) / 2);
+		double least = Math.min(NOISE * this.maxHeap, (this.maxHeap - base + this.unexplained) / 2);
 		return Math.max(1, Math.max(threshold * this.maxHeap - base, least));
 	}
 

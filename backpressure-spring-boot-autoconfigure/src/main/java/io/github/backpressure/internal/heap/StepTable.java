@@ -4,6 +4,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Predicts what a task allocates between a checkpoint and the next from what it has
  * allocated before, which follows the size of the rows or the response that it received.
@@ -30,14 +32,18 @@ final class StepTable {
 	 */
 	double predict(int stage, long bytesBefore) {
 		int key = key(stage, bytesBefore);
-		// The ratio of a smaller task includes more of the fixed cost, so it errs high.
-		Map.Entry<Integer, Tail> smaller = this.ratios.floorEntry(key);
-		if (smaller != null && smaller.getKey() / Long.SIZE == stage) {
-			return smaller.getValue().value() * Math.max(MIN_BYTES, bytesBefore);
+		Map.Entry<Integer, Tail> smaller = inStage(this.ratios.floorEntry(key), stage);
+		Map.Entry<Integer, Tail> larger = inStage(this.ratios.ceilingEntry(key), stage);
+		if (smaller == null) {
+			return (larger != null) ? Math.scalb(larger.getValue().value(), larger.getKey() % Long.SIZE) : Double.NaN;
 		}
-		Map.Entry<Integer, Tail> larger = this.ratios.ceilingEntry(key);
-		return (larger != null && larger.getKey() / Long.SIZE == stage)
-				? Math.scalb(larger.getValue().value(), larger.getKey() % Long.SIZE) : Double.NaN;
+		// Fixed costs can make the ratio of a small task too high or too low.
+		double ratio = Math.max(smaller.getValue().value(), (larger != null) ? larger.getValue().value() : 0);
+		return ratio * Math.max(MIN_BYTES, bytesBefore);
+	}
+
+	private static Map.@Nullable Entry<Integer, Tail> inStage(Map.@Nullable Entry<Integer, Tail> entry, int stage) {
+		return (entry != null && entry.getKey() / Long.SIZE == stage) ? entry : null;
 	}
 
 	private static int key(int stage, long bytes) {

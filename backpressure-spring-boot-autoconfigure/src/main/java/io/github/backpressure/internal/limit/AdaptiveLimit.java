@@ -28,7 +28,7 @@ public final class AdaptiveLimit {
 	private static final double MIN_STEP = Math.log(1.1);
 
 	/** Noise widens the least step, as a small one would need too large a sample. */
-	private static final double STEP_PER_VARIANCE = 0.4;
+	private static final double STEP_PER_VARIANCE = 0.35;
 
 	/**
 	 * Circling the best size takes up to so many more steps each way; further ones grow.
@@ -85,7 +85,13 @@ public final class AdaptiveLimit {
 	/** The logarithm of the last task's latency in nanoseconds, or NaN. */
 	private double logLatency = Double.NaN;
 
-	/** The moving variance of that logarithm. */
+	/** Whether the last task succeeded. */
+	private boolean succeeded = true;
+
+	/** How many tasks the variance is over. */
+	private int ended;
+
+	/** The moving variance of the logarithm of what a task adds to the throughput. */
 	private double variance;
 
 	public int size() {
@@ -134,7 +140,11 @@ public final class AdaptiveLimit {
 		// causes.
 		double log = Math.log((double) Math.max(1, latencyNanos));
 		double difference = Double.isNaN(this.logLatency) ? 0 : log - this.logLatency;
-		this.variance += (Math.min(MAX_VARIANCE, difference * difference / 2) - this.variance) / INITIAL;
+		// A failure among successes is noise in the throughput too.
+		double noise = (difference * difference + ((succeeded != this.succeeded) ? 1 : 0)) / 2;
+		this.ended = Math.min(INITIAL, this.ended + 1);
+		this.variance += (Math.min(MAX_VARIANCE, noise) - this.variance) / this.ended;
+		this.succeeded = succeeded;
 		this.logLatency = log;
 		if (own != null) {
 			own.onEnd(succeeded, now);

@@ -8,8 +8,10 @@ package io.github.backpressure.internal.limit;
  */
 public final class SampleWindow {
 
-	/** Waiting for more of the tasks to end would let heavy tails set the pace. */
-	private static final double MOST = 0.75;
+	/**
+	 * The part of the last tasks that need not end, or heavy tails would set the pace.
+	 */
+	private static final double STRAGGLERS = 0.25;
 
 	private final int capacity;
 
@@ -57,7 +59,8 @@ public final class SampleWindow {
 	}
 
 	boolean isComplete() {
-		return this.started == this.capacity && this.ended >= MOST * this.capacity;
+		return this.started == this.capacity && this.started - this.ended <= STRAGGLERS
+				* Math.min(this.capacity, this.concurrencySum / this.started);
 	}
 
 	Sample result() {

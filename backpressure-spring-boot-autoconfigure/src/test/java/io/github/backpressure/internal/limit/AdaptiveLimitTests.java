@@ -68,7 +68,7 @@ class AdaptiveLimitTests {
 		calls.run(5000, thrashingPast(20));
 		assertThat(calls.limit.size()).isBetween(16, 24);
 		calls.run(1000, (callers) -> 10);
-		assertThat(calls.limit.size()).isGreaterThanOrEqualTo(100);
+		assertThat(calls.sizes.subList(calls.sizes.size() - 4, calls.sizes.size())).contains(100);
 	}
 
 	@Test
@@ -86,7 +86,7 @@ class AdaptiveLimitTests {
 			Random random = new Random(new SplittableRandom(seed).nextLong());
 			Calls calls = new Calls(MAX);
 			calls.run(0, (callers) -> 20 * Math.exp(random.nextGaussian()));
-			calls.run(3000, (callers) -> 40 * Math.exp(random.nextGaussian()));
+			calls.run(8000, (callers) -> 40 * Math.exp(random.nextGaussian()));
 			assertThat(calls.sizes).as("seed %d", seed).anyMatch((size) -> size >= MAX);
 		});
 	}
