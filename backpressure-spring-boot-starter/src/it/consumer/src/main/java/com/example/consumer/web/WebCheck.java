@@ -22,8 +22,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 @RestController
 class WebCheck implements Check {
 
-	private final HttpClient client = HttpClient.newHttpClient();
-
 	private final Jobs jobs;
 
 	private final Environment environment;
@@ -75,7 +73,9 @@ class WebCheck implements Check {
 
 	private HttpResponse<String> get(String path, int status) throws Exception {
 		URI uri = URI.create("http://127.0.0.1:" + this.environment.getRequiredProperty("local.server.port") + path);
-		HttpResponse<String> response = this.client.send(HttpRequest.newBuilder(uri).build(),
+		// On WebFlux, a request on a reused connection sometimes gets no answer.
+		HttpClient client = HttpClient.newHttpClient();
+		HttpResponse<String> response = client.send(HttpRequest.newBuilder(uri).build(),
 				HttpResponse.BodyHandlers.ofString());
 		assertThat(response.statusCode()).as("%s answered %s", path, response.body()).isEqualTo(status);
 		return response;
