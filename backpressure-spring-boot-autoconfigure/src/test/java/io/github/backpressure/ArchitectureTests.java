@@ -31,7 +31,7 @@ class ArchitectureTests {
 			Map.entry("kafka", List.of("pressure", "channel")), Map.entry("async", List.of("executor")),
 			Map.entry("replay", List.of("constraint")), Map.entry("executor", List.of("dispatch")),
 			Map.entry("channel", List.of("dispatch")), Map.entry("queue", List.of("constraint")),
-			Map.entry("dispatch", List.of("constraint")),
+			Map.entry("dispatch", List.of("internal.engine")), Map.entry("internal.engine", List.of("constraint")),
 			Map.entry("constraint", List.of("internal.heap", "internal.limit")),
 			Map.entry("internal.heap", List.of("resource")), Map.entry("internal.limit", List.of()),
 			Map.entry("resource", List.of("internal")), Map.entry("internal", List.of("internal.checkpoint")));

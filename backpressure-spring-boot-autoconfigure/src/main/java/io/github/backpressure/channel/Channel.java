@@ -4,7 +4,7 @@ import io.github.backpressure.ManagedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bounded line of items with one consumer. Every send that returns a receipt ends in
+ * A bounded queue of items with one consumer. Every send that returns a receipt ends in
  * exactly one {@link Completion}.
  *
  * @param <T> the type of the items

@@ -64,7 +64,7 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 	 */
 	@Override
 	public ChannelBuilder<T, R> settings(QueueSettings settings) {
-		Ownership.requireSuitable(settings);
+		ChannelEntryOwner.requireSuitable(settings);
 		return super.settings(settings);
 	}
 
@@ -74,7 +74,7 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 	}
 
 	/**
-	 * Merges an item into the waiting one of its key, which keeps its place in line. A
+	 * Merges an item into the waiting one of its key, which keeps its place in queue. A
 	 * merge needs no slot. Nothing merges into an item that has started, and a key never
 	 * runs twice at once.
 	 * @param key gives an item's key
@@ -168,25 +168,25 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 	 * @throws IllegalStateException if policies contradict each other
 	 */
 	public <V extends R> Channel<T, V> build(Handler<T, V> handler) {
-		return register(new DefaultChannel<>(route(Objects.requireNonNull(handler, "handler"))));
+		return register(new DefaultChannel<>(context(Objects.requireNonNull(handler, "handler"))));
 	}
 
 	/** As {@link #build}, for a channel whose owner pulls the items. */
 	public <V extends R> Receiver<T, V> buildReceiver() {
-		return register(new DefaultReceiver<>(this.<V>route(null)));
+		return register(new DefaultReceiver<>(this.<V>context(null)));
 	}
 
 	@SuppressWarnings("unchecked") // A completion only hands its result out.
-	private <V extends R> Route<T, V> route(@Nullable Handler<T, V> handler) {
+	private <V extends R> ChannelContext<T, V> context(@Nullable Handler<T, V> handler) {
 		refuseContradictions();
 		boolean ruled = this.staleWhen != null || this.supersedes != null;
 		Policy<T> policy = new Policy<>((this.coalesceKey != null) ? this.coalesceKey : this.serialKey, this.merge,
 				this.identity, this.revision,
 				Objects.requireNonNullElse(this.freshness, ruled ? Freshness.CUSTOM : Freshness.KEEP_ALL),
 				this.staleWhen, this.supersedes, this.retry);
-		Reporter<T, V> reporter = new Reporter<>(this.name, (Consumer<Completion<T, V>>) this.callback);
-		return new Route<>(policy, handler, reporter,
-				newDispatcher(new Ownership(handler == null, policy.freshness(), reporter)));
+		CompletionReporter<T, V> reporter = new CompletionReporter<>(this.name, (Consumer<Completion<T, V>>) this.callback);
+		return new ChannelContext<>(policy, handler, reporter,
+				newDispatcher(new ChannelEntryOwner(handler == null, policy.freshness(), reporter)));
 	}
 
 	private <C extends Channel<?, ?>> C register(C channel) {

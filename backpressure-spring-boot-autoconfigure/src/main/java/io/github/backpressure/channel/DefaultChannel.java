@@ -6,8 +6,8 @@ import java.util.Objects;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
-import io.github.backpressure.dispatch.Dispatcher;
 import io.github.backpressure.dispatch.JointShutdown;
+import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
 /** The sender's side of a channel. */
@@ -19,16 +19,16 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 	 * refused; if another sender has got there meanwhile, it gives the slot back.
 	 */
 
-	final Route<T, R> route;
+	final ChannelContext<T, R> context;
 
 	private final Policy<T> policy;
 
 	private final Dispatcher engine;
 
-	DefaultChannel(Route<T, R> route) {
-		this.route = route;
-		this.policy = route.policy;
-		this.engine = route.engine;
+	DefaultChannel(ChannelContext<T, R> context) {
+		this.context = context;
+		this.policy = context.policy;
+		this.engine = context.engine;
 	}
 
 	@Override
@@ -46,25 +46,25 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 		Object key = this.policy.keyOf(item);
 		Object identity = this.policy.identityOf(item);
 		long revision = this.policy.revisionOf(item);
-		Ending<T, R> ending = this.engine.parcels().isOpen() ? endWithoutSlot(item, key, identity, revision) : null;
+		Ending<T, R> ending = this.engine.entries().isOpen() ? endWithoutSlot(item, key, identity, revision) : null;
 		if (ending != null) {
-			this.engine.parcels().countSlotless(ending.countedAs());
-			return end(this.engine.parcels().nextNumber(), item, revision, ending);
+			this.engine.entries().countSlotless(ending.countedAs());
+			return end(this.engine.entries().nextNumber(), item, revision, ending);
 		}
-		Letter<T, R> letter = new Letter<>(this.route, item, revision, key, identity);
-		RefusalReason reason = this.engine.parcels().offer(letter, mayWait);
+		Message<T, R> message = new Message<>(this.context, item, revision, key, identity);
+		RefusalReason reason = this.engine.entries().offer(message, mayWait);
 		if (reason != null) {
-			return end(letter.id(), item, revision, (reason == RefusalReason.DROPPED)
+			return end(message.id(), item, revision, (reason == RefusalReason.DROPPED)
 					? new Ending.Discarded<>(Outcome.DROPPED) : new Ending.Rejected<>(reason));
 		}
-		if (letter.diversion != null) {
-			return end(letter.id(), item, revision, letter.diversion);
+		if (message.diversion != null) {
+			return end(message.id(), item, revision, message.diversion);
 		}
 		if (key != null && this.policy.isLatestState()) {
-			// The key's line may have begun since the first look.
-			overtake(letter.line, revision);
+			// The key's queue may have begun since the first look.
+			overtake(message.keyQueue, revision);
 		}
-		return letter;
+		return message;
 	}
 
 	private @Nullable Ending<T, R> endWithoutSlot(T item, @Nullable Object key, @Nullable Object identity,
@@ -73,11 +73,11 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 			return new Ending.Discarded<>(Outcome.STALE);
 		}
 		if (identity != null) {
-			Letter<T, R> original = this.route.identities.find(identity);
+			Message<T, R> original = this.context.identities.find(identity);
 			return (original != null) ? new Ending.Duplicate<>(original) : null;
 		}
-		Line<T, R> line = (key != null && this.policy.merge() != null) ? this.route.lines.find(key) : null;
-		Letter<T, R> last = (line != null) ? line.last() : null;
+		KeyQueue<T, R> keyQueue = (key != null && this.policy.merge() != null) ? this.context.keyQueues.find(key) : null;
+		Message<T, R> last = (keyQueue != null) ? keyQueue.last() : null;
 		return (last != null && last.absorb(item)) ? new Ending.Coalesced<>(last) : null;
 	}
 
@@ -85,26 +85,26 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 	 * Discards what the revision overtakes, which makes room; false if it is old itself.
 	 */
 	private boolean makeNewest(@Nullable Object key, long revision) {
-		Line<T, R> line = (key != null) ? this.route.lines.find(key) : null;
-		if (revision < this.route.revisions.newest() || (line != null && revision < line.newestRevision())) {
+		KeyQueue<T, R> keyQueue = (key != null) ? this.context.keyQueues.find(key) : null;
+		if (revision < this.context.revisions.newest() || (keyQueue != null && revision < keyQueue.newestRevision())) {
 			return false;
 		}
 		if (key == null) {
 			publish(revision);
 		}
-		overtake(line, revision);
+		overtake(keyQueue, revision);
 		return true;
 	}
 
-	private void overtake(@Nullable Line<T, R> line, long revision) {
-		if (line != null) {
-			line.advance(revision).forEach(Letter::discardAsStale);
+	private void overtake(@Nullable KeyQueue<T, R> keyQueue, long revision) {
+		if (keyQueue != null) {
+			keyQueue.advance(revision).forEach(Message::discardAsStale);
 		}
 	}
 
 	private Receipt<T, R> end(long id, T item, long revision, Ending<T, R> ending) {
 		Completion<T, R> completion = new Completion<>(id, item, revision, 0, 0, 0, ending);
-		this.route.reporter.report(completion);
+		this.context.reporter.report(completion);
 		return new EndedReceipt<>(statusOf(ending), completion, this.engine);
 	}
 
@@ -122,8 +122,8 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 
 	@Override
 	public void publish(long revision) {
-		if (this.policy.isLatestState() && this.route.revisions.advance(revision)) {
-			this.engine.parcels().withdrawAll((parcel) -> ((Letter<?, ?>) parcel).revision() < revision, Outcome.STALE);
+		if (this.policy.isLatestState() && this.context.revisions.advance(revision)) {
+			this.engine.entries().withdrawAll((entry) -> ((Message<?, ?>) entry).revision() < revision, Outcome.STALE);
 		}
 	}
 

@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.dispatch.Parcel;
+import io.github.backpressure.internal.engine.ChannelEntry;
 import org.jspecify.annotations.Nullable;
 
 /** A channel whose attempts are made by the threads that pull from it. */
 final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChannel<T, R> implements Receiver<T, R> {
 
-	DefaultReceiver(Route<T, R> route) {
-		super(route);
+	DefaultReceiver(ChannelContext<T, R> context) {
+		super(context);
 	}
 
 	@Override
@@ -33,23 +33,23 @@ final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChanne
 		}
 		long timeoutNanos = Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
 		long start = System.nanoTime();
-		List<Run<T, R>> runs = new ArrayList<>();
+		List<DefaultDelivery<T, R>> runs = new ArrayList<>();
 		boolean pulled = true;
 		// All that was pulled may have been stale.
 		while (pulled && runs.isEmpty()) {
 			long left = timeoutNanos - (System.nanoTime() - start);
-			pulled = this.route.engine.parcels()
-				.pull(max, Math.max(0, left), (parcels) -> handle(parcels, runs, handler));
+			pulled = this.context.engine.entries()
+				.pull(max, Math.max(0, left), (entries) -> handle(entries, runs, handler));
 		}
 		return runs.size();
 	}
 
-	@SuppressWarnings("unchecked") // The engine holds only this channel's letters.
-	private void handle(List<Parcel<?>> parcels, List<Run<T, R>> runs, BatchHandler<T, R> handler) {
+	@SuppressWarnings("unchecked") // The engine holds only this channel's messages.
+	private void handle(List<ChannelEntry<?>> entries, List<DefaultDelivery<T, R>> runs, BatchHandler<T, R> handler) {
 		Throwable failure = null;
 		try {
-			for (Parcel<?> parcel : parcels) {
-				Run<T, R> run = ((Letter<T, R>) parcel).begin();
+			for (ChannelEntry<?> entry : entries) {
+				DefaultDelivery<T, R> run = ((Message<T, R>) entry).begin();
 				if (run.start()) {
 					runs.add(run);
 				}
@@ -61,7 +61,7 @@ final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChanne
 		catch (Throwable ex) {
 			failure = ex;
 		}
-		for (Run<T, R> run : runs) {
+		for (DefaultDelivery<T, R> run : runs) {
 			run.stop(failure);
 		}
 		if (failure instanceof InterruptedException) {
@@ -72,7 +72,7 @@ final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChanne
 
 	@Override
 	public boolean isFinished() {
-		return this.route.engine.parcels().isExhausted();
+		return this.context.engine.entries().isExhausted();
 	}
 
 }

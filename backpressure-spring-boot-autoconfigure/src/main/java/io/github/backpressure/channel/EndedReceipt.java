@@ -3,7 +3,7 @@ package io.github.backpressure.channel;
 import java.util.concurrent.CompletableFuture;
 
 import io.github.backpressure.RefusalReason;
-import io.github.backpressure.dispatch.Dispatcher;
+import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
 /** The receipt of a send that ended at once, and holds no slot. */
@@ -28,7 +28,7 @@ record EndedReceipt<T, R extends @Nullable Object>(SendStatus status, Completion
 	@Override
 	public Receipt<T, R> orThrow() {
 		if (this.status.isRefused()) {
-			throw this.engine.parcels()
+			throw this.engine.entries()
 				.exceptionFor((this.ended.outcome() instanceof Ending.Rejected<T, R> rejected) ? rejected.reason()
 						: RefusalReason.DROPPED);
 		}

@@ -2,7 +2,7 @@ package io.github.backpressure.channel;
 
 import java.time.Duration;
 
-import io.github.backpressure.dispatch.Verdict;
+import io.github.backpressure.internal.engine.RunResult;
 
 /**
  * The decision on a failed attempt. An item keeps its slot while it waits for the next.
@@ -11,12 +11,12 @@ public final class Retry {
 
 	private static final Duration LONGEST = Duration.ofDays(365);
 
-	private static final Retry NEVER = new Retry(Verdict.FAILED);
+	private static final Retry NEVER = new Retry(RunResult.FAILED);
 
-	final Verdict verdict;
+	final RunResult runResult;
 
-	private Retry(Verdict verdict) {
-		this.verdict = verdict;
+	private Retry(RunResult runResult) {
+		this.runResult = runResult;
 	}
 
 	/** The item fails. */
@@ -42,7 +42,7 @@ public final class Retry {
 		if (delay.isNegative() || delay.compareTo(LONGEST) > 0) {
 			throw new IllegalArgumentException("A retry's delay must be from zero to 365 days, but is " + delay);
 		}
-		return new Retry(new Verdict(null, delay.toNanos(), first));
+		return new Retry(new RunResult(null, delay.toNanos(), first));
 	}
 
 }

@@ -37,7 +37,7 @@ public final class ConstraintStrategies {
 	 */
 	public static ConstraintStrategyFactory allOf(ConstraintStrategyFactory... factories) {
 		List<ConstraintStrategyFactory> parts = List.of(factories);
-		return (context) -> new FusedStrategy(context.queueName(),
+		return (context) -> new GuardedStrategy(context.queueName(),
 				parts.stream().map((part) -> part.create(context)).toList());
 	}
 

@@ -18,7 +18,7 @@ import io.github.backpressure.Hold;
 import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSettings;
-import io.github.backpressure.internal.SparingLog;
+import io.github.backpressure.internal.RateLimitedLogger;
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.heap.HeapRefresher;
 import io.github.backpressure.internal.heap.PayloadGuard;
@@ -51,17 +51,17 @@ public final class Gate {
 
 	private final String strategyName;
 
-	private final FusedStrategy strategy;
+	private final GuardedStrategy strategy;
 
 	private final Kinds kinds;
 
-	private final Fuse predictorFuse;
+	private final PluginGuard predictorGuard;
 
 	private final Object turn = new Object();
 
-	private final SparingLog trackerFailures = SparingLog.once(Gate.class);
+	private final RateLimitedLogger trackerFailures = RateLimitedLogger.once(Gate.class);
 
-	private final SparingLog failuresAfterPauses = SparingLog.once(Gate.class);
+	private final RateLimitedLogger failuresAfterPauses = RateLimitedLogger.once(Gate.class);
 
 	private final Holds holds = new Holds();
 
@@ -85,9 +85,9 @@ public final class Gate {
 		this.budget = admission.budget;
 		this.queue = new GatedQueue(queueName);
 		this.strategyName = strategyName;
-		this.strategy = new FusedStrategy(queueName, Collections.singletonList(strategy));
+		this.strategy = new GuardedStrategy(queueName, Collections.singletonList(strategy));
 		this.kinds = admission.kinds(queueName);
-		this.predictorFuse = new Fuse("The load predictor of queue '" + queueName + "'", false);
+		this.predictorGuard = new PluginGuard("The load predictor of queue '" + queueName + "'", false);
 		this.recorder = new Recorder(queueName, admission.machine);
 		this.refresher = new HeapRefresher(admission.machine);
 		this.payloads = new PayloadGuard(admission.machine, this.budget::heldByTasks);
@@ -158,12 +158,12 @@ public final class Gate {
 		return task;
 	}
 
-	@SuppressWarnings("ReferenceEquality") // The default needs no fuse.
+	@SuppressWarnings("ReferenceEquality") // The default needs no guard.
 	private Permit track(TaskProfile profile) {
 		Kind kind = this.kinds.get(profile.kind(), this.admission.nanoTime());
 		LoadPredictor predictor = this.admission.predictor;
 		Load load = (predictor == LoadPredictor.DECLARED) ? null
-				: this.predictorFuse.call(() -> predictor.predict(profile, kind.learned()));
+				: this.predictorGuard.call(() -> predictor.predict(profile, kind.learned()));
 		load = (load != null) ? load : LoadPredictor.DECLARED.predict(profile, Load.NONE);
 		return new Permit(this.queue, profile, kind, load, this.admission.machine.currentThread());
 	}

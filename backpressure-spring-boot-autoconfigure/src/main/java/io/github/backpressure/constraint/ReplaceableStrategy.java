@@ -6,22 +6,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A strategy that can be exchanged while its queue runs. Each part of the current one
- * keeps a {@link Fuse} of its own. It is public for the library's other packages.
+ * keeps a {@link PluginGuard} of its own. It is public for the library's other packages.
  */
 public final class ReplaceableStrategy implements ConstraintStrategy {
 
 	private final String queueName;
 
-	private volatile FusedStrategy current;
+	private volatile GuardedStrategy current;
 
 	public ReplaceableStrategy(String queueName, ConstraintStrategy initial) {
 		this.queueName = queueName;
-		this.current = new FusedStrategy(queueName, Collections.singletonList(initial));
+		this.current = new GuardedStrategy(queueName, Collections.singletonList(initial));
 	}
 
 	/** Has the given strategy make all later judgements. */
 	public void replaceWith(ConstraintStrategy strategy) {
-		this.current = new FusedStrategy(this.queueName, Collections.singletonList(strategy));
+		this.current = new GuardedStrategy(this.queueName, Collections.singletonList(strategy));
 	}
 
 	@Override

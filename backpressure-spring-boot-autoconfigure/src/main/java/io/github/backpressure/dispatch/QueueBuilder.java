@@ -13,6 +13,9 @@ import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.internal.engine.Dispatcher;
+import io.github.backpressure.internal.engine.EntryOwner;
+import io.github.backpressure.internal.engine.WorkerThreads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,7 +95,7 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 	}
 
 	/** Builds the engine for the given owner's parcels. */
-	protected final Dispatcher newDispatcher(@Nullable ParcelOwner owner) {
+	protected final Dispatcher newDispatcher(@Nullable EntryOwner owner) {
 		Admission admission = this.admission;
 		Gate gate = null;
 		if (this.settings.type() == QueueType.RESOURCE_CONSTRAINING) {

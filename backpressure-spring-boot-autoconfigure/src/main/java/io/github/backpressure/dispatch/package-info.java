@@ -1,9 +1,6 @@
 /**
- * The engine under executors and channels: capacity, order, workers, counts and shutdown.
- * It knows nothing of keys or merging. May use {@code constraint}.
- * <p>
- * Applications need only {@link io.github.backpressure.dispatch.JointShutdown}; the other
- * public types are here for the sibling packages.
+ * What executors and channels share: the base of their builders, and the shutdown of
+ * several together. May use {@code internal.engine}.
  */
 @NullMarked
 package io.github.backpressure.dispatch;

@@ -17,9 +17,9 @@ import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.Refusal;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.dispatch.Dispatcher;
 import io.github.backpressure.dispatch.JointShutdown;
 import io.github.backpressure.dispatch.QueueBuilder;
+import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,7 +4,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.dispatch.Dispatcher;
+import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
 /**

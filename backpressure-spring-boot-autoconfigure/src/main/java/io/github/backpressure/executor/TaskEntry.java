@@ -7,8 +7,8 @@ import java.util.concurrent.FutureTask;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.dispatch.Dispatcher;
-import io.github.backpressure.dispatch.Entry;
+import io.github.backpressure.internal.engine.Dispatcher;
+import io.github.backpressure.internal.engine.Entry;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -28,9 +28,9 @@ final class Failures {
 
 	private static final Log logger = LogFactory.getLog(Failures.class);
 
-	private final Map<Delivery, Throwable> waiting = new TreeMap<>(Delivery.POLL_ORDER);
+	private final Map<PendingRecord, Throwable> waiting = new TreeMap<>(PendingRecord.POLL_ORDER);
 
-	private final Map<Lane, Delivery> retrying = new HashMap<>();
+	private final Map<PartitionOffsets, PendingRecord> retrying = new HashMap<>();
 
 	private final Tie tie;
 
@@ -41,8 +41,8 @@ final class Failures {
 		this.consumer = consumer;
 	}
 
-	void add(Delivery delivery, Throwable failure) {
-		this.waiting.put(delivery, failure);
+	void add(PendingRecord pending, Throwable failure) {
+		this.waiting.put(pending, failure);
 	}
 
 	boolean isEmpty() {
@@ -50,28 +50,28 @@ final class Failures {
 	}
 
 	/** Lets the next failure of the partition have its turn. */
-	void finished(Delivery delivery) {
-		this.retrying.remove(delivery.lane(), delivery);
+	void finished(PendingRecord pending) {
+		this.retrying.remove(pending.offsets(), pending);
 	}
 
 	void forgetRevoked() {
-		this.waiting.keySet().removeIf((delivery) -> delivery.lane().isRevoked());
-		this.retrying.keySet().removeIf(Lane::isRevoked);
+		this.waiting.keySet().removeIf((pending) -> pending.offsets().isRevoked());
+		this.retrying.keySet().removeIf(PartitionOffsets::isRevoked);
 	}
 
 	/** Handles the failures whose turn it is, and returns the records to try again. */
-	List<Delivery> handle() {
-		List<Delivery> retries = new ArrayList<>();
-		for (Delivery delivery : List.copyOf(this.waiting.keySet())) {
-			if (!this.retrying.computeIfAbsent(delivery.lane(), (lane) -> delivery).equals(delivery)) {
+	List<PendingRecord> handle() {
+		List<PendingRecord> retries = new ArrayList<>();
+		for (PendingRecord pending : List.copyOf(this.waiting.keySet())) {
+			if (!this.retrying.computeIfAbsent(pending.offsets(), (offsets) -> pending).equals(pending)) {
 				continue;
 			}
-			if (recover(delivery.record(), Objects.requireNonNull(this.waiting.remove(delivery)))) {
-				finished(delivery);
-				delivery.lane().finish(delivery.sequence());
+			if (recover(pending.record(), Objects.requireNonNull(this.waiting.remove(pending)))) {
+				finished(pending);
+				pending.offsets().finish(pending.sequence());
 			}
 			else {
-				retries.add(delivery);
+				retries.add(pending);
 			}
 		}
 		return retries;

@@ -15,7 +15,7 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Stands between the adapter and the listener method, the one place where the method's
- * future can be seen, and gives it to the {@link Attempt}.
+ * future can be seen, and gives it to the {@link ListenerCall}.
  */
 final class FutureTap extends HandlerAdapter {
 
@@ -32,34 +32,34 @@ final class FutureTap extends HandlerAdapter {
 
 	@Override
 	public @Nullable Object invoke(Message<?> message, @Nullable Object... arguments) throws Exception {
-		Attempt attempt = Arrays.stream(arguments)
-			.filter(Attempt.class::isInstance)
-			.map(Attempt.class::cast)
+		ListenerCall call = Arrays.stream(arguments)
+			.filter(ListenerCall.class::isInstance)
+			.map(ListenerCall.class::cast)
 			.findFirst()
 			.orElseThrow();
 		try {
-			return follow(this.target.invoke(message, arguments), attempt);
+			return follow(this.target.invoke(message, arguments), call);
 		}
 		catch (Exception ex) {
 			if (Refusal.find(ex).isEmpty()) {
 				throw ex;
 			}
 			// Kept from the listener's own error handler, which might swallow it.
-			attempt.end(ex);
+			call.end(ex);
 			return null;
 		}
 	}
 
 	@SuppressWarnings("FutureReturnValueIgnored") // The adapter looks at its type.
-	private static @Nullable Object follow(@Nullable Object result, Attempt attempt) {
+	private static @Nullable Object follow(@Nullable Object result, ListenerCall call) {
 		if (result instanceof InvocationResult wrapper) {
-			return new InvocationResult(follow(wrapper.result(), attempt), wrapper.sendTo(),
+			return new InvocationResult(follow(wrapper.result(), call), wrapper.sendTo(),
 					wrapper.messageReturnType());
 		}
 		if (REACTOR_PRESENT && result instanceof Mono<?> mono) {
-			return attempt.follow(mono.toFuture());
+			return call.follow(mono.toFuture());
 		}
-		return (result instanceof CompletableFuture<?> future) ? attempt.follow(future) : result;
+		return (result instanceof CompletableFuture<?> future) ? call.follow(future) : result;
 	}
 
 	@Override

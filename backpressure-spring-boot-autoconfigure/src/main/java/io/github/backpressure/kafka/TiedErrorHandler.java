@@ -11,7 +11,7 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 
 /**
  * Gives a record that fails before the listener, as in deserialization, its place in the
- * {@link Feed}. Left to itself, the container would commit it once recovered, and with it
+ * {@link RecordDispatcher}. Left to itself, the container would commit it once recovered, and with it
  * all unfinished work before it.
  */
 final class TiedErrorHandler implements CommonErrorHandler {
@@ -26,10 +26,10 @@ final class TiedErrorHandler implements CommonErrorHandler {
 	}
 
 	@Override
-	@SuppressWarnings("unchecked") // The feed never looks at a key or a value.
+	@SuppressWarnings("unchecked") // The dispatcher never looks at a key or a value.
 	public boolean handleOne(Exception failure, ConsumerRecord<?, ?> record, Consumer<?, ?> consumer,
 			MessageListenerContainer container) {
-		this.listener.feed(consumer).accept((ConsumerRecord<Object, Object>) record, null, failure);
+		this.listener.dispatcher(consumer).accept((ConsumerRecord<Object, Object>) record, null, failure);
 		return true;
 	}
 

@@ -17,13 +17,13 @@ import org.springframework.kafka.listener.ConsumerSeekAware;
 import org.springframework.kafka.listener.RecordInterceptor;
 import org.springframework.kafka.support.Acknowledgment;
 
-/** Takes a container's callbacks to the {@link Feed} of the consumer that makes them. */
+/** Takes a container's callbacks to the {@link RecordDispatcher} of the consumer that makes them. */
 final class TiedListener implements AcknowledgingConsumerAwareMessageListener<Object, Object>,
 		RecordInterceptor<Object, Object>, ConsumerSeekAware {
 
 	private static final Log logger = LogFactory.getLog(TiedListener.class);
 
-	private final Map<Thread, Feed> feeds = new ConcurrentHashMap<>();
+	private final Map<Thread, RecordDispatcher> dispatchers = new ConcurrentHashMap<>();
 
 	private final Tie tie;
 
@@ -34,14 +34,14 @@ final class TiedListener implements AcknowledgingConsumerAwareMessageListener<Ob
 		this.seekAware = (ConsumerSeekAware) tie.listener();
 	}
 
-	Feed feed(Consumer<?, ?> consumer) {
-		return this.feeds.computeIfAbsent(Thread.currentThread(), (thread) -> new Feed(this.tie, consumer));
+	RecordDispatcher dispatcher(Consumer<?, ?> consumer) {
+		return this.dispatchers.computeIfAbsent(Thread.currentThread(), (thread) -> new RecordDispatcher(this.tie, consumer));
 	}
 
 	@Override
 	public void onMessage(ConsumerRecord<Object, Object> record, @Nullable Acknowledgment acknowledgment,
 			@Nullable Consumer<?, ?> consumer) {
-		feed(Objects.requireNonNull(consumer)).accept(record, acknowledgment, null);
+		dispatcher(Objects.requireNonNull(consumer)).accept(record, acknowledgment, null);
 	}
 
 	@Override
@@ -54,7 +54,7 @@ final class TiedListener implements AcknowledgingConsumerAwareMessageListener<Ob
 	@Override
 	public void clearThreadState(Consumer<?, ?> consumer) {
 		try {
-			feed(consumer).afterPoll();
+			dispatcher(consumer).afterPoll();
 		}
 		catch (RuntimeException ex) {
 			// The container calls this from a finally block, where a throw would end it.
@@ -64,16 +64,16 @@ final class TiedListener implements AcknowledgingConsumerAwareMessageListener<Ob
 
 	@Override
 	public void onPartitionsRevoked(@Nullable Collection<TopicPartition> partitions) {
-		Feed feed = this.feeds.get(Thread.currentThread());
-		if (feed != null && partitions != null) {
-			feed.revoke(partitions);
+		RecordDispatcher dispatcher = this.dispatchers.get(Thread.currentThread());
+		if (dispatcher != null && partitions != null) {
+			dispatcher.revoke(partitions);
 		}
 		this.seekAware.onPartitionsRevoked(partitions);
 	}
 
 	@Override
 	public void unregisterSeekCallback() {
-		this.feeds.remove(Thread.currentThread());
+		this.dispatchers.remove(Thread.currentThread());
 		this.seekAware.unregisterSeekCallback();
 	}
 

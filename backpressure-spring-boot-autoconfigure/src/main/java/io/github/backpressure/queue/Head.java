@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.internal.SparingLog;
+import io.github.backpressure.internal.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at a delegate's head and removes it in one step, which no queue offers. */
@@ -25,7 +25,7 @@ final class Head<T> {
 
 	private final ReentrantLock lock = new ReentrantLock();
 
-	private final SparingLog failures = SparingLog.once(Head.class);
+	private final RateLimitedLogger failures = RateLimitedLogger.once(Head.class);
 
 	private final String queueName;
 
@@ -45,8 +45,8 @@ final class Head<T> {
 	}
 
 	/** Returns the head if it is tiny, as the item that began the turn was. */
-	@Nullable T pollIfTiny(Turn turn) {
-		return pollIf((head) -> isTiny(head, turn));
+	@Nullable T pollIfTiny(PermitScope scope) {
+		return pollIf((head) -> isTiny(head, scope));
 	}
 
 	private @Nullable T pollIf(Predicate<T> covered) {
@@ -76,13 +76,13 @@ final class Head<T> {
 		return this.gate.exempts(profileOf(item));
 	}
 
-	private boolean isTiny(T item, Turn turn) {
+	private boolean isTiny(T item, PermitScope scope) {
 		TaskProfile profile = profileOf(item);
-		if (profile != turn.tiny) {
+		if (profile != scope.tiny) {
 			if (!this.gate.exempts(profile)) {
 				return false;
 			}
-			turn.tiny = profile;
+			scope.tiny = profile;
 		}
 		return true;
 	}

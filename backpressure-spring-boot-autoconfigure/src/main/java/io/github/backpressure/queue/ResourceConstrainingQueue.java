@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
 
-	final Outlet<T> outlet;
+	final GatedPoller<T> poller;
 
 	private final BlockingQueue<T> delegate;
 
@@ -56,8 +56,8 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 		this.delegate = delegate;
 		this.gate = admission.gate(name, settings, builder.strategyName, builder.strategy);
 		this.limits = new Limits(settings, this.gate, sampler);
-		this.outlet = new Outlet<>(name, delegate, this.gate);
-		sampler.addListener(new SampleListener(sampler, this.outlet));
+		this.poller = new GatedPoller<>(name, delegate, this.gate);
+		sampler.addListener(new SampleListener(sampler, this.poller));
 	}
 
 	/** Returns an unbounded FIFO queue that keeps CPU under 0.9 and heap under 0.8. */
@@ -83,34 +83,34 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	@Override
 	public void put(T item) throws InterruptedException {
 		this.delegate.put(noted(item));
-		this.outlet.lookout.signalInsertion();
+		this.poller.signal.signalInsertion();
 	}
 
 	private T noted(T item) {
-		this.outlet.head.uniformity.note(Objects.requireNonNull(item, "item"));
+		this.poller.head.uniformity.note(Objects.requireNonNull(item, "item"));
 		return item;
 	}
 
 	private boolean signalIf(boolean inserted) {
 		if (inserted) {
-			this.outlet.lookout.signalInsertion();
+			this.poller.signal.signalInsertion();
 		}
 		return inserted;
 	}
 
 	@Override
 	public T take() throws InterruptedException {
-		return Objects.requireNonNull(this.outlet.poll(Lookout.FOREVER));
+		return Objects.requireNonNull(this.poller.poll(ConsumerSignal.FOREVER));
 	}
 
 	@Override
 	public @Nullable T poll(long timeout, TimeUnit unit) throws InterruptedException {
-		return this.outlet.poll(unit.toNanos(timeout));
+		return this.poller.poll(unit.toNanos(timeout));
 	}
 
 	@Override
 	public @Nullable T poll() {
-		return this.outlet.poll();
+		return this.poller.poll();
 	}
 
 	@Override
@@ -133,7 +133,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 		int drained = 0;
 		try {
 			for (T item; drained < limit && (item = poll()) != null; drained++) {
-				this.outlet.disregard();
+				this.poller.disregard();
 				target.add(item);
 			}
 		}
@@ -148,7 +148,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	 * needs this only if it lives on and does not ask for the next item at once.
 	 */
 	public void finish() {
-		this.outlet.finish();
+		this.poller.finish();
 	}
 
 	/** Returns what keeps the head from the consumers that ask for it, if anything. */
@@ -172,7 +172,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	 */
 	public void setThresholds(Map<String, Double> thresholds) {
 		this.limits.setThresholds(thresholds);
-		this.outlet.reconsider();
+		this.poller.reconsider();
 	}
 
 	/** Returns how many items may always run, whatever the load. */
@@ -183,7 +183,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	/** Sets how many items may always run, whatever the load. */
 	public void setMinConcurrency(int minConcurrency) {
 		this.limits.setMinConcurrency(minConcurrency);
-		this.outlet.reconsider();
+		this.poller.reconsider();
 	}
 
 	@Override
@@ -251,8 +251,8 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	@Override
 	public boolean remove(@Nullable Object item) {
-		boolean removed = this.outlet.head.remove(() -> this.delegate.remove(item));
-		this.outlet.wakeIfWork();
+		boolean removed = this.poller.head.remove(() -> this.delegate.remove(item));
+		this.poller.wakeIfWork();
 		return removed;
 	}
 
@@ -262,11 +262,11 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	}
 
 	private void removeUngated(Runnable removal) {
-		this.outlet.head.remove(() -> {
+		this.poller.head.remove(() -> {
 			removal.run();
 			return true;
 		});
-		this.outlet.wakeIfWork();
+		this.poller.wakeIfWork();
 	}
 
 	/** Builds a {@link ResourceConstrainingQueue}. */

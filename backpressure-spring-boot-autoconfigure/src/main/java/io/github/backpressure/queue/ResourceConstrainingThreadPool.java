@@ -32,7 +32,7 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	 */
 	private static final ThreadLocal<TaskProfile> LAST_PROFILE = new ThreadLocal<>();
 
-	private final Outlet<Runnable> outlet;
+	private final GatedPoller<Runnable> poller;
 
 	/**
 	 * Creates a pool.
@@ -41,7 +41,7 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	 */
 	public ResourceConstrainingThreadPool(int threads, ResourceConstrainingQueue<Runnable> queue) {
 		super(checked(threads), threads, 1, TimeUnit.MINUTES, queue);
-		this.outlet = queue.outlet;
+		this.poller = queue.poller;
 		allowCoreThreadTimeOut(true);
 	}
 
@@ -97,7 +97,7 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	@Override
 	protected void beforeExecute(Thread worker, Runnable task) {
 		if (task instanceof Future<?> future && future.isCancelled()) {
-			this.outlet.disregard();
+			this.poller.disregard();
 		}
 		try {
 			// Workers retire while the gate is shut, and are needed again when it opens.
@@ -113,10 +113,10 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	@Override
 	protected void afterExecute(Runnable task, @Nullable Throwable failure) {
 		if (failure != null || isShutdown()) {
-			this.outlet.finish();
+			this.poller.finish();
 		}
 		else {
-			this.outlet.finishUnlessInRun();
+			this.poller.finishUnlessInRun();
 		}
 	}
 

@@ -12,22 +12,22 @@ final class SampleListener implements Runnable {
 
 	private final ResourceSampler sampler;
 
-	private final WeakReference<Outlet<?>> outlet;
+	private final WeakReference<GatedPoller<?>> poller;
 
 	private final Permits permits;
 
-	SampleListener(ResourceSampler sampler, Outlet<?> outlet) {
+	SampleListener(ResourceSampler sampler, GatedPoller<?> poller) {
 		this.sampler = sampler;
-		this.outlet = new WeakReference<>(outlet);
-		this.permits = outlet.permits;
+		this.poller = new WeakReference<>(poller);
+		this.permits = poller.permits;
 	}
 
 	@Override
 	public void run() {
-		Outlet<?> outlet = this.outlet.get();
-		if (outlet != null) {
+		GatedPoller<?> poller = this.poller.get();
+		if (poller != null) {
 			this.permits.reclaimFromDead();
-			outlet.reconsider();
+			poller.reconsider();
 		}
 		else {
 			this.permits.reclaimAll();

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-import io.github.backpressure.internal.SparingLog;
+import io.github.backpressure.internal.RateLimitedLogger;
 
 /**
  * The monitors that every sampler has, as far as the system has figures for them. They
@@ -32,7 +32,7 @@ final class BuiltInMonitors {
 
 	private final List<ResourceMonitor> monitors;
 
-	private final SparingLog failures = SparingLog.once(ResourceSampler.class);
+	private final RateLimitedLogger failures = RateLimitedLogger.once(ResourceSampler.class);
 
 	/** Looks for the system's files under the given root. */
 	BuiltInMonitors(Machine machine, Path root) {

@@ -89,7 +89,7 @@ final class Model {
 	/** Starts the next item that is not stale, if there is one. */
 	Optional<Held> start() {
 		while (true) {
-			Optional<Held> next = first((other) -> !other.running && other.due && lineOf(other).get(0).equals(other));
+			Optional<Held> next = first((other) -> !other.running && other.due && queueOf(other).get(0).equals(other));
 			if (next.isEmpty() || !isStale(next.get())) {
 				next.ifPresent(Held::start);
 				return next;
@@ -123,8 +123,8 @@ final class Model {
 		if (this.mix.freshness() != Freshness.CUSTOM) {
 			return isLatest() && isOvertaken(one.item);
 		}
-		List<Held> line = lineOf(one);
-		return one.item.revision() < this.published || Mix.supersedes(one.item, line.get(line.size() - 1).item);
+		List<Held> keyQueue = queueOf(one);
+		return one.item.revision() < this.published || Mix.supersedes(one.item, keyQueue.get(keyQueue.size() - 1).item);
 	}
 
 	private boolean isLatest() {
@@ -142,7 +142,7 @@ final class Model {
 			.forEach((other) -> end(other, Outcome.STALE));
 	}
 
-	private List<Held> lineOf(Held one) {
+	private List<Held> queueOf(Held one) {
 		return (this.mix.keys() == Keys.NONE) ? List.of(one)
 				: this.held.stream().filter((other) -> other.item.key().equals(one.item.key())).toList();
 	}
@@ -152,7 +152,7 @@ final class Model {
 	}
 
 	private void end(Held one, Outcome outcome) {
-		if (lineOf(one).size() == 1) {
+		if (queueOf(one).size() == 1) {
 			this.newestOfKey.remove(one.item.key());
 		}
 		this.held.remove(one);

@@ -20,7 +20,7 @@ class ChannelResultsTests {
 	private final ChannelBuilder<String, Object> builder = new Channels().named("words", String.class)
 		.coalesceBy(String::length, (older, newer) -> newer);
 
-	private final Channel<String, String> channel = this.builder.build((word, attempt) -> word.substring(2));
+	private final Channel<String, String> channel = this.builder.build((word, call) -> word.substring(2));
 
 	@AfterEach
 	void close() {
@@ -54,7 +54,7 @@ class ChannelResultsTests {
 		this.channel.queue().pause();
 		send("one");
 		Throwable failure = send("three").handle((value, ex) -> ex).join();
-		assertThat(new Attempt.Result(null, failure).isUnfinished()).isTrue();
+		assertThat(new ListenerCall.Result(null, failure).isUnfinished()).isTrue();
 		this.channel.queue().resume();
 	}
 

@@ -92,12 +92,12 @@ class KafkaDeliveryTests {
 		broker.fill(this.name, 1, 100);
 		instance((number) -> this.app.hold()).run((context) -> {
 			Orders orders = context.getBean(Orders.class);
-			soon().until(() -> orders.valve.size() == 1);
+			soon().until(() -> orders.pauser.size() == 1);
 			await().during(Duration.ofMillis(3500)).until(() -> broker.committed(this.name) == 0);
 			assertThat(TestApplication.queue(context, "work").usage().used()).isEqualTo(8);
 			this.app.release();
-			soon().until(() -> broker.committed(this.name) == 100 && orders.valve.size() >= 2);
-			assertThat(orders.valve).containsExactly("pause", "resume");
+			soon().until(() -> broker.committed(this.name) == 100 && orders.pauser.size() >= 2);
+			assertThat(orders.pauser).containsExactly("pause", "resume");
 			assertThat(this.assignments).hasValue(1);
 			assertThat(this.done).containsExactlyInAnyOrderElementsOf(numbers(100));
 		});
@@ -114,7 +114,7 @@ class KafkaDeliveryTests {
 				never.await();
 			}
 		}, "executors.work.shutdown.mode=abort").run((first) -> {
-			soon().until(() -> this.done.size() >= 10 && !first.getBean(Orders.class).valve.isEmpty());
+			soon().until(() -> this.done.size() >= 10 && !first.getBean(Orders.class).pauser.isEmpty());
 			assertThat(broker.committed(this.name)).isZero();
 			instance((number) -> this.app.hold()).run((second) -> {
 				this.app.awaitHeld(1);
@@ -130,7 +130,7 @@ class KafkaDeliveryTests {
 	void gracefulStopCommitsTheWorkInFlightSoNothingRunsTwice() {
 		broker.fill(this.name, 1, 50);
 		instance((number) -> this.app.hold()).run((context) -> {
-			soon().until(() -> !context.getBean(Orders.class).valve.isEmpty());
+			soon().until(() -> !context.getBean(Orders.class).pauser.isEmpty());
 			container(context).getContainerProperties().setShutdownTimeout(60_000);
 			CountDownLatch stopped = new CountDownLatch(1);
 			container(context).stop(stopped::countDown);
@@ -189,13 +189,13 @@ class KafkaDeliveryTests {
 		broker.fill(this.name, 1, 8);
 		instance((number) -> this.app.hold()).run((context) -> {
 			Orders orders = context.getBean(Orders.class);
-			soon().until(() -> orders.valve.size() == 1);
+			soon().until(() -> orders.pauser.size() == 1);
 			container(context).pause();
 			this.app.release();
 			soon().until(() -> broker.committed(this.name) == 8);
 			await().during(Duration.ofMillis(500)).until(() -> container(context).isContainerPaused());
 			container(context).resume();
-			soon().until(() -> orders.valve.equals(List.of("pause", "resume")));
+			soon().until(() -> orders.pauser.equals(List.of("pause", "resume")));
 		});
 	}
 
@@ -250,7 +250,7 @@ class KafkaDeliveryTests {
 	@EnableKafka
 	static class Orders {
 
-		final List<String> valve = new CopyOnWriteArrayList<>();
+		final List<String> pauser = new CopyOnWriteArrayList<>();
 
 		/** What befalls the next offers of record 3. */
 		final Queue<String> obstacles = new ConcurrentLinkedQueue<>();
@@ -281,12 +281,12 @@ class KafkaDeliveryTests {
 
 		@EventListener(ConsumerPausedEvent.class)
 		void paused() {
-			this.valve.add("pause");
+			this.pauser.add("pause");
 		}
 
 		@EventListener(ConsumerResumedEvent.class)
 		void resumed() {
-			this.valve.add("resume");
+			this.pauser.add("resume");
 		}
 
 	}

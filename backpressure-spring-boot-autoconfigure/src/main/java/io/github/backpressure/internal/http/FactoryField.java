@@ -3,7 +3,7 @@ package io.github.backpressure.internal.http;
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Field;
 
-import io.github.backpressure.internal.SparingLog;
+import io.github.backpressure.internal.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.http.client.ClientHttpRequestFactory;
@@ -23,7 +23,7 @@ enum FactoryField {
 
 	TEMPLATE("org.springframework.http.client.support.HttpAccessor", "requestFactory");
 
-	private static final SparingLog log = SparingLog.once(FactoryField.class);
+	private static final RateLimitedLogger log = RateLimitedLogger.once(FactoryField.class);
 
 	final String owner;
 

@@ -1,0 +1,64 @@
+package io.github.backpressure.channel;
+
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+
+import io.github.backpressure.ChannelSnapshot;
+import io.github.backpressure.Freshness;
+import io.github.backpressure.internal.RateLimitedLogger;
+import org.jspecify.annotations.Nullable;
+
+/** Delivers a channel's completions to its callback, and keeps its own counts. */
+final class CompletionReporter<T, R extends @Nullable Object> {
+
+	private final String channel;
+
+	private final @Nullable Consumer<Completion<T, R>> callback;
+
+	private final LongAdder retried = new LongAdder();
+
+	private final LongAdder callbackFailures = new LongAdder();
+
+	private final RateLimitedLogger failures = RateLimitedLogger.nowAndThen(Channel.class);
+
+	CompletionReporter(String channel, @Nullable Consumer<Completion<T, R>> callback) {
+		this.channel = channel;
+		this.callback = callback;
+	}
+
+	/** Never throws. */
+	void report(Completion<T, R> completion) {
+		if (this.callback == null) {
+			if (completion.outcome() instanceof Ending.Failed<T, R> failed) {
+				log("An item", failed.error());
+			}
+			return;
+		}
+		try {
+			this.callback.accept(completion);
+		}
+		catch (Throwable ex) {
+			this.callbackFailures.increment();
+			log("The completion callback", ex);
+		}
+	}
+
+	private void log(String what, Throwable failure) {
+		try {
+			this.failures.log(Level.ERROR, () -> what + " of channel '" + this.channel + "' failed", failure);
+		}
+		catch (OutOfMemoryError ex) {
+			// The key's next item must still get its turn.
+		}
+	}
+
+	void countRetry() {
+		this.retried.increment();
+	}
+
+	ChannelSnapshot snapshot(Freshness freshness) {
+		return new ChannelSnapshot(freshness, this.retried.sum(), this.callbackFailures.sum());
+	}
+
+}

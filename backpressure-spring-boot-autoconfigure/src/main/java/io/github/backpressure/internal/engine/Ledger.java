@@ -1,0 +1,132 @@
+package io.github.backpressure.internal.engine;
+
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.ToLongFunction;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.RefusalReason;
+import io.github.backpressure.TimingListener;
+import io.github.backpressure.internal.RateLimitedLogger;
+
+/** The exact counts of a queue, and its sampled timings. */
+@SuppressWarnings("EnumOrdinal") // The indexes never leave this class.
+final class Ledger {
+
+	/** Keeps the workers' counts off the cache line of whatever was allocated before. */
+	private static final int PADDING = 16;
+
+	/** Where the total of the outcomes other than completed is kept. */
+	private static final int NOT_COMPLETED = PADDING - 1;
+
+	private final AtomicLongArray slotted = new AtomicLongArray(2 * PADDING + Outcome.values().length);
+
+	private final AtomicLongArray slotless = new AtomicLongArray(Outcome.values().length);
+
+	private final AtomicLongArray refusals = new AtomicLongArray(RefusalReason.values().length);
+
+	private final LongAdder blocked = new LongAdder();
+
+	private final LongAdder blockedNanos = new LongAdder();
+
+	private volatile TimingListener[] listeners = {};
+
+	private final RateLimitedLogger listenerFailures = RateLimitedLogger.once(Ledger.class);
+
+	/** Counts the outcome of work that had a slot, which is also what frees the slot. */
+	void count(Outcome outcome) {
+		this.slotted.getAndIncrement(PADDING + outcome.ordinal());
+		if (outcome != Outcome.COMPLETED) {
+			this.slotted.getAndIncrement(NOT_COMPLETED);
+		}
+	}
+
+	long slotsFreed() {
+		return this.slotted.get(PADDING + Outcome.COMPLETED.ordinal()) + this.slotted.get(NOT_COMPLETED);
+	}
+
+	void count(RefusalReason reason) {
+		this.refusals.getAndIncrement(reason.ordinal());
+	}
+
+	/** Counts a submission that took no new slot, and an outcome that frees none. */
+	void countSlotless(Outcome outcome) {
+		this.slotless.getAndIncrement(outcome.ordinal());
+	}
+
+	void countBlocked() {
+		this.blocked.increment();
+	}
+
+	void addBlockedTime(long nanos) {
+		this.blockedNanos.add(nanos);
+	}
+
+	synchronized void addListener(TimingListener listener) {
+		TimingListener[] listeners = Arrays.copyOf(this.listeners, this.listeners.length + 1);
+		listeners[listeners.length - 1] = listener;
+		this.listeners = listeners;
+	}
+
+	void time(long waitNanos, long runNanos) {
+		for (TimingListener listener : this.listeners) {
+			try {
+				listener.onTimed(waitNanos, runNanos);
+			}
+			catch (Throwable ex) {
+				this.listenerFailures.log(Level.WARNING, () -> "A timing listener failed", ex);
+			}
+		}
+	}
+
+	long get(Outcome outcome) {
+		return this.slotted.get(PADDING + outcome.ordinal()) + this.slotless.get(outcome.ordinal());
+	}
+
+	long slotless() {
+		return sum(this.slotless);
+	}
+
+	long blocked() {
+		return this.blocked.sum();
+	}
+
+	Duration blockedTime() {
+		return Duration.ofNanos(this.blockedNanos.sum());
+	}
+
+	long refused() {
+		return sum(this.refusals);
+	}
+
+	private static long sum(AtomicLongArray counts) {
+		long sum = 0;
+		for (int i = 0; i < counts.length(); i++) {
+			sum += counts.get(i);
+		}
+		return sum;
+	}
+
+	Map<Outcome, Long> outcomes() {
+		return table(Outcome.class, this::get);
+	}
+
+	Map<RefusalReason, Long> refusals() {
+		return table(RefusalReason.class, (reason) -> this.refusals.get(reason.ordinal()));
+	}
+
+	private static <K extends Enum<K>> Map<K, Long> table(Class<K> type, ToLongFunction<K> count) {
+		Map<K, Long> table = new EnumMap<>(type);
+		for (K key : type.getEnumConstants()) {
+			table.put(key, count.applyAsLong(key));
+		}
+		return Collections.unmodifiableMap(table);
+	}
+
+}

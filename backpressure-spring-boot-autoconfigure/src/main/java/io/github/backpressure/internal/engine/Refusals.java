@@ -1,0 +1,79 @@
+package io.github.backpressure.internal.engine;
+
+import java.lang.System.Logger.Level;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
+
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.RefusalFactory;
+import io.github.backpressure.RefusalReason;
+import io.github.backpressure.internal.RateLimitedLogger;
+
+/** Counts, words and logs a queue's refusals. */
+final class Refusals {
+
+	private final String queue;
+
+	private final RefusalFactory factory;
+
+	private final Ledger ledger;
+
+	private final RateLimitedLogger log = RateLimitedLogger.nowAndThen(Refusals.class);
+
+	private volatile Map<RefusalReason, String> messages = Map.of();
+
+	Refusals(String queue, RefusalFactory factory, Ledger ledger) {
+		this.queue = queue;
+		this.factory = factory;
+		this.ledger = ledger;
+	}
+
+	/**
+	 * Words the messages ahead, since refusals come when there is least time to spare.
+	 */
+	void configure(QueueSettings settings) {
+		Map<RefusalReason, String> messages = new EnumMap<>(RefusalReason.class);
+		for (RefusalReason reason : RefusalReason.values()) {
+			messages.put(reason, "Queue '" + this.queue + "' " + explain(reason, settings));
+		}
+		this.messages = messages;
+	}
+
+	private static String explain(RefusalReason reason, QueueSettings settings) {
+		String full = "its 'capacity' of " + settings.capacity() + " queued and running tasks";
+		return switch (reason) {
+			case FULL -> "is full: it holds " + full + "; raise that, or change 'overflow'";
+			case TIMED_OUT -> "had no room within its 'block-timeout' of " + settings.blockTimeout().toMillis()
+					+ " ms: it holds " + full;
+			case INTERRUPTED -> "was full, and the caller was interrupted while it waited for room";
+			case CLOSED -> "is closed, and accepts no more work";
+			case DROPPED -> "dropped a task ('overflow' is " + settings.overflow().label() + "): it holds " + full;
+			case EXPIRED -> "did not start a task that could no longer end within its 'deadline'";
+			case ABORTED -> "aborted a task at shutdown; see 'shutdown.mode' and 'shutdown.timeout'";
+			case HEAP_FULL -> "refuses work while its backlog fills the heap; lower 'capacity', or queue smaller tasks";
+			case NO_THREAD -> "gave a task up, because no thread could be started to run it";
+		};
+	}
+
+	void count(RefusalReason reason) {
+		this.ledger.count(reason);
+		try {
+			this.log.log(Level.WARNING,
+					() -> message(reason) + "; " + this.ledger.refused() + " refused or discarded so far", null);
+		}
+		catch (OutOfMemoryError ex) {
+			// The caller has a future to end.
+		}
+	}
+
+	RejectedExecutionException exception(RefusalReason reason) {
+		return this.factory.create(this.queue, reason, message(reason));
+	}
+
+	private String message(RefusalReason reason) {
+		return Objects.requireNonNull(this.messages.get(reason));
+	}
+
+}

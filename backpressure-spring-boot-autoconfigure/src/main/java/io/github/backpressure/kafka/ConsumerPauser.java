@@ -1,0 +1,57 @@
+package io.github.backpressure.kafka;
+
+import org.apache.kafka.clients.consumer.Consumer;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
+import org.springframework.kafka.listener.MessageListenerContainer;
+
+/**
+ * Pauses and resumes one consumer. A container has a single pause flag, so this uses the
+ * consumer's own child container, and leaves the parent's flag, which the application
+ * sets, to say whether the application wants a pause too.
+ */
+final class ConsumerPauser {
+
+	private final ConcurrentMessageListenerContainer<?, ?> parent;
+
+	private final Consumer<?, ?> consumer;
+
+	private @Nullable MessageListenerContainer paused;
+
+	ConsumerPauser(ConcurrentMessageListenerContainer<?, ?> parent, Consumer<?, ?> consumer) {
+		this.parent = parent;
+		this.consumer = consumer;
+	}
+
+	/** Is called at every poll of a pause, as the application may resume meanwhile. */
+	void close() {
+		MessageListenerContainer child = (this.paused != null) ? this.paused : findChild();
+		if (child != null && !child.isPauseRequested()) {
+			child.pause();
+			this.paused = child;
+		}
+	}
+
+	void open() {
+		MessageListenerContainer child = this.paused;
+		this.paused = null;
+		if (child != null && !this.parent.isPauseRequested()) {
+			child.resume();
+			// The application may have paused between the check and the resume.
+			if (this.parent.isPauseRequested()) {
+				child.pause();
+			}
+		}
+	}
+
+	private @Nullable MessageListenerContainer findChild() {
+		return this.consumer.assignment()
+			.stream()
+			.map((partition) -> this.parent.getContainerFor(partition.topic(), partition.partition()))
+			.filter((container) -> !container.equals(this.parent))
+			.findFirst()
+			.orElse(null);
+	}
+
+}
