@@ -27,6 +27,13 @@
 			<groupId>org.jspecify</groupId>
 			<artifactId>jspecify</artifactId>
 		</dependency>
+		<!-- @GuardedBy, which the lint profile checks. Nothing reads it at run time. -->
+		<dependency>
+			<groupId>com.google.errorprone</groupId>
+			<artifactId>error_prone_annotations</artifactId>
+			<version>${error-prone.version}</version>
+			<scope>provided</scope>
+		</dependency>
 		<!-- Load files. None of the three has dependencies, and Jackson 2 can sit beside Jackson 3. -->
 		<dependency>
 			<groupId>com.fasterxml.jackson.core</groupId>

@@ -184,7 +184,8 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 				this.identity, this.revision,
 				Objects.requireNonNullElse(this.freshness, ruled ? Freshness.CUSTOM : Freshness.KEEP_ALL),
 				this.staleWhen, this.supersedes, this.retry);
-		CompletionReporter<T, V> reporter = new CompletionReporter<>(this.name, (Consumer<Completion<T, V>>) this.callback);
+		CompletionReporter<T, V> reporter = new CompletionReporter<>(this.name,
+				(Consumer<Completion<T, V>>) this.callback);
 		return new ChannelContext<>(policy, handler, reporter,
 				newDispatcher(new ChannelEntryOwner(handler == null, policy.freshness(), reporter)));
 	}

@@ -21,7 +21,8 @@ final class ChannelContext<T, R extends @Nullable Object> {
 
 	final Revisions revisions = new Revisions();
 
-	ChannelContext(Policy<T> policy, @Nullable Handler<T, R> handler, CompletionReporter<T, R> reporter, Dispatcher engine) {
+	ChannelContext(Policy<T> policy, @Nullable Handler<T, R> handler, CompletionReporter<T, R> reporter,
+			Dispatcher engine) {
 		this.policy = policy;
 		this.handler = handler;
 		this.reporter = reporter;

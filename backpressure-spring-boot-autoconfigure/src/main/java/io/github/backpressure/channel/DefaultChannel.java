@@ -76,7 +76,8 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 			Message<T, R> original = this.context.identities.find(identity);
 			return (original != null) ? new Ending.Duplicate<>(original) : null;
 		}
-		KeyQueue<T, R> keyQueue = (key != null && this.policy.merge() != null) ? this.context.keyQueues.find(key) : null;
+		KeyQueue<T, R> keyQueue = (key != null && this.policy.merge() != null) ? this.context.keyQueues.find(key)
+				: null;
 		Message<T, R> last = (keyQueue != null) ? keyQueue.last() : null;
 		return (last != null && last.absorb(item)) ? new Ending.Coalesced<>(last) : null;
 	}

@@ -90,7 +90,8 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 	private RunResult decideOnRetry(ChannelContext<T, R> context, Throwable error) {
 		RetryPolicy<? super T> policy = context.policy.retry();
 		try {
-			RunResult runResult = (policy != null) ? policy.decide(item(), error, this.number).runResult : RunResult.FAILED;
+			RunResult runResult = (policy != null) ? policy.decide(item(), error, this.number).runResult
+					: RunResult.FAILED;
 			if (runResult.outcome() == null) {
 				context.reporter.countRetry();
 			}

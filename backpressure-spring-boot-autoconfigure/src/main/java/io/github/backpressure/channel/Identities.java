@@ -17,8 +17,8 @@ final class Identities<T, R extends @Nullable Object> {
 	}
 
 	/**
-	 * Gives the identity to the message, unless it is a duplicate, and returns its holder.
-	 * A message whose result will be discarded is no stand-in for a new one.
+	 * Gives the identity to the message, unless it is a duplicate, and returns its
+	 * holder. A message whose result will be discarded is no stand-in for a new one.
 	 */
 	Message<T, R> claim(Object identity, Message<T, R> message) {
 		return this.holders.merge(identity, message, (holder, newcomer) -> holder.isWanted() ? holder : newcomer);

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 final class KeyQueue<T, R extends @Nullable Object> {
 
 	/*
-	 * Only the first message is in the engine's queue, running, or waiting for a retry. The
-	 * others are set aside, under this monitor, so that none can be given its turn before
-	 * it is. A message leaves only after its completion has been reported.
+	 * Only the first message is in the engine's queue, running, or waiting for a retry.
+	 * The others are set aside, under this monitor, so that none can be given its turn
+	 * before it is. A message leaves only after its completion has been reported.
 	 *
 	 * A queue that has become empty stays empty, so nothing can join one that is on its
 	 * way out of the table. The monitor guards the messages' links.

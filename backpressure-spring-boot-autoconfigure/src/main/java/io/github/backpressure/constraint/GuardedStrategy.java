@@ -7,8 +7,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks strategies in turn until one objects. Each has a {@link PluginGuard} of its own, so one
- * that fails does not open the gate for the others.
+ * Asks strategies in turn until one objects. Each has a {@link PluginGuard} of its own,
+ * so one that fails does not open the gate for the others.
  */
 final class GuardedStrategy implements ConstraintStrategy {
 
@@ -31,7 +31,8 @@ final class GuardedStrategy implements ConstraintStrategy {
 		if (strategy instanceof GuardedStrategy || strategy instanceof ReplaceableStrategy) {
 			return strategy;
 		}
-		PluginGuard guard = new PluginGuard("A strategy of queue '" + queueName + "'", strategy instanceof BuiltInStrategy);
+		PluginGuard guard = new PluginGuard("A strategy of queue '" + queueName + "'",
+				strategy instanceof BuiltInStrategy);
 		return (head, conditions) -> guard.call(() -> strategy.judge(head, conditions));
 	}
 

@@ -53,8 +53,7 @@ final class FutureTap extends HandlerAdapter {
 	@SuppressWarnings("FutureReturnValueIgnored") // The adapter looks at its type.
 	private static @Nullable Object follow(@Nullable Object result, ListenerCall call) {
 		if (result instanceof InvocationResult wrapper) {
-			return new InvocationResult(follow(wrapper.result(), call), wrapper.sendTo(),
-					wrapper.messageReturnType());
+			return new InvocationResult(follow(wrapper.result(), call), wrapper.sendTo(), wrapper.messageReturnType());
 		}
 		if (REACTOR_PRESENT && result instanceof Mono<?> mono) {
 			return call.follow(mono.toFuture());

@@ -34,9 +34,9 @@ import org.springframework.util.ReflectionUtils;
  * Spring for Apache Kafka's own support for futures cannot keep at-least-once delivery:
  * it acknowledges a future that has failed, so a dropped or expired task loses its
  * record, and it pauses after every poll until that whole poll is done. So a tied
- * container gets plain manual acknowledgment, and a {@link RecordDispatcher} decides what is
- * acknowledged. Two of its fields are reached by reflection, for want of a public getter
- * on both lines.
+ * container gets plain manual acknowledgment, and a {@link RecordDispatcher} decides what
+ * is acknowledged. Two of its fields are reached by reflection, for want of a public
+ * getter on both lines.
  */
 public final class KafkaTies {
 

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param offsets the unfinished records of its partition
  * @param unreadable why it never reached the listener, if it did not
  */
-record PendingRecord(long sequence, ConsumerRecord<Object, Object> record, PartitionOffsets offsets, @Nullable Exception unreadable) {
+record PendingRecord(long sequence, ConsumerRecord<Object, Object> record, PartitionOffsets offsets,
+		@Nullable Exception unreadable) {
 
 	static final Comparator<PendingRecord> POLL_ORDER = Comparator.comparingLong(PendingRecord::sequence);
 

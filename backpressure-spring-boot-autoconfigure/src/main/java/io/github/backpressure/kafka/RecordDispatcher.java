@@ -63,8 +63,8 @@ final class RecordDispatcher {
 
 	void accept(ConsumerRecord<Object, Object> record, @Nullable Acknowledgment acknowledgment,
 			@Nullable Exception unreadable) {
-		PartitionOffsets offsets = this.offsetsByPartition.computeIfAbsent(new TopicPartition(record.topic(), record.partition()),
-				(partition) -> new PartitionOffsets());
+		PartitionOffsets offsets = this.offsetsByPartition.computeIfAbsent(
+				new TopicPartition(record.topic(), record.partition()), (partition) -> new PartitionOffsets());
 		long sequence = this.polled++;
 		offsets.add(sequence, acknowledgment);
 		this.held.add(new PendingRecord(sequence, record, offsets, unreadable));
@@ -90,7 +90,10 @@ final class RecordDispatcher {
 	}
 
 	void revoke(Collection<TopicPartition> partitions) {
-		partitions.stream().map(this.offsetsByPartition::remove).filter(Objects::nonNull).forEach(PartitionOffsets::revoke);
+		partitions.stream()
+			.map(this.offsetsByPartition::remove)
+			.filter(Objects::nonNull)
+			.forEach(PartitionOffsets::revoke);
 		this.held.removeIf((pending) -> pending.offsets().isRevoked());
 		this.failures.forgetRevoked();
 	}

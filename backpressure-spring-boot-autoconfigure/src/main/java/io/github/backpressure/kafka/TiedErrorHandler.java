@@ -11,8 +11,8 @@ import org.springframework.kafka.listener.MessageListenerContainer;
 
 /**
  * Gives a record that fails before the listener, as in deserialization, its place in the
- * {@link RecordDispatcher}. Left to itself, the container would commit it once recovered, and with it
- * all unfinished work before it.
+ * {@link RecordDispatcher}. Left to itself, the container would commit it once recovered,
+ * and with it all unfinished work before it.
  */
 final class TiedErrorHandler implements CommonErrorHandler {
 

@@ -17,7 +17,10 @@ import org.springframework.kafka.listener.ConsumerSeekAware;
 import org.springframework.kafka.listener.RecordInterceptor;
 import org.springframework.kafka.support.Acknowledgment;
 
-/** Takes a container's callbacks to the {@link RecordDispatcher} of the consumer that makes them. */
+/**
+ * Takes a container's callbacks to the {@link RecordDispatcher} of the consumer that
+ * makes them.
+ */
 final class TiedListener implements AcknowledgingConsumerAwareMessageListener<Object, Object>,
 		RecordInterceptor<Object, Object>, ConsumerSeekAware {
 
@@ -35,7 +38,8 @@ final class TiedListener implements AcknowledgingConsumerAwareMessageListener<Ob
 	}
 
 	RecordDispatcher dispatcher(Consumer<?, ?> consumer) {
-		return this.dispatchers.computeIfAbsent(Thread.currentThread(), (thread) -> new RecordDispatcher(this.tie, consumer));
+		return this.dispatchers.computeIfAbsent(Thread.currentThread(),
+				(thread) -> new RecordDispatcher(this.tie, consumer));
 	}
 
 	@Override

@@ -30,7 +30,8 @@ final class Backlog {
 	 * An entry that ends while it waits stays behind, dead, until a worker passes it or
 	 * the dead outnumber the living.
 	 *
-	 * ChannelEntries that are set aside are no work for a worker, but every search finds them.
+	 * ChannelEntries that are set aside are no work for a worker, but every search finds
+	 * them.
 	 */
 
 	private static final int CHUNK = 1024;

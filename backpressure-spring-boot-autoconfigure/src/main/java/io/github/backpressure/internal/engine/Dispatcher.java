@@ -65,8 +65,8 @@ public final class Dispatcher implements ManagedQueue {
 
 	private volatile boolean terminated;
 
-	public Dispatcher(String name, QueueSettings settings, @Nullable Gate gate, ThreadFactory threads, RefusalFactory refusals,
-			LongSupplier clock, @Nullable EntryOwner owner) {
+	public Dispatcher(String name, QueueSettings settings, @Nullable Gate gate, ThreadFactory threads,
+			RefusalFactory refusals, LongSupplier clock, @Nullable EntryOwner owner) {
 		this.owner = owner;
 		this.name = name;
 		this.settings = settings;

@@ -7,7 +7,8 @@ import io.github.backpressure.QueueSettings;
 public interface EntryOwner {
 
 	/**
-	 * Returns whether the owner's threads {@link ChannelEntries#pull} in place of workers.
+	 * Returns whether the owner's threads {@link ChannelEntries#pull} in place of
+	 * workers.
 	 */
 	boolean pulls();
 

@@ -15,7 +15,10 @@ final class ItemDeque {
 
 	private final ArrayDeque<Object> rest;
 
-	/** ChannelEntries that were aside. Each comes before the first item with a later place. */
+	/**
+	 * ChannelEntries that were aside. Each comes before the first item with a later
+	 * place.
+	 */
 	private final Queue<ChannelEntry<?>> returned = new PriorityQueue<>(1, ChannelEntry.BY_PLACE);
 
 	ItemDeque(int expectedSize) {

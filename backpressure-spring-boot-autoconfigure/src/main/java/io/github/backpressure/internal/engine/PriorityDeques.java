@@ -77,7 +77,8 @@ final class PriorityDeques {
 	/** See {@link Backlog#pollDiscardable}; the head is the living one of the lanes. */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, @Nullable Object head) {
 		ChannelEntry<?> parcel = firstAside();
-		if (parcel != null && !(head instanceof ChannelEntry<?> older && older.place < parcel.place) && test.test(parcel)) {
+		if (parcel != null && !(head instanceof ChannelEntry<?> older && older.place < parcel.place)
+				&& test.test(parcel)) {
 			return this.aside.pollFirst();
 		}
 		for (ItemDeque lane : this.lanes.descendingMap().values()) {

@@ -13,7 +13,10 @@ import io.github.backpressure.ShutdownMode;
 import io.github.backpressure.ShutdownReport;
 import org.jspecify.annotations.Nullable;
 
-/** The steps that end one queue. None of them waits; {@link ShutdownCoordinator} does that. */
+/**
+ * The steps that end one queue. None of them waits; {@link ShutdownCoordinator} does
+ * that.
+ */
 final class Shutdown {
 
 	private final Dispatcher queue;

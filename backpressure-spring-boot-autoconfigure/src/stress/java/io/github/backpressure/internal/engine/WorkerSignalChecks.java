@@ -8,7 +8,8 @@ import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Runs the {@link WorkerSignalRaces} on real processors, which may reorder what a model cannot.
+ * Runs the {@link WorkerSignalRaces} on real processors, which may reorder what a model
+ * cannot.
  */
 class WorkerSignalChecks {
 
