@@ -2,6 +2,7 @@ package io.github.backpressure.resource;
 
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -12,105 +13,100 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 
 /**
- * Reads a table with a row for each resource ({@code db,0.39}), or with a row of names
- * above one row of loads, as a database client prints a query's result. The header is the
- * row that names the columns, else the last before any number; rows above it are titles.
+ * Reads a table of one of three shapes, and refuses any other: rows below a header that
+ * names the columns, a row of names above one row of loads, or bare rows such as
+ * {@code db,0.39}. Only the first two may have a title.
  */
 final class CsvLoads {
 
-	/** The comma comes last, as it may be the decimal mark beside any of the others. */
-	private static final List<Character> SEPARATORS = List.of(';', '\t', '|', ',');
+	private static final Pattern COMMENT_OR_QUOTED = Pattern.compile("(?m)^\\h*#.*|\"[^\"]*\"");
 
-	private static final Pattern NAME_COLUMN = Pattern.compile("(?i)\\h*(resource|name)\\h*");
+	/** Beside any of these, a comma is a decimal mark. A tab beside a comma is padding. */
+	private static final Pattern SEPARATOR = Pattern.compile("[;|]|(?m)(?<=[^,\\s]) *+\t(?!\\h*+(,|;|\\||$))");
 
-	private static final Pattern LOAD_COLUMN = Pattern.compile("(?i)\\h*(load|value)[\\h(%)]*");
+	/** A missing value, a date or a time of day. */
+	private static final Pattern NOT_A_NAME = Pattern
+		.compile("(?i)|null|n/?a|\\\\n|\\p{Punct}+|\\d+[-/:]\\d.*|\\d+\\.\\d+\\.\\d{4}.*");
 
 	private CsvLoads() {
 	}
 
 	static void parse(String text, BiConsumer<String, String> sink) {
 		List<List<String>> rows = rows(text);
-		int first = 0;
-		while (first < rows.size() && rows.get(first).stream().noneMatch(Loads::isNumber)) {
-			first++;
+		for (int i = 0; i < rows.size() && rows.get(i).stream().noneMatch(Loads::isNumber); i++) {
+			List<String> header = rows.get(i);
+			List<List<String>> below = rows.subList(i + 1, rows.size());
+			int name = column(header, "resource", "name");
+			int load = column(header, "load", "value");
+			if (name >= 0 && load >= 0) {
+				String unit = header.get(load).contains("%") ? "%" : "";
+				below.stream().filter((row) -> !row.equals(header)).forEach((row) -> {
+					require(filled(row).allMatch((column) -> column < header.size()), row, "has more cells than the header");
+					String value = cell(row, load);
+					accept(row, cell(row, name), (Loads.isNumber(value) && !value.endsWith("%")) ? value + unit : value,
+							sink);
+				});
+				return;
+			}
+			if (below.size() == 1 && isRowOfLoads(below.get(0), header)) {
+				List<String> row = below.get(0);
+require(filled(row).noneMatch((column) -> cell(header, column).isEmpty()), row, "needs one name for each load");
+				filled(header).forEach((column) -> sink.accept(header.get(column), cell(row, column)));
+				return;
+			}
 		}
-		if (first == rows.size()) {
-			return;
-		}
-		boolean wide = filled(rows.get(first)).stream().allMatch(Loads::isNumber);
-		// Below a header that names its columns, a row without a number is a bad value.
-		int headerRow = IntStream.range(0, wide ? 0 : first)
-			.filter((i) -> column(rows.get(i), NAME_COLUMN) >= 0 && column(rows.get(i), LOAD_COLUMN) >= 0)
-			.findFirst()
-			.orElse(first - 1);
-		List<String> header = (headerRow >= 0) ? rows.get(headerRow) : List.of();
-		for (List<String> row : rows.subList(headerRow + 1, rows.size())) {
-			if (row.equals(header)) {
-				continue;
-			}
-			if (wide) {
-				parseRowOfLoads(header, row, sink);
-			}
-			else {
-				parseNamedRow(header, row, sink);
-			}
+		for (List<String> row : rows) {
+			List<String> cells = filled(row).mapToObj(row::get).toList();
+			require(cells.size() <= 2, row, "has more than two cells");
+			String value = cell(cells, 1);
+require(!(row.equals(rows.get(0)) && value.contains("%") && value.matches("\\p{L}.*")), row, "may be a header of percentages");
+			accept(row, cells.get(0), value, sink);
 		}
 	}
 
-	private static void parseRowOfLoads(List<String> header, List<String> row, BiConsumer<String, String> sink) {
-		if (header.size() != row.size()) {
-			throw new IllegalArgumentException("the row " + Loads.quote(String.join(",", row))
-					+ " needs one name for each load: write rows such as db,0.39");
-		}
-		for (int i = 0; i < header.size(); i++) {
-			if (!header.get(i).isEmpty()) {
-				sink.accept(header.get(i), row.get(i));
-			}
-		}
+	/** Two cells that begin with a name are a row such as {@code db,0.39} instead. */
+	private static boolean isRowOfLoads(List<String> row, List<String> header) {
+		int[] columns = filled(header).toArray();
+		return IntStream.of(columns).mapToObj(header::get).allMatch(CsvLoads::isName)
+				&& (columns.length > 2 || !isName(cell(row, columns[0])));
 	}
 
-	private static void parseNamedRow(List<String> header, List<String> row, BiConsumer<String, String> sink) {
-		int name = column(header, NAME_COLUMN);
-		int load = column(header, LOAD_COLUMN);
-		boolean byHeader = name >= 0 && load >= 0 && row.size() == header.size();
-		List<String> cells = byHeader ? List.of(row.get(name), row.get(load)) : filled(row);
-		boolean percentages = (byHeader ? header.get(load) : String.join("", header)).contains("%");
-		// Several values are all passed on, so that none of them is picked by guess.
-		for (String value : (cells.size() > 1) ? cells.subList(1, cells.size()) : List.of("")) {
-			sink.accept(cells.get(0),
-					(percentages && Loads.isNumber(value) && !value.endsWith("%")) ? value + "%" : value);
+	private static void accept(List<String> row, String name, String value, BiConsumer<String, String> sink) {
+		require(isName(name), row, "names no resource");
+		sink.accept(name, value);
+	}
+
+	private static void require(boolean condition, List<String> row, String fault) {
+		if (!condition) {
+			throw new IllegalArgumentException("the row " + Loads.quote(String.join(",", row)) + " " + fault
+					+ ": write rows such as db,0.39, a header that names 'resource' and 'load',"
+					+ " or a row of names above one row of loads");
 		}
 	}
 
-	private static int column(List<String> header, Pattern title) {
-		return IntStream.range(0, header.size())
-			.filter((i) -> title.matcher(header.get(i)).matches())
-			.findFirst()
-			.orElse(-1);
+	private static boolean isName(String cell) {
+		return !Loads.isNumber(cell) && !NOT_A_NAME.matcher(cell).matches();
 	}
 
-	/**
-	 * Splits by the separator that gives the most rows with a number beside another cell.
-	 */
+	/** Returns the one column with the title, else the one with its synonym, else -1. */
+	private static int column(List<String> header, String title, String synonym) {
+		List<String> titles = header.stream().map((cell) -> Loads.name(cell.replaceAll("[(%)]", ""))).toList();
+		String found = titles.contains(title) ? title : synonym;
+		return (titles.indexOf(found) == titles.lastIndexOf(found)) ? titles.indexOf(found) : -1;
+	}
+
+	private static String cell(List<String> row, int column) {
+		return (column < row.size()) ? row.get(column) : "";
+	}
+
+	private static IntStream filled(List<String> row) {
+		return IntStream.range(0, row.size()).filter((column) -> !row.get(column).isEmpty());
+	}
+
 	private static List<List<String>> rows(String text) {
-		List<List<String>> best = List.of();
-		long bestScore = -1;
-		for (char separator : SEPARATORS) {
-			List<List<String>> rows = rows(text, separator);
-			long score = rows.stream()
-				.filter((row) -> filled(row).size() > 1 && row.stream().anyMatch(Loads::isNumber))
-				.count();
-			if (score > bestScore) {
-				best = rows;
-				bestScore = score;
-			}
-		}
-		return best;
-	}
-
-	private static List<List<String>> rows(String text, char separator) {
+		Matcher separator = SEPARATOR.matcher(COMMENT_OR_QUOTED.matcher(text).replaceAll("x"));
 		try (Stream<CsvRecord> records = CsvReader.builder()
-			.fieldSeparator(separator)
+			.fieldSeparator(separator.find() ? separator.group().replace(" ", "") : ",")
 			.commentStrategy(CommentStrategy.SKIP)
 			.allowExtraFields(true)
 			.allowMissingFields(true)
@@ -118,17 +114,12 @@ final class CsvLoads {
 			.ofCsvRecord(text)
 			.stream()) {
 			return records.map((row) -> row.getFields().stream().map(Loads::strip).toList())
-				.filter((row) -> !filled(row).isEmpty() && !row.get(0).startsWith("#"))
+				.filter((row) -> filled(row).findAny().isPresent() && !row.get(0).matches("#.*|sep=.?"))
 				.toList();
 		}
 		catch (CsvParseException ex) {
-			// Quotes that fit one separator are misplaced for the others.
-			return List.of();
+			throw new IllegalArgumentException("it is not CSV: " + ex.getMessage(), ex);
 		}
-	}
-
-	private static List<String> filled(List<String> row) {
-		return row.stream().filter((cell) -> !cell.isEmpty()).toList();
 	}
 
 }

@@ -23,7 +23,7 @@ final class FileMonitor implements ResourceMonitor {
 	private static final Logger logger = System.getLogger(ResourceMonitors.class.getName());
 
 	/** How a script says that it could not measure. */
-	private static final Pattern UNAVAILABLE = Pattern.compile("(?i)nan|null|-\\d+([.,]\\d+)?%?");
+	private static final Pattern UNAVAILABLE = Pattern.compile("(?i)nan|-\\d+([.,]\\d+)?%?");
 
 	private final Path file;
 
@@ -73,13 +73,13 @@ final class FileMonitor implements ResourceMonitor {
 		return loads;
 	}
 
-	/** Learns the names, unless no value is a number: they may then be mere fragments. */
+	/** Learns the resource names, unless no value is a number, as in a half-written file. */
 	private void declare(LoadFile content) {
 		if (content.values()
 			.values()
 			.stream()
 			.flatMap(List::stream)
-			.anyMatch((value) -> Loads.isNumber(value) || UNAVAILABLE.matcher(value).matches())) {
+			.anyMatch(Loads::isNumber)) {
 			// Names that are gone make room, or a file whose names change would fill the
 			// table.
 			if (this.readings.size() > Loads.MAX_RESOURCES) {

@@ -3,6 +3,8 @@ package io.github.backpressure.resource;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -15,13 +17,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
-import java.io.ByteArrayInputStream;
-import java.io.Reader;
-import java.io.StringWriter;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import org.yaml.snakeyaml.reader.UnicodeReader;
-
 /**
  * One reading of a file of loads.
  *
@@ -31,6 +26,8 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 record LoadFile(Instant modified, Map<String, List<String>> values) {
 
 	static final int MAX_BYTES = 64 * 1024;
+
+	private static final String NOT_UTF_8 = "it is not UTF-8 text: save it as UTF-8";
 
 	/**
 	 * Reads a file in the format that its extension names.
@@ -50,8 +47,9 @@ record LoadFile(Instant modified, Map<String, List<String>> values) {
 		catch (AccessDeniedException ex) {
 			throw new IllegalArgumentException("the application has no permission to read it", ex);
 		}
-		catch (CharacterCodingException ex) {
-			throw new IllegalArgumentException("it is not UTF-8 text: save it as UTF-8", ex);
+		catch (NoClassDefFoundError ex) {
+			throw new IllegalArgumentException("the parser of its format is not on the class path: CSV needs "
+					+ "de.siegmar:fastcsv, and JSON needs com.fasterxml.jackson.core:jackson-core", ex);
 		}
 		catch (IOException | UncheckedIOException ex) {
 			throw new IllegalArgumentException("it cannot be read: " + ex.getMessage(), ex);
@@ -67,19 +65,22 @@ record LoadFile(Instant modified, Map<String, List<String>> values) {
 			throw new IllegalArgumentException(
 					"it is larger than " + MAX_BYTES / 1024 + " KB: replace its content each time, and do not append");
 		}
-		StringWriter text = new StringWriter();
-		try (Reader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {
-			reader.transferTo(text);
+		// A UTF-16 byte-order mark begins with 0xFE or 0xFF, which UTF-8 never holds.
+		boolean utf16 = bytes.length > 0 && (bytes[0] & 0xFE) == 0xFE;
+		String text = new String(bytes, utf16 ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8);
+		if (text.contains("\0")) {
+			throw new IllegalArgumentException(NOT_UTF_8);
 		}
-		if (text.getBuffer().indexOf("\0") >= 0) {
-			throw new CharacterCodingException();
-		}
-		return text.toString();
+		return text.replace("\ufeff", "");
 	}
 
 	private static Map<String, List<String>> parse(Path file, String text) throws IOException {
 		Map<String, List<String>> values = new TreeMap<>();
 		BiConsumer<String, String> sink = (resource, value) -> {
+			// Bytes that could not be decoded do harm only in a name.
+			if (resource.contains("\ufffd")) {
+				throw new IllegalArgumentException(NOT_UTF_8);
+			}
 			List<String> known = values.computeIfAbsent(Loads.name(resource), (name) -> new ArrayList<>());
 			if (known.size() < 2 && !known.contains(value)) {
 				known.add(value);

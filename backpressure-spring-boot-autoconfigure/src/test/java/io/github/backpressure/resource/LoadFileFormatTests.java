@@ -1,9 +1,14 @@
 package io.github.backpressure.resource;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -35,7 +40,7 @@ class LoadFileFormatTests {
 					files("csv", "db,0.39\ncache,0.2",
 							"\ufeff# loads\r\nresource,load\r\n\r\n DB , 39% \r\n,\r\n\"cache\", \"0.2\"\r\n",
 							"sep=;\nLoads, by server\nresource;load\ndb;0,39\ncache;0,2\n",
-							"db\t0.39\t\ncache\t0.2\t\n", "db,cache\n0.39,0.2\n",
+							"db\t0.39\t\ncache\t0.2\t\n", "db,cache\n0.39,0.2\n", "Loads\ndb\tcache\n0,39\t0,2", "db,\t0.39\t\ncache\t,0.2", "# a; b\ndb | 0.39\ncache | 0.2",
 							"time,load,name\n12:00,0.39,db\n12:00,0.2,cache\n", "resource,load (%)\ndb,39\ncache,20\n"))
 			.flatMap((files) -> files);
 	}
@@ -55,10 +60,44 @@ class LoadFileFormatTests {
 	}
 
 	@Test
-	void badValueInTheFirstRowIsNotTakenForATitle() throws IOException {
-		assertThat(read("csv", "resource,load\ndb,n/a\ncache,0.2".getBytes(StandardCharsets.UTF_8)))
-			.isEqualTo(Map.of("db", Double.NaN, "cache", 0.2));
-		assertThat(this.warnings.messages()).singleElement().asString().contains("'db'", "'n/a'");
+	void commentInAnotherEncodingIsPassedOver() throws IOException {
+		assertThat(read("properties", "# caf\u00e9\ndb=0.39".getBytes(StandardCharsets.ISO_8859_1)))
+			.isEqualTo(Map.of("db", 0.39));
+		assertThat(this.warnings.messages()).isEmpty();
+	}
+
+	static Stream<Arguments> tablesWithOneBadValue() {
+		return Stream.of(Arguments.of("resource,load\ndb,n/a\ncache,0.2", "db", "cache", 0.2),
+				Arguments.of("db,N/A\ncache,0.2", "db", "cache", 0.2), Arguments.of("db,\ncache,0.2", "db", "cache", 0.2),
+				Arguments.of("db,%\ncache,0.9", "db", "cache", 0.9),
+				Arguments.of("db\tcache\n0.39\tNULL", "cache", "db", 0.39),
+				Arguments.of("db\tcache\nNULL\t0.2", "db", "cache", 0.2),
+				Arguments.of("time,db\n2027-01-01T10:00,0.39", "time", "db", 0.39),
+				Arguments.of("server,usage\ndb,0.39", "server", "db", 0.39));
+	}
+
+	@ParameterizedTest
+	@MethodSource("tablesWithOneBadValue")
+	void badValueInATableIsReportedAndChangesNoOther(String content, String bad, String good, double load)
+			throws IOException {
+		assertThat(read("csv", content.getBytes(StandardCharsets.UTF_8))).isEqualTo(Map.of(bad, Double.NaN, good, load));
+		assertThat(this.warnings.messages()).singleElement().asString().contains("no load for '" + bad + "'");
+	}
+
+	@Test
+	void onlyTheFormatThatNeedsAnExcludedParserIsRefused() throws Exception {
+		URL library = ResourceMonitors.class.getProtectionDomain().getCodeSource().getLocation();
+		try (URLClassLoader bare = new URLClassLoader(new URL[] { library }, ClassLoader.getPlatformClassLoader())) {
+			Class<?> monitors = bare.loadClass(ResourceMonitors.class.getName());
+			Method loads = bare.loadClass(ResourceMonitor.class.getName()).getMethod("loads");
+			List<Object> results = new ArrayList<>();
+			for (String extension : List.of("properties", "csv", "json")) {
+				Path file = Files.writeString(this.directory.resolve("load." + extension), "db=0.39");
+				results.add(loads.invoke(monitors.getMethod("file", Path.class).invoke(null, file)));
+			}
+			assertThat(results).containsExactly(Map.of("db", 0.39), Map.of(), Map.of());
+			assertThat(this.warnings.messages()).hasSize(2).allMatch((message) -> message.contains("class path"));
+		}
 	}
 
 	static Stream<Arguments> badFiles() {
@@ -70,13 +109,18 @@ class LoadFileFormatTests {
 				Arguments.of("properties",
 						IntStream.range(0, 101).mapToObj((i) -> "r" + i + "=0\n").collect(Collectors.joining()),
 						"more than 100"),
-				Arguments.of("properties", "# caf\u00e9\ndb=0.3", "save it as UTF-8"),
+				Arguments.of("properties", "caf\u00e9=0.3", "save it as UTF-8"),
 				Arguments.of("json", "{\"db\": 0.3", "half-written"), Arguments.of("json", "[0.3]", "one JSON object"),
 				Arguments.of("json", "{\"db\": 0.3}{\"db\": 0.4}", "one JSON object"),
 				Arguments.of("json", "{\"db\": {\"load\": 0.3}}", "is not a load"),
-				Arguments.of("csv", "db,0,39", "both '0' and '39'"),
-				Arguments.of("csv", "db\n0.3\n0.4", "both '0.3' and '0.4'"),
-				Arguments.of("csv", "0.3", "one name for each load"),
+				Arguments.of("csv", "db,0,39", "more than two cells"),
+				Arguments.of("csv", "db\n0.3\n0.4", "'0.3' names no resource"),
+Arguments.of("csv", "time,db\n10:00,0.3\n10:01,0.4", "'10:00,0.3' names no resource"),
+Arguments.of("csv", "server,usage (%)\ndb,1", "header of percentages"),
+Arguments.of("csv", "resource,load\ndb,0,39", "more cells than the header"),
+Arguments.of("csv", "resource,load,load\ndb,0.1,0.2\ncache,0.1,0.2", "more than two cells"),
+Arguments.of("csv", "db,cache\n0,39,0,2", "one name for each load"),
+				Arguments.of("csv", "0.3", "names no resource"),
 				Arguments.of("csv", "resource,load\n", "half-written"));
 	}
 
