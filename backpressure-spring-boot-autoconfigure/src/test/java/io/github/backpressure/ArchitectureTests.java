@@ -7,14 +7,16 @@ import java.util.function.Predicate;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.core.importer.Location;
 import com.tngtech.archunit.junit.AnalyzeClasses;
 import com.tngtech.archunit.junit.ArchTest;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 /** Holds the packages to their places: dependencies point down only. */
-@AnalyzeClasses(packages = ArchitectureTests.ROOT, importOptions = ImportOption.DoNotIncludeTests.class)
+@AnalyzeClasses(packages = ArchitectureTests.ROOT, importOptions = ArchitectureTests.MainClasses.class)
 class ArchitectureTests {
 
 	static final String ROOT = "io.github.backpressure";
@@ -42,6 +44,16 @@ class ArchitectureTests {
 	/** The sources of checkpoints: the only parts of {@code internal} that use Spring. */
 	private static final String[] ADAPTERS = { ROOT + ".internal.jdbc", ROOT + ".internal.http",
 			ROOT + ".internal.proxy" };
+
+	/** The packages whose classes still form cycles. The list may only shrink. */
+	private static final Set<String> STILL_CYCLIC = Set.of();
+
+	@ArchTest
+	void classesOfAPackageFormNoCycles(JavaClasses classes) {
+		Map<String, Set<String>> cycles = ClassCycles.find(classes);
+		STILL_CYCLIC.forEach((name) -> cycles.remove(ROOT + "." + name));
+		assertThat(cycles).isEmpty();
+	}
 
 	@ArchTest
 	void everyClassIsInAKnownPackage(JavaClasses classes) {
@@ -106,6 +118,16 @@ class ArchitectureTests {
 
 	private static String[] packages(Predicate<String> rooms) {
 		return ROOMS.keySet().stream().filter(rooms).map((room) -> ROOT + "." + room).toArray(String[]::new);
+	}
+
+	/** Leaves out the tests, wherever a build tool or an IDE has put them. */
+	static final class MainClasses implements ImportOption {
+
+		@Override
+		public boolean includes(Location location) {
+			return !location.contains(getClass().getProtectionDomain().getCodeSource().getLocation().getPath());
+		}
+
 	}
 
 }
