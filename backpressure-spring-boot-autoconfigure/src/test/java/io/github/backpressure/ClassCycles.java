@@ -20,10 +20,10 @@ import com.tngtech.archunit.core.domain.JavaModifier;
  * <p>
  * Types that applications import may name each other in their public signatures, as a
  * receipt names its completion, and a completion the receipt that it was merged into. A
- * release fixes those signatures, so a cycle made of nothing else is allowed. A cycle with
- * even one other dependency can be broken there, and is reported. Two ties that
- * such a type cannot shed do not count at all: a sealed type's {@code permits} clause,
- * and an interface's static method that hands out its implementation.
+ * release fixes those signatures, so a cycle made of nothing else is allowed. A cycle
+ * with even one other dependency can be broken there, and is reported. Two ties that such
+ * a type cannot shed do not count at all: a sealed type's {@code permits} clause, and an
+ * interface's static method that hands out its implementation.
  */
 final class ClassCycles {
 
@@ -58,7 +58,8 @@ final class ClassCycles {
 		if (!isApi(type)) {
 			return Stream.empty();
 		}
-		Stream<JavaClass> supertypes = Stream.concat(type.getRawSuperclass().stream(), type.getRawInterfaces().stream());
+		Stream<JavaClass> supertypes = Stream.concat(type.getRawSuperclass().stream(),
+				type.getRawInterfaces().stream());
 		Stream<JavaClass> members = type.getMembers()
 			.stream()
 			.filter((member) -> member.getModifiers().contains(JavaModifier.PUBLIC))
@@ -68,11 +69,12 @@ final class ClassCycles {
 	}
 
 	private static boolean handsOut(JavaClass type, JavaClass target) {
-		return isApi(type) && type.isInterface() && target.isAssignableTo(type.getName()) && type.getMethods()
-			.stream()
-			.filter((method) -> method.getModifiers().contains(JavaModifier.STATIC))
-			.flatMap((method) -> method.getAccessesFromSelf().stream())
-			.anyMatch((access) -> access.getTargetOwner().equals(target));
+		return isApi(type) && type.isInterface() && target.isAssignableTo(type.getName())
+				&& type.getMethods()
+					.stream()
+					.filter((method) -> method.getModifiers().contains(JavaModifier.STATIC))
+					.flatMap((method) -> method.getAccessesFromSelf().stream())
+					.anyMatch((access) -> access.getTargetOwner().equals(target));
 	}
 
 	private static boolean isApi(JavaClass type) {

@@ -8,13 +8,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 
+import io.github.backpressure.internal.pressure.PressureWatch;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
-import io.github.backpressure.pressure.PressureWatch;
 
 /**
  * Registers the {@code backpressure.*} meters. Binding again adds only the queues and

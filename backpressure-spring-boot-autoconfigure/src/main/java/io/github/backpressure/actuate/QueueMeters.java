@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
+import io.github.backpressure.internal.pressure.PressureWatch;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,7 +24,6 @@ import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.RefusalReason;
-import io.github.backpressure.pressure.PressureWatch;
 
 /** The meters of one queue. Micrometer refers to them weakly: keep this reachable. */
 final class QueueMeters {

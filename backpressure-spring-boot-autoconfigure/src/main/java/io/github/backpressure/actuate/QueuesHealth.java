@@ -5,8 +5,8 @@ import java.util.Map;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
-import io.github.backpressure.pressure.Pressure;
-import io.github.backpressure.pressure.PressureWatch;
+import io.github.backpressure.internal.pressure.Pressure;
+import io.github.backpressure.internal.pressure.PressureWatch;
 
 /**
  * The health of the queues, in terms that belong to neither Boot line.

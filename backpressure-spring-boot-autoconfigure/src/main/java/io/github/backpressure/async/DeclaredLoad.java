@@ -10,7 +10,7 @@ import java.util.function.BiFunction;
 import java.util.function.ToDoubleFunction;
 
 import io.github.backpressure.constraint.Load;
-import io.github.backpressure.resource.Loads;
+import io.github.backpressure.internal.Loads;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.context.expression.MethodBasedEvaluationContext;

@@ -1,5 +1,6 @@
 package io.github.backpressure.autoconfigure;
 
+import io.github.backpressure.internal.pressure.PressureWatch;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import org.apache.commons.logging.Log;
@@ -24,7 +25,6 @@ import io.github.backpressure.actuate.BackpressureMetrics;
 import io.github.backpressure.actuate.Boot3HealthIndicatorFactory;
 import io.github.backpressure.actuate.QueuesEndpoint;
 import io.github.backpressure.actuate.QueuesHealth;
-import io.github.backpressure.pressure.PressureWatch;
 import io.github.backpressure.resource.ResourceSampler;
 
 /**

@@ -5,9 +5,9 @@ import java.time.InstantSource;
 import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.Channels;
 import io.github.backpressure.constraint.Admission;
-import io.github.backpressure.pressure.PressureEvents;
-import io.github.backpressure.pressure.PressureWatch;
-import io.github.backpressure.pressure.Watermarks;
+import io.github.backpressure.internal.pressure.PressureEvents;
+import io.github.backpressure.internal.pressure.PressureWatch;
+import io.github.backpressure.internal.pressure.Watermarks;
 import io.github.backpressure.resource.ResourceSampler;
 
 import org.springframework.beans.factory.ListableBeanFactory;

@@ -1,7 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
+import io.github.backpressure.internal.pressure.Watermarks;
 import io.github.backpressure.kafka.KafkaTies;
-import io.github.backpressure.pressure.Watermarks;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;

@@ -2,8 +2,8 @@ package io.github.backpressure.autoconfigure;
 
 import java.time.Duration;
 
-import io.github.backpressure.pressure.PressureWatch;
-import io.github.backpressure.pressure.ReadinessGuard;
+import io.github.backpressure.internal.pressure.PressureWatch;
+import io.github.backpressure.internal.pressure.ReadinessGuard;
 import io.github.backpressure.web.ReactiveRefusalHandler;
 import io.github.backpressure.web.ServletRefusalResolver;
 

@@ -6,8 +6,8 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.internal.pressure.Watermarks;
 import io.github.backpressure.kafka.KafkaTies;
-import io.github.backpressure.pressure.Watermarks;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.SmartLifecycle;

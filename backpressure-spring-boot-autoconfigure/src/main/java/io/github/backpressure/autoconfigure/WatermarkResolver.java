@@ -1,7 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
-import io.github.backpressure.pressure.Watermarks;
-import io.github.backpressure.resource.Loads;
+import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.pressure.Watermarks;
 
 /** Reads the watermarks as they were written. */
 final class WatermarkResolver {

@@ -23,7 +23,7 @@ record ChannelEntryOwner(boolean pulls, Freshness freshness, CompletionReporter<
 		}
 		if (settings.order() != QueueOrder.FIFO) {
 			throw new InvalidSettingException("order",
-					"must be fifo on a channel, whose items keep their place in line");
+					"must be fifo on a channel, whose items keep their position in the queue");
 		}
 	}
 

@@ -49,7 +49,7 @@ final class CompletionReporter<T, R extends @Nullable Object> {
 			this.failures.log(Level.ERROR, () -> what + " of channel '" + this.channel + "' failed", failure);
 		}
 		catch (OutOfMemoryError ex) {
-			// The key's next item must still get its turn.
+			// The key's next item must still be promoted.
 		}
 	}
 

@@ -57,8 +57,8 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 			return end(message.id(), item, revision, (reason == RefusalReason.DROPPED)
 					? new Ending.Discarded<>(Outcome.DROPPED) : new Ending.Rejected<>(reason));
 		}
-		if (message.diversion != null) {
-			return end(message.id(), item, revision, message.diversion);
+		if (message.earlyEnding != null) {
+			return end(message.id(), item, revision, message.earlyEnding);
 		}
 		if (key != null && this.policy.isLatestState()) {
 			// The key's queue may have begun since the first look.
@@ -73,17 +73,17 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 			return new Ending.Discarded<>(Outcome.STALE);
 		}
 		if (identity != null) {
-			Message<T, R> original = this.context.identities.find(identity);
+			Payload<T, R> original = this.context.identities.find(identity);
 			return (original != null) ? new Ending.Duplicate<>(original) : null;
 		}
 		KeyQueue<T, R> keyQueue = (key != null && this.policy.merge() != null) ? this.context.keyQueues.find(key)
 				: null;
-		Message<T, R> last = (keyQueue != null) ? keyQueue.last() : null;
-		return (last != null && last.absorb(item)) ? new Ending.Coalesced<>(last) : null;
+		Payload<T, R> last = (keyQueue != null) ? keyQueue.last() : null;
+		return (last != null && last.merge(item)) ? new Ending.Coalesced<>(last) : null;
 	}
 
 	/**
-	 * Discards what the revision overtakes, which makes room; false if it is old itself.
+	 * Discards the messages of older revisions; false if a newer revision is known.
 	 */
 	private boolean makeNewest(@Nullable Object key, long revision) {
 		KeyQueue<T, R> keyQueue = (key != null) ? this.context.keyQueues.find(key) : null;
@@ -99,7 +99,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 
 	private void overtake(@Nullable KeyQueue<T, R> keyQueue, long revision) {
 		if (keyQueue != null) {
-			keyQueue.advance(revision).forEach(Message::discardAsStale);
+			keyQueue.advance(revision).forEach(KeyQueue.Node::discardAsStale);
 		}
 	}
 

@@ -2,22 +2,20 @@ package io.github.backpressure.channel;
 
 import java.util.Objects;
 
-import io.github.backpressure.Freshness;
-import io.github.backpressure.internal.engine.RunResult;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a message. Confined to its thread, but for {@link #isCancelled()}. */
 final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T, R> {
 
-	private final Message<T, R> message;
+	private final Source<T> message;
 
 	private int number;
 
 	/** The time that the attempts so far took, this one too once it has stopped. */
 	private long totalNanos;
 
-	/** When the handler was called, or once it has stopped, when it did. */
-	private long time;
+	/** The nano time at which the handler was called or, afterwards, returned. */
+	private long lastTransitionAt;
 
 	private boolean running;
 
@@ -30,11 +28,9 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 	/** Whether the error is a staleness rule's, which another attempt would not cure. */
 	private boolean ruleFailed;
 
-	private boolean applying;
-
 	private volatile boolean stale;
 
-	DefaultDelivery(Message<T, R> message, @Nullable DefaultDelivery<T, R> before) {
+	DefaultDelivery(Source<T> message, @Nullable DefaultDelivery<T, R> before) {
 		this.message = message;
 		if (before != null) {
 			this.number = before.number;
@@ -46,7 +42,7 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 	boolean start() {
 		this.running = isFresh() && !this.message.hasEnded();
 		this.number += this.running ? 1 : 0;
-		this.time = this.message.context.engine.nanoTime();
+		this.lastTransitionAt = this.message.nanoTime();
 		return this.running;
 	}
 
@@ -65,56 +61,16 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 		if (failure != null && !this.marked) {
 			this.error = failure;
 		}
-		long now = this.message.context.engine.nanoTime();
+		long now = this.message.nanoTime();
 		this.totalNanos = totalNanos(now);
-		this.time = now;
+		this.lastTransitionAt = now;
 		this.running = false;
 	}
 
-	RunResult judge() {
-		ChannelContext<T, R> context = this.message.context;
-		if (this.ruleFailed || !isFresh()) {
-			return this.ruleFailed ? RunResult.FAILED : RunResult.STALE;
-		}
-		if (this.error != null) {
-			return decideOnRetry(context, this.error);
-		}
-		if (context.policy.isLatestState() && this.message.keyQueue == null) {
-			// A key's queue keeps its results in order; without keys, this must.
-			this.applying = context.revisions.beginApplying(this.message.revision());
-			return this.applying ? RunResult.COMPLETED : RunResult.STALE;
-		}
-		return RunResult.COMPLETED;
-	}
-
-	private RunResult decideOnRetry(ChannelContext<T, R> context, Throwable error) {
-		RetryPolicy<? super T> policy = context.policy.retry();
+	/** Asks the staleness rules; false if the item is stale, or a rule has thrown. */
+	boolean isFresh() {
 		try {
-			RunResult runResult = (policy != null) ? policy.decide(item(), error, this.number).runResult
-					: RunResult.FAILED;
-			if (runResult.outcome() == null) {
-				context.reporter.countRetry();
-			}
-			return runResult;
-		}
-		catch (Throwable ex) {
-			if (!ex.equals(error)) {
-				error.addSuppressed(ex);
-			}
-			return RunResult.FAILED;
-		}
-	}
-
-	void endApplying() {
-		if (this.applying) {
-			this.applying = false;
-			this.message.context.revisions.endApplying();
-		}
-	}
-
-	private boolean isFresh() {
-		try {
-			return !isStale();
+			return !this.ruleFailed && !isStale();
 		}
 		catch (Throwable ex) {
 			this.error = ex;
@@ -124,19 +80,18 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 	}
 
 	private boolean isStale() {
-		Policy<T> policy = this.message.context.policy;
-		if (policy.freshness() != Freshness.KEEP_ALL && !this.stale && (this.message.isOvertaken()
-				|| (policy.staleWhen() != null && policy.staleWhen().test(item())) || isSuperseded(policy))) {
+		if (!this.stale && this.message.isStale()) {
 			this.stale = true;
 		}
 		return this.stale;
 	}
 
-	private boolean isSuperseded(Policy<T> policy) {
-		KeyQueue<T, R> keyQueue = this.message.keyQueue;
-		Message<T, R> newest = (keyQueue != null) ? keyQueue.last() : null;
-		return policy.supersedes() != null && newest != null && newest != this.message && newest.isWanted()
-				&& policy.supersedes().test(item(), newest.item());
+	boolean hasRuleFailed() {
+		return this.ruleFailed;
+	}
+
+	@Nullable Throwable error() {
+		return this.error;
 	}
 
 	boolean isKnownStale() {
@@ -144,11 +99,11 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 	}
 
 	long endedAt() {
-		return this.time;
+		return this.lastTransitionAt;
 	}
 
 	long totalNanos(long now) {
-		return this.totalNanos + (this.running ? now - this.time : 0);
+		return this.totalNanos + (this.running ? now - this.lastTransitionAt : 0);
 	}
 
 	Ending<T, R> ending() {
@@ -188,6 +143,20 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 			throw new IllegalStateException("A delivery can be marked once, before its batch's handler ends");
 		}
 		this.marked = true;
+	}
+
+	/** What an attempt needs of its message. */
+	interface Source<T> {
+
+		T item();
+
+		boolean hasEnded();
+
+		/** Asks the revisions and the application's rules, which may throw. */
+		boolean isStale();
+
+		long nanoTime();
+
 	}
 
 }

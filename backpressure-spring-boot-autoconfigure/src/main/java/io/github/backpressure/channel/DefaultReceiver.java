@@ -33,36 +33,37 @@ final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChanne
 		}
 		long timeoutNanos = Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
 		long start = System.nanoTime();
-		List<DefaultDelivery<T, R>> runs = new ArrayList<>();
+		List<DefaultDelivery<T, R>> deliveries = new ArrayList<>();
 		boolean pulled = true;
 		// All that was pulled may have been stale.
-		while (pulled && runs.isEmpty()) {
+		while (pulled && deliveries.isEmpty()) {
 			long left = timeoutNanos - (System.nanoTime() - start);
 			pulled = this.context.engine.entries()
-				.pull(max, Math.max(0, left), (entries) -> handle(entries, runs, handler));
+				.pull(max, Math.max(0, left), (entries) -> handle(entries, deliveries, handler));
 		}
-		return runs.size();
+		return deliveries.size();
 	}
 
 	@SuppressWarnings("unchecked") // The engine holds only this channel's messages.
-	private void handle(List<ChannelEntry<?>> entries, List<DefaultDelivery<T, R>> runs, BatchHandler<T, R> handler) {
+	private void handle(List<ChannelEntry<?>> entries, List<DefaultDelivery<T, R>> deliveries,
+			BatchHandler<T, R> handler) {
 		Throwable failure = null;
 		try {
 			for (ChannelEntry<?> entry : entries) {
-				DefaultDelivery<T, R> run = ((Message<T, R>) entry).begin();
-				if (run.start()) {
-					runs.add(run);
+				DefaultDelivery<T, R> delivery = ((Message<T, R>) entry).begin();
+				if (delivery.start()) {
+					deliveries.add(delivery);
 				}
 			}
-			if (!runs.isEmpty()) {
-				handler.handle(List.copyOf(runs));
+			if (!deliveries.isEmpty()) {
+				handler.handle(List.copyOf(deliveries));
 			}
 		}
 		catch (Throwable ex) {
 			failure = ex;
 		}
-		for (DefaultDelivery<T, R> run : runs) {
-			run.stop(failure);
+		for (DefaultDelivery<T, R> delivery : deliveries) {
+			delivery.stop(failure);
 		}
 		if (failure instanceof InterruptedException) {
 			// The thread is the owner's, and so is the request to stop.

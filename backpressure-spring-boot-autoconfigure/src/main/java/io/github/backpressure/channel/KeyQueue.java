@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
+import io.github.backpressure.Outcome;
+import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of one key, in order. */
@@ -11,8 +13,8 @@ final class KeyQueue<T, R extends @Nullable Object> {
 
 	/*
 	 * Only the first message is in the engine's queue, running, or waiting for a retry.
-	 * The others are set aside, under this monitor, so that none can be given its turn
-	 * before it is. A message leaves only after its completion has been reported.
+	 * The others are set aside under this monitor, so that none can be promoted before it
+	 * has been set aside. A message leaves only after its completion has been reported.
 	 *
 	 * A queue that has become empty stays empty, so nothing can join one that is on its
 	 * way out of the table. The monitor guards the messages' links.
@@ -20,17 +22,17 @@ final class KeyQueue<T, R extends @Nullable Object> {
 
 	final Object key;
 
-	private volatile @Nullable Message<T, R> last;
+	private volatile @Nullable Node<T, R> last;
 
 	private volatile long newestRevision;
 
-	KeyQueue(Object key, Message<T, R> first) {
+	KeyQueue(Object key, Node<T, R> first) {
 		this.key = key;
 		this.last = first;
 		this.newestRevision = first.revision();
 	}
 
-	@Nullable Message<T, R> last() {
+	@Nullable Node<T, R> last() {
 		return this.last;
 	}
 
@@ -42,13 +44,13 @@ final class KeyQueue<T, R extends @Nullable Object> {
 	 * Adds a message, unless the queue is empty or ends in one that is open to merges.
 	 * @return the last message afterwards
 	 */
-	synchronized @Nullable Message<T, R> append(Message<T, R> message) {
-		Message<T, R> last = this.last;
+	synchronized @Nullable Node<T, R> append(Node<T, R> message) {
+		Node<T, R> last = this.last;
 		if (last == null || last.isOpen()) {
 			return last;
 		}
 		message.keyQueue = this;
-		message.standAside();
+		message.awaitPredecessor();
 		message.previous = last;
 		last.next = message;
 		this.last = message;
@@ -56,11 +58,11 @@ final class KeyQueue<T, R extends @Nullable Object> {
 	}
 
 	/**
-	 * Removes a message, and returns the one whose turn it now is, if that has changed.
+	 * Removes a message, and returns the new first message if that has changed.
 	 */
-	synchronized @Nullable Message<T, R> remove(Message<T, R> message) {
-		Message<T, R> previous = message.previous;
-		Message<T, R> next = message.next;
+	synchronized @Nullable Node<T, R> remove(Node<T, R> message) {
+		Node<T, R> previous = message.previous;
+		Node<T, R> next = message.next;
 		if (previous != null) {
 			previous.next = next;
 		}
@@ -76,19 +78,53 @@ final class KeyQueue<T, R extends @Nullable Object> {
 	}
 
 	/** Notes a revision, and returns the messages that it overtakes, oldest first. */
-	synchronized List<Message<T, R>> advance(long revision) {
+	synchronized List<Node<T, R>> advance(long revision) {
 		if (revision <= this.newestRevision) {
 			return List.of();
 		}
 		this.newestRevision = revision;
-		List<Message<T, R>> older = new ArrayList<>();
-		for (Message<T, R> message = this.last; message != null; message = message.previous) {
+		List<Node<T, R>> older = new ArrayList<>();
+		for (Node<T, R> message = this.last; message != null; message = message.previous) {
 			if (message.revision() < revision) {
 				older.add(message);
 			}
 		}
 		Collections.reverse(older);
 		return older;
+	}
+
+	/**
+	 * A message as its key's queue sees it. The links are intrusive, to save an object.
+	 */
+	abstract static class Node<T, R extends @Nullable Object> extends Payload<T, R> {
+
+		/** Null without a key. Written before any other thread can find the message. */
+		@Nullable KeyQueue<T, R> keyQueue;
+
+		private @Nullable Node<T, R> previous;
+
+		private @Nullable Node<T, R> next;
+
+		Node(Dispatcher engine, T item, long revision) {
+			super(engine, item, revision);
+		}
+
+		void enqueueAsFirst() {
+			enqueue();
+		}
+
+		void awaitPredecessor() {
+			setAside();
+		}
+
+		void promote() {
+			rejoin();
+		}
+
+		void discardAsStale() {
+			withdraw(Outcome.STALE);
+		}
+
 	}
 
 }

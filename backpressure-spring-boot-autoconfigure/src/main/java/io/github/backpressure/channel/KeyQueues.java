@@ -3,6 +3,7 @@ package io.github.backpressure.channel;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
+import io.github.backpressure.channel.KeyQueue.Node;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,16 +21,16 @@ final class KeyQueues<T, R extends @Nullable Object> {
 	 * Puts a message that has a slot at the end of its key's queue.
 	 * @return the message that it is to be merged into instead, if there is one
 	 */
-	@Nullable Message<T, R> join(Object key, Message<T, R> message) {
+	@Nullable Node<T, R> join(Object key, Node<T, R> message) {
 		KeyQueue<T, R> fresh = new KeyQueue<>(key, message);
 		message.keyQueue = fresh;
 		while (true) {
 			KeyQueue<T, R> keyQueue = this.byKey.putIfAbsent(key, fresh);
 			if (keyQueue == null) {
-				lineUpFirst(fresh, message);
+				enqueueAsFirst(fresh, message);
 				return null;
 			}
-			Message<T, R> last = keyQueue.append(message);
+			Node<T, R> last = keyQueue.append(message);
 			if (last != null) {
 				return (last != message) ? last : null;
 			}
@@ -37,9 +38,9 @@ final class KeyQueues<T, R extends @Nullable Object> {
 		}
 	}
 
-	private void lineUpFirst(KeyQueue<T, R> keyQueue, Message<T, R> message) {
+	private void enqueueAsFirst(KeyQueue<T, R> keyQueue, Node<T, R> message) {
 		try {
-			message.lineUp();
+			message.enqueueAsFirst();
 		}
 		catch (OutOfMemoryError ex) {
 			// The message is refused, and must not stay in the way of its key.
@@ -51,10 +52,10 @@ final class KeyQueues<T, R extends @Nullable Object> {
 	/**
 	 * Takes an ended message out of its queue, and lets the next go if it was the first.
 	 */
-	void leave(KeyQueue<T, R> keyQueue, Message<T, R> message) {
-		Message<T, R> next = keyQueue.remove(message);
+	void leave(KeyQueue<T, R> keyQueue, Node<T, R> message) {
+		Node<T, R> next = keyQueue.remove(message);
 		if (next != null) {
-			next.takeTurn();
+			next.promote();
 		}
 		else if (keyQueue.last() == null) {
 			this.byKey.remove(keyQueue.key, keyQueue);

@@ -2,7 +2,9 @@ package io.github.backpressure.channel;
 
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
 
+import io.github.backpressure.Freshness;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.internal.engine.RunResult;
 import org.jspecify.annotations.Nullable;
@@ -11,71 +13,95 @@ import org.jspecify.annotations.Nullable;
  * An item that has asked for a slot: its entry in the engine, and its sender's receipt.
  * The future that it inherits is never handed out, so only the channel can end it.
  */
-final class Message<T, R extends @Nullable Object> extends Payload<T, R> implements Receipt<T, R> {
+final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> implements DefaultDelivery.Source<T> {
+
+	private final ChannelContext<T, R> context;
 
 	private final @Nullable Object key;
 
 	private final @Nullable Object identity;
 
 	/** The latest attempt. Racy only for an abort, which may report the one before. */
-	private @Nullable DefaultDelivery<T, R> run;
+	private @Nullable DefaultDelivery<T, R> delivery;
 
-	/** While set, a duplicate may point at this message, but must not end it. */
-	private volatile boolean unplaced;
+	/** Set until it is queued: a duplicate may point at it, but must not cancel it. */
+	private volatile boolean joining;
 
 	/** Confined to the thread that ends the message. */
 	private boolean reported;
 
-	/** Set if, with a slot in hand, it turned out to be a duplicate or was merged. */
-	@Nullable Ending<T, R> diversion;
+	/**
+	 * Whether this result holds off newer ones. Confined to the last attempt's thread.
+	 */
+	private boolean applying;
 
-	/** Written before any other thread can find the message. */
-	@Nullable KeyQueue<T, R> keyQueue;
-
-	@Nullable Message<T, R> previous;
-
-	@Nullable Message<T, R> next;
+	/** Set if it turned out to be a duplicate, or was merged, after it got a slot. */
+	@Nullable Ending<T, R> earlyEnding;
 
 	Message(ChannelContext<T, R> context, T item, long revision, @Nullable Object key, @Nullable Object identity) {
-		super(context, item, revision);
+		super(context.engine, item, revision);
+		this.context = context;
 		this.key = key;
 		this.identity = identity;
 	}
 
 	/** Returns whether a newer revision is known, in a channel where that matters. */
-	boolean isOvertaken() {
+	private boolean isOvertaken() {
 		KeyQueue<T, R> keyQueue = this.keyQueue;
 		return this.context.policy.isLatestState() && (this.sentRevision < this.context.revisions.newest()
 				|| (keyQueue != null && this.sentRevision < keyQueue.newestRevision()));
 	}
 
-	/**
-	 * Returns whether its result may yet be delivered, as far as is known without asking.
-	 */
-	boolean isWanted() {
-		DefaultDelivery<T, R> run = this.run;
-		return !isSettled() && !isOvertaken() && (run == null || !run.isKnownStale());
+	@Override
+	Policy<T> policy() {
+		return this.context.policy;
 	}
 
-	boolean hasEnded() {
+	@Override
+	boolean isWanted() {
+		DefaultDelivery<T, R> delivery = this.delivery;
+		return !isSettled() && !isOvertaken() && (delivery == null || !delivery.isKnownStale());
+	}
+
+	@Override
+	public boolean isStale() {
+		Policy<T> policy = this.context.policy;
+		return policy.freshness() != Freshness.KEEP_ALL
+				&& (isOvertaken() || (policy.staleWhen() != null && policy.staleWhen().test(item())) || isSuperseded());
+	}
+
+	private boolean isSuperseded() {
+		BiPredicate<? super T, ? super T> rule = this.context.policy.supersedes();
+		Payload<T, R> newest = (this.keyQueue != null) ? this.keyQueue.last() : null;
+		return rule != null && newest != null && newest != this && newest.isWanted()
+				&& rule.test(item(), newest.item());
+	}
+
+	@Override
+	public boolean hasEnded() {
 		return isSettled();
+	}
+
+	@Override
+	public long nanoTime() {
+		return this.context.engine.nanoTime();
 	}
 
 	@Override
 	protected void onAdmitted() {
 		if (this.identity == null) {
-			takePlace();
+			joinQueue();
 			return;
 		}
-		this.unplaced = true;
+		this.joining = true;
 		try {
-			Message<T, R> holder = this.context.identities.claim(this.identity, this);
+			Payload<T, R> holder = this.context.identities.claim(this.identity, this);
 			if (holder != this) {
-				divert(new Ending.Duplicate<>(holder));
+				endEarly(new Ending.Duplicate<>(holder));
 				return;
 			}
-			takePlace();
-			this.unplaced = false;
+			joinQueue();
+			this.joining = false;
 		}
 		catch (Throwable ex) {
 			releaseIdentity();
@@ -83,62 +109,66 @@ final class Message<T, R extends @Nullable Object> extends Payload<T, R> impleme
 		}
 	}
 
-	private void takePlace() {
+	private void joinQueue() {
 		if (this.key == null) {
 			enqueue();
 			return;
 		}
-		for (Message<T, R> open; (open = this.context.keyQueues.join(this.key, this)) != null;) {
-			if (open.absorb(this.sent)) {
-				divert(new Ending.Coalesced<>(open));
+		for (Payload<T, R> open; (open = this.context.keyQueues.join(this.key, this)) != null;) {
+			if (open.merge(this.sent)) {
+				endEarly(new Ending.Coalesced<>(open));
 				return;
 			}
 		}
 	}
 
-	private void divert(Ending<T, R> ending) {
-		this.diversion = ending;
+	private void endEarly(Ending<T, R> ending) {
+		this.earlyEnding = ending;
 		giveUp(ending.countedAs());
-	}
-
-	void lineUp() {
-		enqueue();
-	}
-
-	void standAside() {
-		setAside();
-	}
-
-	void takeTurn() {
-		rejoin();
-	}
-
-	void discardAsStale() {
-		withdraw(Outcome.STALE);
 	}
 
 	/** Begins an attempt, on the thread that has started the message. */
 	DefaultDelivery<T, R> begin() {
 		seal();
-		DefaultDelivery<T, R> run = new DefaultDelivery<>(this, this.run);
-		this.run = run;
-		return run;
+		DefaultDelivery<T, R> delivery = new DefaultDelivery<>(this, this.delivery);
+		this.delivery = delivery;
+		return delivery;
 	}
 
 	@Override
 	protected void attempt() {
-		DefaultDelivery<T, R> run = begin();
-		if (run.start()) {
-			run.handle(Objects.requireNonNull(this.context.handler));
+		DefaultDelivery<T, R> delivery = begin();
+		if (delivery.start()) {
+			delivery.handle(Objects.requireNonNull(this.context.handler));
 		}
 	}
 
 	@Override
 	protected RunResult runResult() {
-		return (this.run != null) ? this.run.judge() : RunResult.FAILED;
+		DefaultDelivery<T, R> delivery = this.delivery;
+		if (delivery == null) {
+			return RunResult.FAILED;
+		}
+		if (!delivery.isFresh()) {
+			return delivery.hasRuleFailed() ? RunResult.FAILED : RunResult.STALE;
+		}
+		Throwable error = delivery.error();
+		if (error != null) {
+			RunResult result = this.context.policy.afterFailure(item(), error, delivery.number());
+			if (result.outcome() == null) {
+				this.context.reporter.countRetry();
+			}
+			return result;
+		}
+		if (this.context.policy.isLatestState() && this.keyQueue == null) {
+			// Without a key's queue, nothing else keeps the results in order.
+			this.applying = this.context.revisions.beginApplying(revision());
+			return this.applying ? RunResult.COMPLETED : RunResult.STALE;
+		}
+		return RunResult.COMPLETED;
 	}
 
-	/** A newer revision that came during the verdict could not discard the message. */
+	/** A newer revision that came while the attempt was judged could not discard it. */
 	@Override
 	protected void onWaitingAgain() {
 		if (isOvertaken()) {
@@ -148,8 +178,9 @@ final class Message<T, R extends @Nullable Object> extends Payload<T, R> impleme
 
 	@Override
 	protected void afterLastRun() {
-		if (this.run != null) {
-			this.run.endApplying();
+		if (this.applying) {
+			this.applying = false;
+			this.context.revisions.endApplying();
 		}
 	}
 
@@ -171,13 +202,13 @@ final class Message<T, R extends @Nullable Object> extends Payload<T, R> impleme
 	}
 
 	private Completion<T, R> completionFor(Outcome outcome) {
-		DefaultDelivery<T, R> run = this.run;
-		boolean judged = run != null && (outcome == Outcome.COMPLETED || outcome == Outcome.FAILED);
-		long endedAt = (run != null && judged) ? run.endedAt() : this.context.engine.nanoTime();
-		long ran = (run != null) ? run.totalNanos(endedAt) : 0;
-		return new Completion<>(id(), item(), revision(), (run != null) ? run.number() : 0,
+		DefaultDelivery<T, R> delivery = this.delivery;
+		boolean judged = delivery != null && (outcome == Outcome.COMPLETED || outcome == Outcome.FAILED);
+		long endedAt = (delivery != null && judged) ? delivery.endedAt() : nanoTime();
+		long ran = (delivery != null) ? delivery.totalNanos(endedAt) : 0;
+		return new Completion<>(id(), item(), revision(), (delivery != null) ? delivery.number() : 0,
 				Math.max(0, endedAt - offeredAt() - ran), ran,
-				(run != null && judged) ? run.ending() : new Ending.Discarded<>(outcome));
+				(delivery != null && judged) ? delivery.ending() : new Ending.Discarded<>(outcome));
 	}
 
 	private void releaseIdentity() {
@@ -203,7 +234,7 @@ final class Message<T, R extends @Nullable Object> extends Payload<T, R> impleme
 
 	@Override
 	public boolean cancel() {
-		return sealIfAlone() && !this.unplaced && withdraw(Outcome.CANCELLED);
+		return sealIfAlone() && !this.joining && withdraw(Outcome.CANCELLED);
 	}
 
 	@Override

@@ -7,76 +7,82 @@ import java.util.function.BinaryOperator;
 
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.engine.ChannelEntry;
+import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
-/** The item of a {@link Message}, into which newer ones are merged until it is sealed. */
-abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Completion<T, R>> {
+/** A sent item, into which newer items are merged until it is sealed. */
+abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Completion<T, R>> implements Receipt<T, R> {
 
 	/*
-	 * A sender merges by reading the cargo, calling the application's function, and
-	 * swapping the result in if the cargo is still the same. Whoever starts or ends the
-	 * message seals the cargo first. So a merge is either in the item that runs and is
+	 * A sender merges by reading the state, calling the application's function, and
+	 * swapping the result in if the state is still the same. Whoever starts or ends the
+	 * message seals the state first. So a merge is either in the item that runs and is
 	 * reported, or it fails, and its sender tries again.
 	 */
 
-	private static final Cargo<?> SEALED_AS_SENT = new Cargo<>(null, 0, true);
+	private static final State<?> SEALED_AS_SENT = new State<>(null, 0, true);
 
-	private static final VarHandle CARGO;
+	private static final VarHandle STATE;
 
 	static {
 		try {
-			CARGO = MethodHandles.lookup().findVarHandle(Payload.class, "cargo", Cargo.class);
+			STATE = MethodHandles.lookup().findVarHandle(Payload.class, "state", State.class);
 		}
 		catch (ReflectiveOperationException ex) {
 			throw new ExceptionInInitializerError(ex);
 		}
 	}
 
-	final ChannelContext<T, R> context;
-
 	final T sent;
 
 	final long sentRevision;
 
 	/** Null until the first merge or the seal. */
-	private volatile @Nullable Cargo<T> cargo;
+	private volatile @Nullable State<T> state;
 
-	Payload(ChannelContext<T, R> context, T item, long revision) {
-		super(context.engine, TaskProfile.of(item), context.engine.entries().nextNumber());
-		this.context = context;
+	Payload(Dispatcher engine, T item, long revision) {
+		super(engine, TaskProfile.of(item), engine.entries().nextNumber());
 		this.sent = item;
 		this.sentRevision = revision;
 	}
 
-	T item() {
-		return itemOf(this.cargo);
+	abstract Policy<T> policy();
+
+	/**
+	 * Returns whether the result may still be delivered. Calls no rule of the
+	 * application.
+	 */
+	abstract boolean isWanted();
+
+	public T item() {
+		return itemOf(this.state);
 	}
 
-	private T itemOf(@Nullable Cargo<T> cargo) {
-		return (cargo != null && cargo.merged() != null) ? cargo.merged() : this.sent;
+	private T itemOf(@Nullable State<T> state) {
+		return (state != null && state.merged() != null) ? state.merged() : this.sent;
 	}
 
 	long revision() {
-		Cargo<T> cargo = this.cargo;
-		return (cargo != null && cargo.merged() != null) ? cargo.revision() : this.sentRevision;
+		State<T> state = this.state;
+		return (state != null && state.merged() != null) ? state.revision() : this.sentRevision;
 	}
 
 	/** Returns whether a newer item can be merged into this one. */
 	boolean isOpen() {
-		return this.context.policy.merge() != null && isOpen(this.cargo);
+		return policy().merge() != null && isOpen(this.state);
 	}
 
-	private boolean isOpen(@Nullable Cargo<T> cargo) {
-		return (cargo == null || !cargo.sealed()) && isQueued();
+	private boolean isOpen(@Nullable State<T> state) {
+		return (state == null || !state.sealed()) && isQueued();
 	}
 
 	/** Merges a newer item into this one; false if it is too late for that. */
-	boolean absorb(T newer) {
-		Policy<T> policy = this.context.policy;
-		BinaryOperator<T> merge = policy.merge();
-		for (Cargo<T> cargo = this.cargo; merge != null && isOpen(cargo); cargo = this.cargo) {
-			T merged = Objects.requireNonNull(merge.apply(itemOf(cargo), newer), "The merge function returned null");
-			if (isQueued() && CARGO.compareAndSet(this, cargo, new Cargo<>(merged, policy.revisionOf(merged), false))) {
+	boolean merge(T newer) {
+		Policy<T> policy = policy();
+		BinaryOperator<T> function = policy.merge();
+		for (State<T> state = this.state; function != null && isOpen(state); state = this.state) {
+			T merged = Objects.requireNonNull(function.apply(itemOf(state), newer), "The merge function returned null");
+			if (isQueued() && STATE.compareAndSet(this, state, new State<>(merged, policy.revisionOf(merged), false))) {
 				return true;
 			}
 		}
@@ -84,24 +90,24 @@ abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Compl
 	}
 
 	void seal() {
-		if (this.context.policy.merge() == null) {
+		if (policy().merge() == null) {
 			return;
 		}
-		for (Cargo<T> cargo = this.cargo; cargo == null || !cargo.sealed(); cargo = this.cargo) {
-			CARGO.compareAndSet(this, cargo,
-					(cargo != null) ? new Cargo<>(cargo.merged(), cargo.revision(), true) : SEALED_AS_SENT);
+		for (State<T> state = this.state; state == null || !state.sealed(); state = this.state) {
+			STATE.compareAndSet(this, state,
+					(state != null) ? new State<>(state.merged(), state.revision(), true) : SEALED_AS_SENT);
 		}
 	}
 
 	/** Seals the item unless another has been merged into it, and says whether so. */
 	boolean sealIfAlone() {
-		return CARGO.compareAndSet(this, null, SEALED_AS_SENT) || SEALED_AS_SENT.equals(this.cargo);
+		return STATE.compareAndSet(this, null, SEALED_AS_SENT) || SEALED_AS_SENT.equals(this.state);
 	}
 
 	/**
 	 * The item with what has been merged into it, or null for the item as it was sent.
 	 */
-	private record Cargo<T>(@Nullable T merged, long revision, boolean sealed) {
+	private record State<T>(@Nullable T merged, long revision, boolean sealed) {
 	}
 
 }

@@ -8,9 +8,10 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 import io.github.backpressure.Freshness;
+import io.github.backpressure.internal.engine.RunResult;
 import org.jspecify.annotations.Nullable;
 
-/** The application's choices for one channel; {@link ChannelBuilder} describes each. */
+/** The application's choices for one channel, as its builder describes them. */
 record Policy<T>(@Nullable Function<? super T, ?> key, @Nullable BinaryOperator<T> merge,
 		@Nullable Function<? super T, ?> identity, @Nullable ToLongFunction<? super T> revision, Freshness freshness,
 		@Nullable Predicate<? super T> staleWhen, @Nullable BiPredicate<? super T, ? super T> supersedes,
@@ -27,6 +28,19 @@ record Policy<T>(@Nullable Function<? super T, ?> key, @Nullable BinaryOperator<
 
 	long revisionOf(T item) {
 		return (this.revision != null) ? this.revision.applyAsLong(item) : 0;
+	}
+
+	/** Asks the retry policy what follows a failed attempt. Never throws. */
+	RunResult afterFailure(T item, Throwable error, int attempt) {
+		try {
+			return (this.retry != null) ? this.retry.decide(item, error, attempt).runResult : RunResult.FAILED;
+		}
+		catch (Throwable ex) {
+			if (!ex.equals(error)) {
+				error.addSuppressed(ex);
+			}
+			return RunResult.FAILED;
+		}
 	}
 
 	boolean isLatestState() {

@@ -2,14 +2,18 @@ package io.github.backpressure.channel;
 
 import java.util.concurrent.atomic.AtomicLong;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 /** The newest revision of a whole channel, and the order in which results are applied. */
 final class Revisions {
 
 	private final AtomicLong newest = new AtomicLong(Long.MIN_VALUE);
 
-	/** Guarded by this: how many results are being applied, all of the revision below. */
+	/** How many results are being applied, all of {@link #applied}. */
+	@GuardedBy("this")
 	private int applying;
 
+	@GuardedBy("this")
 	private long applied;
 
 	long newest() {

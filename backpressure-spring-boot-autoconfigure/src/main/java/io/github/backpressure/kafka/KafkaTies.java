@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.Properties;
 
 import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.pressure.Watermarks;
+import io.github.backpressure.internal.pressure.Watermarks;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
 

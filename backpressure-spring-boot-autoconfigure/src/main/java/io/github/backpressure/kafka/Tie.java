@@ -1,7 +1,7 @@
 package io.github.backpressure.kafka;
 
 import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.pressure.Watermarks;
+import io.github.backpressure.internal.pressure.Watermarks;
 
 import org.springframework.kafka.listener.CommonErrorHandler;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;

@@ -56,7 +56,7 @@ final class Contention {
 		return Math.max(offCpu - mostForACore, Math.min(offCpu, usual));
 	}
 
-	/** The median of the tasks that had room, or else the least of all. */
+	/** Returns the median off-CPU time of uncrowded tasks, else the least of any task. */
 	private long usualBlocking(List<RecordedTask> tasks) {
 		long[] uncrowded = tasks.stream()
 			.filter((task) -> !wasCrowded(task))
@@ -72,7 +72,8 @@ final class Contention {
 	}
 
 	/**
-	 * Returns the mean over a task's run of a sum and the foreign load, for each core.
+	 * Returns the integrand's mean during a task, plus foreign load, divided by the
+	 * cores.
 	 */
 	private double perCore(double[] integral, RecordedTask task) {
 		Span span = task.span();

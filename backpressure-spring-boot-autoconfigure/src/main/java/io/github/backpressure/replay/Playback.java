@@ -23,13 +23,13 @@ import io.github.backpressure.resource.Readings;
  */
 final class Playback {
 
-	/** As often as a recording has readings. */
-	private static final long INTERVAL = TimeUnit.MILLISECONDS.toNanos(100);
+	/** The time between the load events of a recording. */
+	private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-	/** With nothing to come and nothing running for this long, the gate stays shut. */
-	private static final long STALL = TimeUnit.MINUTES.toNanos(1);
+	/** A replay gives up once no task has arrived or run for this long. */
+	private static final long STALL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-	private static final long LIMIT = 2 * RecordingReader.MAX_SPAN.toNanos();
+	private static final long LIMIT_NANOS = 2 * RecordingReader.MAX_SPAN.toNanos();
 
 	private final Recording recording;
 
@@ -79,16 +79,16 @@ final class Playback {
 		submitNext(this.recording.tasks.stream()
 			.sorted(Comparator.comparingLong((task) -> task.span().submittedAt()))
 			.iterator());
-		this.simulation.every(INTERVAL, () -> {
+		this.simulation.every(INTERVAL_NANOS, () -> {
 			followBackground();
 			observe(queue, settings);
 		});
 		int tasks = subject.history.spans.size();
-		this.simulation.runUntil(() -> this.history.spans.size() == tasks || hasStalled(), LIMIT);
+		this.simulation.runUntil(() -> this.history.spans.size() == tasks || hasStalled(), LIMIT_NANOS);
 		return this.history;
 	}
 
-	/** Returns the most that was live, as a part of the heap. */
+	/** Returns the peak of live data, as a fraction of the heap. */
 	double peakHeap() {
 		return this.machine.peakLive();
 	}
@@ -98,7 +98,7 @@ final class Playback {
 				ConstraintStrategies.builtIn().getOrDefault(queue.strategy, ConstraintStrategies.predictive()));
 	}
 
-	/** One at a time, so that only the backlog's jobs take memory. */
+	/** Submits one task at a time, so that only the backlog's jobs take memory. */
 	private void submitNext(Iterator<RecordedTask> tasks) {
 		if (tasks.hasNext()) {
 			RecordedTask task = tasks.next();
@@ -116,7 +116,9 @@ final class Playback {
 		this.machine.setBaseHeap(background.baseHeap());
 	}
 
-	/** Past the recording's end they read idle, or one last high reading would stall. */
+	/**
+	 * Resources read idle after the recording's end, so a last high load cannot stall.
+	 */
 	private Map<String, Double> outsideLoads() {
 		long now = this.machine.nanoTime();
 		Map<String, Double> loads = new HashMap<>();
@@ -147,7 +149,7 @@ final class Playback {
 		if (now <= this.length || this.queues.values().stream().anyMatch((queue) -> queue.running() > 0)) {
 			this.busyAt = now;
 		}
-		return now - this.busyAt > STALL;
+		return now - this.busyAt > STALL_NANOS;
 	}
 
 }

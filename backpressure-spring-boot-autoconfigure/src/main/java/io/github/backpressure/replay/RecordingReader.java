@@ -23,7 +23,7 @@ import io.github.backpressure.replay.Recording.RecordedQueue;
 /** Reads the library's events from a flight recording, and passes over all others. */
 final class RecordingReader {
 
-	/** So many fit in a heap of 512 MB. */
+	/** This many events fit in a heap of 512 MB. */
 	static final int MAX_EVENTS = 1_000_000;
 
 	static final Duration MAX_SPAN = Duration.ofHours(24);
@@ -75,14 +75,14 @@ final class RecordingReader {
 			header = in.readNBytes(STATE_OFFSET + 1);
 		}
 		if (header.length == 0) {
-			throw problem("is empty; a recording is written when it stops, or by jcmd <pid> JFR.dump");
+			throw problem("is empty; a recording is written when it stops, or by jcmd <pid> JFR.dump name=<recording>");
 		}
 		if (!Arrays.equals(Arrays.copyOf(header, MAGIC.length), MAGIC)) {
 			throw problem("is not a flight recording");
 		}
 		// Some JDKs read a part of such a file in silence, and others wait and fail.
 		if (header.length > STATE_OFFSET && header[STATE_OFFSET] != 0) {
-			throw problem("was never finished by its JVM; use a file written by jcmd <pid> JFR.dump");
+			throw problem("was never finished by its JVM; use a file written by jcmd <pid> JFR.dump name=<recording>");
 		}
 	}
 

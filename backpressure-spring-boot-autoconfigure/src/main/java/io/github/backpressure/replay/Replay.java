@@ -2,20 +2,12 @@ package io.github.backpressure.replay;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 
-import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.QueueSettings;
-import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
-import io.github.backpressure.replay.Recording.RecordedQueue;
-import io.github.backpressure.resource.Readings;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the tasks of a flight recording through a strategy on a virtual clock. What is not
@@ -25,13 +17,7 @@ public final class Replay {
 
 	private final Recording recording;
 
-	private final List<Consumer<QueueSettings.Builder>> changes = new ArrayList<>();
-
-	private @Nullable String queue;
-
-	private @Nullable String strategyName;
-
-	private @Nullable ConstraintStrategyFactory strategy;
+	private final ReplayPlan plan = new ReplayPlan();
 
 	Replay(Recording recording) {
 		this.recording = recording;
@@ -52,14 +38,14 @@ public final class Replay {
 
 	/** Chooses the queue to change and report on, where several ran tasks. */
 	public Replay queue(String name) {
-		this.queue = Objects.requireNonNull(name, "name");
+		this.plan.queue = Objects.requireNonNull(name, "name");
 		return this;
 	}
 
 	/** Sets the strategy, and its name in the report. */
 	public Replay strategy(String name, ConstraintStrategyFactory strategy) {
-		this.strategyName = Objects.requireNonNull(name, "name");
-		this.strategy = Objects.requireNonNull(strategy, "strategy");
+		this.plan.strategyName = Objects.requireNonNull(name, "name");
+		this.plan.strategy = Objects.requireNonNull(strategy, "strategy");
 		return this;
 	}
 
@@ -84,7 +70,7 @@ public final class Replay {
 	}
 
 	private Replay change(Consumer<QueueSettings.Builder> change) {
-		this.changes.add(change);
+		this.plan.changes.add(change);
 		return this;
 	}
 
@@ -93,53 +79,7 @@ public final class Replay {
 	 * @throws IllegalArgumentException if a setting is missing or cannot work
 	 */
 	public ReplayReport run() {
-		RecordedQueue subject = subject();
-		QueueSettings recorded = subject.settings.build();
-		QueueSettings settings = changed(recorded);
-		Playback playback = new Playback(this.recording);
-		History replayed = playback.run(subject, settings, strategyOf(subject));
-		Figures before = subject.history.figures(subject.strategy, recorded.thresholds());
-		Figures after = replayed.figures(Objects.requireNonNullElse(this.strategyName, subject.strategy),
-				settings.thresholds());
-		return new ReplayReport(subject.name, before, after,
-				Caveats.of(this.recording, subject, after, playback.peakHeap()),
-				new Plot(subject.name, subject.history, before.strategy(), replayed, after.strategy()));
-	}
-
-	private RecordedQueue subject() {
-		List<String> names = this.recording.tasks.stream().map(RecordedTask::queue).distinct().sorted().toList();
-		if (this.queue == null && names.size() > 1) {
-			throw new InvalidSettingException("queue", "must be set, as the recording has several: " + names);
-		}
-		if (this.queue != null && !names.contains(this.queue)) {
-			throw new InvalidSettingException("queue", "is '" + this.queue + "', but the recording has " + names);
-		}
-		return this.recording.queue(Objects.requireNonNullElse(this.queue, names.get(0)));
-	}
-
-	private QueueSettings changed(QueueSettings recorded) {
-		QueueSettings.Builder builder = recorded.toBuilder();
-		this.changes.forEach((change) -> change.accept(builder));
-		QueueSettings settings = builder.build();
-		Set<String> known = new TreeSet<>(Set.of(Readings.CPU, Readings.HEAP));
-		this.recording.queues.values().forEach((queue) -> known.addAll(queue.history.readings.keySet()));
-		for (String resource : settings.thresholds().keySet()) {
-			if (!known.contains(resource)) {
-				throw new InvalidSettingException("thresholds." + resource,
-						"names a resource that was not recorded; there are " + known);
-			}
-		}
-		return settings;
-	}
-
-	private ConstraintStrategyFactory strategyOf(RecordedQueue subject) {
-		ConstraintStrategyFactory strategy = (this.strategy != null) ? this.strategy
-				: ConstraintStrategies.builtIn().get(subject.strategy);
-		if (strategy == null) {
-			throw new InvalidSettingException("strategy",
-					"must be set, as the recorded one, '" + subject.strategy + "', is not built in");
-		}
-		return strategy;
+		return this.plan.run(this.recording);
 	}
 
 }

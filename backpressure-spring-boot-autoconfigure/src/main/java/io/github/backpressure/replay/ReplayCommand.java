@@ -10,12 +10,13 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 
+import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
-import io.github.backpressure.resource.Loads;
+import io.github.backpressure.internal.Loads;
 import org.jspecify.annotations.Nullable;
 
-/** The command line of {@link Replay}, which needs no other jar on the class path. */
+/** The command line, which needs no other jar on the class path. */
 final class ReplayCommand {
 
 	private static final String USAGE = """
@@ -35,7 +36,7 @@ final class ReplayCommand {
 
 	private final PrintStream err;
 
-	private final List<Consumer<Replay>> settings = new ArrayList<>();
+	private final ReplayPlan plan = new ReplayPlan();
 
 	private final List<Path> files = new ArrayList<>();
 
@@ -64,13 +65,12 @@ final class ReplayCommand {
 	}
 
 	private void replay(Path recording) throws IOException {
-		Replay replay = Replay.of(recording);
+		Recording content = new RecordingReader(recording, RecordingReader.MAX_EVENTS).read();
 		Path plot = (this.plot != null) ? this.plot : Path.of(recording + ".svg");
 		if (Files.exists(plot) && Files.isSameFile(plot, recording)) {
 			throw new IllegalArgumentException("--plot would overwrite the recording");
 		}
-		this.settings.forEach((setting) -> setting.accept(replay));
-		ReplayReport report = replay.run();
+		ReplayReport report = this.plan.run(content);
 		this.out.println(report);
 		try {
 			Files.writeString(plot, report.toSvg());
@@ -103,19 +103,21 @@ final class ReplayCommand {
 	private void set(String option, String value) {
 		switch (option) {
 			case "--plot" -> this.plot = Path.of(value);
-			case "--queue" -> this.settings.add((replay) -> replay.queue(value));
-			case "--strategy" -> this.settings.add(strategy(value));
-			case "--threshold" -> this.settings.add(threshold(value));
-			case "--min-concurrency" -> this.settings.add((replay) -> replay.minConcurrency(number(option, value)));
-			case "--max-concurrency" -> this.settings.add((replay) -> replay.maxConcurrency(number(option, value)));
+			case "--queue" -> this.plan.queue = value;
+			case "--strategy" -> setStrategy(value);
+			case "--threshold" -> this.plan.changes.add(threshold(value));
+			case "--min-concurrency" ->
+				this.plan.changes.add((settings) -> settings.minConcurrency(number(option, value)));
+			case "--max-concurrency" ->
+				this.plan.changes.add((settings) -> settings.maxConcurrency(number(option, value)));
 			default -> throw new IllegalArgumentException(option + " is not an option; see --help");
 		}
 	}
 
-	private static Consumer<Replay> strategy(String name) {
+	private void setStrategy(String name) {
 		ConstraintStrategyFactory builtIn = ConstraintStrategies.builtIn().get(Loads.name(name));
-		ConstraintStrategyFactory strategy = (builtIn != null) ? builtIn : instantiate(name);
-		return (replay) -> replay.strategy(name.substring(name.lastIndexOf('.') + 1), strategy);
+		this.plan.strategy = (builtIn != null) ? builtIn : instantiate(name);
+		this.plan.strategyName = name.substring(name.lastIndexOf('.') + 1);
 	}
 
 	private static ConstraintStrategyFactory instantiate(String className) {
@@ -129,7 +131,7 @@ final class ReplayCommand {
 		}
 	}
 
-	private static Consumer<Replay> threshold(String setting) {
+	private static Consumer<QueueSettings.Builder> threshold(String setting) {
 		String[] parts = setting.split("=", 2);
 		if (parts.length < 2) {
 			throw new IllegalArgumentException(
@@ -137,10 +139,10 @@ final class ReplayCommand {
 		}
 		String resource = Loads.name(parts[0]);
 		if (parts[1].strip().equalsIgnoreCase("none")) {
-			return (replay) -> replay.noThreshold(resource);
+			return (settings) -> settings.noThreshold(resource);
 		}
 		double load = Loads.parse(parts[1]);
-		return (replay) -> replay.threshold(resource, load);
+		return (settings) -> settings.threshold(resource, load);
 	}
 
 	private static int number(String option, String value) {

@@ -28,9 +28,9 @@ final class SimulatedMachine implements Machine {
 
 	private final long maxHeap;
 
-	private final List<Run> runs = new ArrayList<>();
+	private final List<SimulatedTask> tasks = new ArrayList<>();
 
-	private final Map<Thread, Run> runsByThread = new HashMap<>();
+	private final Map<Thread, SimulatedTask> tasksByThread = new HashMap<>();
 
 	private final Deque<Thread> spareThreads = new ArrayDeque<>();
 
@@ -75,24 +75,26 @@ final class SimulatedMachine implements Machine {
 		}
 	}
 
-	/** Returns the most that was ever live, as a part of the heap; over 1 it ran out. */
+	/** Returns the peak of live data as a fraction of the heap; over 1, it ran out. */
 	double peakLive() {
 		return this.peakLive / this.maxHeap;
 	}
 
-	/** Gives a run the thread that {@link #currentThread()} has just offered the gate. */
-	void attach(Run run) {
-		run.thread = currentThread();
-		this.runsByThread.put(this.spareThreads.pop(), run);
-		this.runs.add(run);
+	/**
+	 * Gives a task the thread that {@link #currentThread()} has just offered the gate.
+	 */
+	void attach(SimulatedTask task) {
+		task.thread = currentThread();
+		this.tasksByThread.put(this.spareThreads.pop(), task);
+		this.tasks.add(task);
 	}
 
-	void detach(Run run) {
-		this.runs.remove(run);
-		Thread thread = Objects.requireNonNull(run.thread);
-		this.runsByThread.remove(thread);
+	void detach(SimulatedTask task) {
+		this.tasks.remove(task);
+		Thread thread = Objects.requireNonNull(task.thread);
+		this.tasksByThread.remove(thread);
 		this.spareThreads.addLast(thread);
-		this.oldGarbage += run.promoted;
+		this.oldGarbage += task.promoted;
 	}
 
 	/** Returns how long it is until a step ends or the young generation is full. */
@@ -100,9 +102,9 @@ final class SimulatedMachine implements Machine {
 		double speed = speed();
 		double nanos = Long.MAX_VALUE;
 		double bytesPerNano = 0;
-		for (Run run : this.runs) {
-			Compute compute = run.computing;
-			nanos = Math.min(nanos, (compute != null) ? run.nanosLeft / speed : run.nanosLeft);
+		for (SimulatedTask task : this.tasks) {
+			Compute compute = task.computing;
+			nanos = Math.min(nanos, (compute != null) ? task.nanosLeft / speed : task.nanosLeft);
 			bytesPerNano += (compute != null) ? speed * compute.bytes() / Math.max(1, compute.cpuNanos()) : 0;
 		}
 		if (bytesPerNano > 0) {
@@ -116,15 +118,15 @@ final class SimulatedMachine implements Machine {
 		double speed = speed();
 		this.now += nanos;
 		this.processCpu += nanos * speed * this.foreignCores;
-		for (Run run : this.runs) {
-			Compute compute = run.computing;
-			double done = Math.min(run.nanosLeft, (compute != null) ? nanos * speed : nanos);
-			run.nanosLeft -= done;
+		for (SimulatedTask task : this.tasks) {
+			Compute compute = task.computing;
+			double done = Math.min(task.nanosLeft, (compute != null) ? nanos * speed : nanos);
+			task.nanosLeft -= done;
 			if (compute != null) {
 				double bytes = done * compute.bytes() / Math.max(1, compute.cpuNanos());
-				run.cpuNanos += done;
-				run.allocated += bytes;
-				run.live += bytes * compute.keep();
+				task.cpuNanos += done;
+				task.allocated += bytes;
+				task.live += bytes * compute.keep();
 				this.processCpu += done;
 				this.used += bytes;
 			}
@@ -136,16 +138,16 @@ final class SimulatedMachine implements Machine {
 	}
 
 	/** Begins a step that takes time. */
-	void begin(Run run, Job.Step step) {
-		run.computing = (step instanceof Compute compute) ? compute : null;
-		run.nanosLeft = (step instanceof Wait wait) ? wait.nanos().applyAsLong(this.runs.size() - computing())
+	void begin(SimulatedTask task, Job.Step step) {
+		task.computing = (step instanceof Compute compute) ? compute : null;
+		task.nanosLeft = (step instanceof Wait wait) ? wait.nanos().applyAsLong(this.tasks.size() - computing())
 				: Math.max(1, ((Compute) step).cpuNanos());
 	}
 
 	private int computing() {
 		int computing = 0;
-		for (Run run : this.runs) {
-			computing += (run.computing != null) ? 1 : 0;
+		for (SimulatedTask task : this.tasks) {
+			computing += (task.computing != null) ? 1 : 0;
 		}
 		return computing;
 	}
@@ -157,8 +159,8 @@ final class SimulatedMachine implements Machine {
 
 	private double live() {
 		double live = this.baseHeap;
-		for (Run run : this.runs) {
-			live += run.live;
+		for (SimulatedTask task : this.tasks) {
+			live += task.live;
 		}
 		return live;
 	}
@@ -171,7 +173,7 @@ final class SimulatedMachine implements Machine {
 	private void collect(boolean asked) {
 		boolean full = asked || (this.oldGarbage > 0 && live() + this.oldGarbage > 0.98 * this.maxHeap);
 		this.oldGarbage = full ? 0 : this.oldGarbage;
-		this.runs.forEach((run) -> run.promoted = run.live);
+		this.tasks.forEach((task) -> task.promoted = task.live);
 		this.used = live() + this.oldGarbage;
 		long count = (this.lastCollection != null) ? this.lastCollection.count() : 0;
 		this.lastCollection = new GarbageCollection(count + 1, Math.round(this.used), full);
@@ -222,14 +224,14 @@ final class SimulatedMachine implements Machine {
 
 	@Override
 	public long cpuNanos(Thread thread) {
-		Run run = this.runsByThread.get(thread);
-		return (run != null) ? Math.round(run.cpuNanos) : 0;
+		SimulatedTask task = this.tasksByThread.get(thread);
+		return (task != null) ? Math.round(task.cpuNanos) : 0;
 	}
 
 	@Override
 	public long allocatedBytes(Thread thread) {
-		Run run = this.runsByThread.get(thread);
-		return (run != null) ? Math.round(run.allocated) : 0;
+		SimulatedTask task = this.tasksByThread.get(thread);
+		return (task != null) ? Math.round(task.allocated) : 0;
 	}
 
 	@Override
@@ -239,8 +241,8 @@ final class SimulatedMachine implements Machine {
 
 	@Override
 	public Activity activity(Thread thread) {
-		Run run = this.runsByThread.get(thread);
-		return (run != null && run.computing == null) ? Activity.WAITING : Activity.RUNNING;
+		SimulatedTask task = this.tasksByThread.get(thread);
+		return (task != null && task.computing == null) ? Activity.WAITING : Activity.RUNNING;
 	}
 
 }

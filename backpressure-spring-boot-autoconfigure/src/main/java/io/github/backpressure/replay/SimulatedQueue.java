@@ -30,9 +30,9 @@ final class SimulatedQueue {
 
 	private final PriorityQueue<Waiting> backlog;
 
-	private final List<Run> running = new ArrayList<>();
+	private final List<SimulatedTask> running = new ArrayList<>();
 
-	private Consumer<Run> onEnd = (run) -> {
+	private Consumer<SimulatedTask> onEnd = (task) -> {
 	};
 
 	private long submitted;
@@ -45,7 +45,7 @@ final class SimulatedQueue {
 		this.maxConcurrency = settings.maxConcurrency();
 		boolean prioritized = settings.order() == QueueOrder.PRIORITY;
 		this.backlog = new PriorityQueue<>(Comparator
-			.<Waiting>comparingLong((next) -> prioritized ? -(long) next.run().job.profile().priority() : 0)
+			.<Waiting>comparingLong((next) -> prioritized ? -(long) next.task().job.profile().priority() : 0)
 			.thenComparingLong(Waiting::sequence));
 	}
 
@@ -53,11 +53,11 @@ final class SimulatedQueue {
 		if (this.backlog.isEmpty()) {
 			this.judgeAt = this.machine.nanoTime();
 		}
-		this.backlog.add(new Waiting(new Run(job, this.machine.nanoTime()), this.submitted++));
+		this.backlog.add(new Waiting(new SimulatedTask(job, this.machine.nanoTime()), this.submitted++));
 	}
 
 	/** Sets what hears of each job that has ended. */
-	void onEnd(Consumer<Run> onEnd) {
+	void onEnd(Consumer<SimulatedTask> onEnd) {
 		this.onEnd = onEnd;
 	}
 
@@ -78,7 +78,7 @@ final class SimulatedQueue {
 	}
 
 	/** Ends the jobs that are done, and starts what may start. */
-	void turn() {
+	void dispatch() {
 		long now = this.machine.nanoTime();
 		// Oldest first: of jobs that start together, the first reaches a dependency
 		// first.
@@ -88,9 +88,9 @@ final class SimulatedQueue {
 				this.judgeAt = now;
 			}
 		}
-		for (Run run : this.running) {
-			if (run.paused && !Objects.requireNonNull(run.permit).isPaused()) {
-				run.nanosLeft = 0;
+		for (SimulatedTask task : this.running) {
+			if (task.paused && !Objects.requireNonNull(task.permit).isPaused()) {
+				task.nanosLeft = 0;
 			}
 		}
 		while (this.judgeAt <= now) {
@@ -98,31 +98,31 @@ final class SimulatedQueue {
 		}
 	}
 
-	/** Moves a run on to its next step if one has ended; false if it has none left. */
-	private boolean step(Run run) {
-		while (run.nanosLeft < 0.5) {
-			Permit permit = run.permit;
-			if (permit != null && run.checkpointDue) {
-				run.checkpointDue = false;
+	/** Moves a task on to its next step if one has ended; false if it has none left. */
+	private boolean step(SimulatedTask task) {
+		while (task.nanosLeft < 0.5) {
+			Permit permit = task.permit;
+			if (permit != null && task.checkpointDue) {
+				task.checkpointDue = false;
 				gate().simulateCheckpoint(permit);
 			}
-			long pollNanos = (permit != null && (run.paused || permit.isPaused())) ? gate().simulatePause(permit) : 0;
-			run.paused = permit != null && permit.isPaused();
-			if (run.paused) {
-				this.machine.begin(run, new Job.Wait(pollNanos));
+			long pollNanos = (permit != null && (task.paused || permit.isPaused())) ? gate().simulatePause(permit) : 0;
+			task.paused = permit != null && permit.isPaused();
+			if (task.paused) {
+				this.machine.begin(task, new Job.Wait(pollNanos));
 				return true;
 			}
-			if (run.nextStep == run.job.steps().size()) {
+			if (task.nextStep == task.job.steps().size()) {
 				return false;
 			}
-			Job.Step step = run.job.steps().get(run.nextStep++);
+			Job.Step step = task.job.steps().get(task.nextStep++);
 			boolean guarded = step instanceof Job.Wait wait && wait.guarded();
-			run.checkpointDue = guarded || step instanceof Job.Pass;
-			if (guarded && run.checkpoints != null) {
-				run.checkpoints.beginWait(Wait.REPLY);
+			task.checkpointDue = guarded || step instanceof Job.Pass;
+			if (guarded && task.checkpoints != null) {
+				task.checkpoints.beginWait(Wait.REPLY);
 			}
 			if (!(step instanceof Job.Pass)) {
-				this.machine.begin(run, step);
+				this.machine.begin(task, step);
 			}
 		}
 		return true;
@@ -137,33 +137,33 @@ final class SimulatedQueue {
 		if (head == null || this.running.size() >= this.maxConcurrency) {
 			return Long.MAX_VALUE;
 		}
-		Run run = head.run();
-		Permit permit = (this.gate != null) ? this.gate.tryAcquire(run.job.profile()) : null;
+		SimulatedTask task = head.task();
+		Permit permit = (this.gate != null) ? this.gate.tryAcquire(task.job.profile()) : null;
 		if (this.gate != null && permit == null) {
 			return now + this.gate.recheckNanos();
 		}
 		this.backlog.remove();
-		this.running.add(run);
-		this.machine.attach(run);
-		run.permit = permit;
-		run.startedAt = now;
+		this.running.add(task);
+		this.machine.attach(task);
+		task.permit = permit;
+		task.startedAt = now;
 		if (this.gate != null && permit != null) {
-			run.checkpoints = this.gate.start(permit, now - run.submittedAt, false);
+			task.checkpoints = this.gate.start(permit, now - task.submittedAt, false);
 		}
-		step(run);
+		step(task);
 		return now;
 	}
 
-	private void end(Run run) {
-		run.endedAt = this.machine.nanoTime();
-		if (this.gate != null && run.permit != null) {
-			this.gate.finish(run.permit, true);
+	private void end(SimulatedTask task) {
+		task.endedAt = this.machine.nanoTime();
+		if (this.gate != null && task.permit != null) {
+			this.gate.finish(task.permit, true);
 		}
-		this.machine.detach(run);
-		this.onEnd.accept(run);
+		this.machine.detach(task);
+		this.onEnd.accept(task);
 	}
 
-	private record Waiting(Run run, long sequence) {
+	private record Waiting(SimulatedTask task, long sequence) {
 	}
 
 }

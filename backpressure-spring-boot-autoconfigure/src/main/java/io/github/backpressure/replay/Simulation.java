@@ -83,7 +83,7 @@ final class Simulation {
 			while (this.actions.element().at() <= now) {
 				this.actions.remove().action().run();
 			}
-			this.queues.forEach(SimulatedQueue::turn);
+			this.queues.forEach(SimulatedQueue::dispatch);
 			if (condition.getAsBoolean() || now >= limit) {
 				return condition.getAsBoolean();
 			}

@@ -13,7 +13,7 @@ final class AggregateMonitor implements ResourceMonitor {
 
 	private final List<ResourceMonitor> monitors;
 
-	private final List<Probe> probes = new ArrayList<>();
+	private final List<MonitorGuard> guards = new ArrayList<>();
 
 	private final BinaryOperator<Double> winner;
 
@@ -21,17 +21,17 @@ final class AggregateMonitor implements ResourceMonitor {
 		this.monitors = monitors;
 		this.winner = winner;
 		for (ResourceMonitor monitor : monitors) {
-			this.probes
-				.add(new Probe("part " + (this.probes.size() + 1) + " of an aggregate", monitor, Machine.system()));
+			this.guards.add(new MonitorGuard("part " + (this.guards.size() + 1) + " of an aggregate", monitor,
+					Machine.system()));
 		}
 	}
 
 	@Override
 	public synchronized Map<String, Double> loads() {
 		Map<String, Double> loads = new LinkedHashMap<>();
-		for (Probe probe : this.probes) {
-			probe.poll(Runnable::run);
-			probe.loads().forEach((resource, load) -> loads.merge(resource, load, this.winner));
+		for (MonitorGuard guard : this.guards) {
+			guard.poll(Runnable::run);
+			guard.loads().forEach((resource, load) -> loads.merge(resource, load, this.winner));
 		}
 		return loads;
 	}

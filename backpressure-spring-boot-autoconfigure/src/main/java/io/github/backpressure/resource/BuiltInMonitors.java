@@ -13,14 +13,14 @@ import io.github.backpressure.internal.RateLimitedLogger;
 
 /**
  * The monitors that every sampler has, as far as the system has figures for them. They
- * never block and their names are fixed, so they are spared the cost of a {@link Probe}.
- * Not thread-safe.
+ * never block and their names are fixed, so they are spared the cost of a
+ * {@link MonitorGuard}. Not thread-safe.
  */
 final class BuiltInMonitors {
 
 	/** Names that only some systems report, but that are valid on all. */
 	static final List<String> OPTIONAL = Stream
-		.concat(PressureMonitor.NAMES.stream(), Stream.of(ContainerMemoryMonitor.NAME))
+		.concat(PressureStallMonitor.NAMES.stream(), Stream.of(ContainerMemoryMonitor.NAME))
 		.toList();
 
 	/**
@@ -32,7 +32,7 @@ final class BuiltInMonitors {
 
 	private final List<ResourceMonitor> monitors;
 
-	private final RateLimitedLogger failures = RateLimitedLogger.once(ResourceSampler.class);
+	private final RateLimitedLogger failures = RateLimitedLogger.once(BuiltInMonitors.class);
 
 	/** Looks for the system's files under the given root. */
 	BuiltInMonitors(Machine machine, Path root) {
@@ -40,7 +40,7 @@ final class BuiltInMonitors {
 		this.monitors = Stream
 			.of(new CpuMonitor(machine), new HeapMonitor(machine),
 					new CachingMonitor(new LoadAverageMonitor(root), AVERAGES_PERIOD, machine::nanoTime),
-					new CachingMonitor(new PressureMonitor(root, cgroups), AVERAGES_PERIOD, machine::nanoTime),
+					new CachingMonitor(new PressureStallMonitor(root, cgroups), AVERAGES_PERIOD, machine::nanoTime),
 					new CachingMonitor(new ContainerMemoryMonitor(cgroups), MEMORY_PERIOD, machine::nanoTime))
 			.filter((monitor) -> !monitor.resources().isEmpty())
 			.toList();

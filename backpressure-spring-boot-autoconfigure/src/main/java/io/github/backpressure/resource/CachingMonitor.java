@@ -8,6 +8,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.backpressure.internal.Loads;
 import org.jspecify.annotations.Nullable;
 
 /** Repeats a monitor's answer, or its failure, for a while. */
@@ -15,23 +17,25 @@ final class CachingMonitor implements ResourceMonitor {
 
 	private final ResourceMonitor delegate;
 
-	private final long lifeNanos;
+	private final long periodNanos;
 
 	private final LongSupplier clock;
 
+	@GuardedBy("this")
 	private @Nullable Supplier<Map<String, Double>> answer;
 
+	@GuardedBy("this")
 	private long answeredAt;
 
-	CachingMonitor(ResourceMonitor delegate, Duration life, LongSupplier clock) {
+	CachingMonitor(ResourceMonitor delegate, Duration period, LongSupplier clock) {
 		this.delegate = delegate;
-		this.lifeNanos = TimeUnit.NANOSECONDS.convert(life);
+		this.periodNanos = TimeUnit.NANOSECONDS.convert(period);
 		this.clock = clock;
 	}
 
 	@Override
 	public synchronized Map<String, Double> loads() {
-		if (this.answer == null || this.clock.getAsLong() - this.answeredAt >= this.lifeNanos) {
+		if (this.answer == null || this.clock.getAsLong() - this.answeredAt >= this.periodNanos) {
 			this.answer = ask();
 			this.answeredAt = this.clock.getAsLong();
 		}

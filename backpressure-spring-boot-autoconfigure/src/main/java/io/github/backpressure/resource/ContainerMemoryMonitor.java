@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import io.github.backpressure.internal.Loads;
+
 /**
  * The used part of the control group's memory limit, or of a parent's if that is fuller.
  * Page cache is left out: it grows to the limit, and the kernel takes it back on demand.

@@ -12,10 +12,6 @@ import org.jspecify.annotations.Nullable;
  */
 class Counters {
 
-	static Counters detect() {
-		return ModuleLayer.boot().findModule("jdk.management").isPresent() ? new ExtendedCounters() : new Counters();
-	}
-
 	long processCpuNanos() {
 		return -1;
 	}

@@ -11,6 +11,7 @@ import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import io.github.backpressure.internal.Loads;
 
 /**
  * Reads a table of one of three shapes, and refuses any other: rows below a header that
@@ -21,7 +22,9 @@ final class CsvLoads {
 
 	private static final Pattern COMMENT_OR_QUOTED = Pattern.compile("(?m)^\\h*#.*|\"[^\"]*\"");
 
-	/** Beside any of these, a comma is a decimal mark. A tab beside a comma is padding. */
+	/**
+	 * Beside any of these, a comma is a decimal mark. A tab beside a comma is padding.
+	 */
 	private static final Pattern SEPARATOR = Pattern.compile("[;|]|(?m)(?<=[^,\\s]) *+\t(?!\\h*+(,|;|\\||$))");
 
 	/** A missing value, a date or a time of day. */
@@ -41,7 +44,8 @@ final class CsvLoads {
 			if (name >= 0 && load >= 0) {
 				String unit = header.get(load).contains("%") ? "%" : "";
 				below.stream().filter((row) -> !row.equals(header)).forEach((row) -> {
-					require(filled(row).allMatch((column) -> column < header.size()), row, "has more cells than the header");
+					require(filled(row).allMatch((column) -> column < header.size()), row,
+							"has more cells than the header");
 					String value = cell(row, load);
 					accept(row, cell(row, name), (Loads.isNumber(value) && !value.endsWith("%")) ? value + unit : value,
 							sink);
@@ -50,7 +54,8 @@ final class CsvLoads {
 			}
 			if (below.size() == 1 && isRowOfLoads(below.get(0), header)) {
 				List<String> row = below.get(0);
-require(filled(row).noneMatch((column) -> cell(header, column).isEmpty()), row, "needs one name for each load");
+				require(filled(row).noneMatch((column) -> cell(header, column).isEmpty()), row,
+						"needs one name for each load");
 				filled(header).forEach((column) -> sink.accept(header.get(column), cell(row, column)));
 				return;
 			}
@@ -59,7 +64,8 @@ require(filled(row).noneMatch((column) -> cell(header, column).isEmpty()), row, 
 			List<String> cells = filled(row).mapToObj(row::get).toList();
 			require(cells.size() <= 2, row, "has more than two cells");
 			String value = cell(cells, 1);
-require(!(row.equals(rows.get(0)) && value.contains("%") && value.matches("\\p{L}.*")), row, "may be a header of percentages");
+			require(!(row.equals(rows.get(0)) && value.contains("%") && value.matches("\\p{L}.*")), row,
+					"may be a header of percentages");
 			accept(row, cells.get(0), value, sink);
 		}
 	}

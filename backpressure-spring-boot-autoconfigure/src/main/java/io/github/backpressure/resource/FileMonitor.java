@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
+import io.github.backpressure.internal.Loads;
+
 /**
  * Reads loads from a file on every call. A fault is logged once, and the loads that it
  * affects keep their last good value for a grace period, which hides a rewrite in
@@ -20,7 +22,7 @@ import java.util.regex.Pattern;
  */
 final class FileMonitor implements ResourceMonitor {
 
-	private static final Logger logger = System.getLogger(ResourceMonitors.class.getName());
+	private static final Logger logger = System.getLogger(FileMonitor.class.getName());
 
 	/** How a script says that it could not measure. */
 	private static final Pattern UNAVAILABLE = Pattern.compile("(?i)nan|-\\d+([.,]\\d+)?%?");
@@ -73,13 +75,11 @@ final class FileMonitor implements ResourceMonitor {
 		return loads;
 	}
 
-	/** Learns the resource names, unless no value is a number, as in a half-written file. */
+	/**
+	 * Learns the resource names, unless no value is a number, as in a half-written file.
+	 */
 	private void declare(LoadFile content) {
-		if (content.values()
-			.values()
-			.stream()
-			.flatMap(List::stream)
-			.anyMatch(Loads::isNumber)) {
+		if (content.values().values().stream().flatMap(List::stream).anyMatch(Loads::isNumber)) {
 			// Names that are gone make room, or a file whose names change would fill the
 			// table.
 			if (this.readings.size() > Loads.MAX_RESOURCES) {

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.resource.Machine.GarbageCollection;
@@ -59,14 +60,17 @@ final class Heap {
 
 	private final long max;
 
+	@GuardedBy("this")
 	private long[] counts;
 
 	/** The sum of the counts, which is read without the lock. */
 	private volatile long totalCount;
 
 	/** How often a requested collection has been published with a better figure. */
+	@GuardedBy("this")
 	private long amendments;
 
+	@GuardedBy("this")
 	private long allocatedAtMark;
 
 	private volatile @Nullable GarbageCollection last;

@@ -20,7 +20,7 @@ final class HeapMonitor implements ResourceMonitor {
 
 	private final Machine machine;
 
-	/** The last second's bounds that no later one undercuts; the first is the lowest. */
+	/** A sliding minimum of the last second's bounds on live bytes, lowest first. */
 	private final Deque<Bound> recent = new ArrayDeque<>();
 
 	private long collections;

@@ -17,6 +17,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
+import io.github.backpressure.internal.Loads;
+
 /**
  * One reading of a file of loads.
  *

@@ -22,7 +22,7 @@ public interface Machine {
 	/** Returns the CPU time that the process has used, or -1. */
 	long processCpuNanos();
 
-	/** Returns about how much of that went on compiling and on the collector's pauses. */
+	/** Returns about how much CPU time went on JIT compilation and GC pauses. */
 	default long housekeepingNanos() {
 		return 0;
 	}

@@ -6,6 +6,8 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
 
+import io.github.backpressure.internal.Loads;
+
 /**
  * Makes and combines {@link ResourceMonitor}s. The results are thread-safe, start no
  * thread, and report names in lower case.

@@ -17,6 +17,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.internal.Daemons;
@@ -31,16 +32,15 @@ import io.github.backpressure.internal.Daemons;
 public final class ResourceSampler implements AutoCloseable {
 
 	/*
-	 * The lock orders samples, start and stop, and guards the average and the built-in
-	 * monitors' state. Readers see only the volatile readings. Listeners run outside the
-	 * lock. A thread samples only while it is the current one, so none publishes after
-	 * stop.
+	 * The lock orders samples, start and stop. Readers see only the volatile readings,
+	 * and listeners run outside the lock. A thread samples only while it is the current
+	 * one, so none publishes after stop.
 	 */
 
 	/** The time between samples. */
 	public static final Duration PERIOD = Duration.ofMillis(250);
 
-	/** Rides out bursts of a second, and follows a lasting change within three. */
+	/** The time constant of the average, which shows 95% of a lasting change in 3 s. */
 	private static final Duration SMOOTHING = Duration.ofSeconds(1);
 
 	private static final Duration FIRST_READING_WAIT = Duration.ofSeconds(1);
@@ -51,16 +51,19 @@ public final class ResourceSampler implements AutoCloseable {
 
 	private final Machine machine;
 
+	@GuardedBy("this.lock")
 	private final BuiltInMonitors builtIn;
 
-	private final List<Probe> custom = new ArrayList<>();
+	private final List<MonitorGuard> custom = new ArrayList<>();
 
 	private final @Nullable Executor monitorExecutor;
 
+	@GuardedBy("this.lock")
 	private final Ewma average = new Ewma(SMOOTHING);
 
 	private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
+	@GuardedBy("this.lock")
 	private @Nullable ExecutorService monitorThreads;
 
 	private volatile @Nullable Thread thread;
@@ -71,7 +74,8 @@ public final class ResourceSampler implements AutoCloseable {
 		this.machine = (builder.machine != null) ? builder.machine : Machine.system();
 		this.monitorExecutor = builder.monitorExecutor;
 		this.builtIn = new BuiltInMonitors(this.machine, SystemMachine.ROOT);
-		builder.monitors.forEach((named) -> this.custom.add(new Probe(named.getKey(), named.getValue(), this.machine)));
+		builder.monitors
+			.forEach((named) -> this.custom.add(new MonitorGuard(named.getKey(), named.getValue(), this.machine)));
 		this.readings = collect(this.builtIn.unavailable());
 	}
 
@@ -91,7 +95,7 @@ public final class ResourceSampler implements AutoCloseable {
 			}
 			pollCustom();
 			awaitCustom();
-			publish();
+			this.readings = collect(this.builtIn.read());
 			Thread sampling = Daemons.named("backpressure-sampler").newThread(this::run);
 			this.thread = sampling;
 			sampling.start();
@@ -111,7 +115,7 @@ public final class ResourceSampler implements AutoCloseable {
 			}
 			// A reading that nothing refreshes would hold work back for ever.
 
-			this.custom.forEach(Probe::forget);
+			this.custom.forEach(MonitorGuard::forget);
 			this.readings = collect(this.builtIn.unavailable());
 		}
 		notifyListeners();
@@ -130,7 +134,7 @@ public final class ResourceSampler implements AutoCloseable {
 	public void sample() {
 		synchronized (this.lock) {
 			pollCustom();
-			publish();
+			this.readings = collect(this.builtIn.read());
 		}
 		notifyListeners();
 	}
@@ -162,7 +166,7 @@ public final class ResourceSampler implements AutoCloseable {
 	 * so that {@link #resources()} may be incomplete.
 	 */
 	public boolean hasSilentMonitors() {
-		return this.custom.stream().anyMatch((probe) -> probe.loads().isEmpty());
+		return this.custom.stream().anyMatch((guard) -> guard.loads().isEmpty());
 	}
 
 	/**
@@ -190,7 +194,7 @@ public final class ResourceSampler implements AutoCloseable {
 						return;
 					}
 					pollCustom();
-					publish();
+					this.readings = collect(this.builtIn.read());
 				}
 				notifyListeners();
 			}
@@ -200,12 +204,14 @@ public final class ResourceSampler implements AutoCloseable {
 		}
 	}
 
+	@GuardedBy("this.lock")
 	private void pollCustom() {
-		for (Probe probe : this.custom) {
-			probe.poll((this.monitorExecutor != null) ? this.monitorExecutor : monitorThreads());
+		for (MonitorGuard guard : this.custom) {
+			guard.poll((this.monitorExecutor != null) ? this.monitorExecutor : monitorThreads());
 		}
 	}
 
+	@GuardedBy("this.lock")
 	private Executor monitorThreads() {
 		if (this.monitorThreads == null) {
 			// One call in flight for each monitor bounds the pool.
@@ -217,8 +223,8 @@ public final class ResourceSampler implements AutoCloseable {
 	private void awaitCustom() {
 		long deadline = System.nanoTime() + FIRST_READING_WAIT.toNanos();
 		try {
-			for (Probe probe : this.custom) {
-				probe.await(deadline);
+			for (MonitorGuard guard : this.custom) {
+				guard.await(deadline);
 			}
 		}
 		catch (InterruptedException ex) {
@@ -226,15 +232,12 @@ public final class ResourceSampler implements AutoCloseable {
 		}
 	}
 
-	private void publish() {
-		this.readings = collect(this.builtIn.read());
-	}
-
 	/** Adds the application's loads to a map of the built-in ones. */
+	@GuardedBy("this.lock")
 	private Readings collect(Map<String, Double> latest) {
 		Map<String, Double> reported = new LinkedHashMap<>();
-		for (Probe probe : this.custom) {
-			reported.putAll(probe.loads());
+		for (MonitorGuard guard : this.custom) {
+			reported.putAll(guard.loads());
 		}
 		Set<String> overridden = new HashSet<>();
 		reported.forEach((resource, load) -> {

@@ -5,6 +5,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
 
+import io.github.backpressure.internal.Loads;
+
 /** Reports the time-weighted average of a monitor's loads. */
 final class SmoothingMonitor implements ResourceMonitor {
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class SystemMachine implements Machine {
 
 	/** A container can be resized while it runs. */
-	private static final long QUOTA_LIFE_NANOS = TimeUnit.SECONDS.toNanos(30);
+	private static final long QUOTA_REFRESH_NANOS = TimeUnit.SECONDS.toNanos(30);
 
 	static final Path ROOT = Path.of("/");
 
@@ -23,7 +23,8 @@ final class SystemMachine implements Machine {
 
 	private final @Nullable CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
 
-	private final Counters counters = Counters.detect();
+	private final Counters counters = ModuleLayer.boot().findModule("jdk.management").isPresent()
+			? new ExtendedCounters() : new Counters();
 
 	private final Heap heap = new Heap(this.counters, ManagementFactory.getMemoryPoolMXBeans(),
 			ManagementFactory.getGarbageCollectorMXBeans(), ManagementFactory.getRuntimeMXBean().getInputArguments());
@@ -48,7 +49,7 @@ final class SystemMachine implements Machine {
 	@Override
 	public double cores() {
 		long now = System.nanoTime();
-		if (now - this.coresReadAt > QUOTA_LIFE_NANOS) {
+		if (now - this.coresReadAt > QUOTA_REFRESH_NANOS) {
 			this.coresReadAt = now;
 			this.cores = readCores();
 		}

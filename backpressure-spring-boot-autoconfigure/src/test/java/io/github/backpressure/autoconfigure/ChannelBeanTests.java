@@ -18,7 +18,7 @@ import io.github.backpressure.async.TaskRefusedException;
 import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.Channels;
 import io.github.backpressure.channel.Receiver;
-import io.github.backpressure.pressure.PressureWatch;
+import io.github.backpressure.internal.pressure.PressureWatch;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;

@@ -40,7 +40,8 @@ class LoadFileFormatTests {
 					files("csv", "db,0.39\ncache,0.2",
 							"\ufeff# loads\r\nresource,load\r\n\r\n DB , 39% \r\n,\r\n\"cache\", \"0.2\"\r\n",
 							"sep=;\nLoads, by server\nresource;load\ndb;0,39\ncache;0,2\n",
-							"db\t0.39\t\ncache\t0.2\t\n", "db,cache\n0.39,0.2\n", "Loads\ndb\tcache\n0,39\t0,2", "db,\t0.39\t\ncache\t,0.2", "# a; b\ndb | 0.39\ncache | 0.2",
+							"db\t0.39\t\ncache\t0.2\t\n", "db,cache\n0.39,0.2\n", "Loads\ndb\tcache\n0,39\t0,2",
+							"db,\t0.39\t\ncache\t,0.2", "# a; b\ndb | 0.39\ncache | 0.2",
 							"time,load,name\n12:00,0.39,db\n12:00,0.2,cache\n", "resource,load (%)\ndb,39\ncache,20\n"))
 			.flatMap((files) -> files);
 	}
@@ -68,8 +69,8 @@ class LoadFileFormatTests {
 
 	static Stream<Arguments> tablesWithOneBadValue() {
 		return Stream.of(Arguments.of("resource,load\ndb,n/a\ncache,0.2", "db", "cache", 0.2),
-				Arguments.of("db,N/A\ncache,0.2", "db", "cache", 0.2), Arguments.of("db,\ncache,0.2", "db", "cache", 0.2),
-				Arguments.of("db,%\ncache,0.9", "db", "cache", 0.9),
+				Arguments.of("db,N/A\ncache,0.2", "db", "cache", 0.2),
+				Arguments.of("db,\ncache,0.2", "db", "cache", 0.2), Arguments.of("db,%\ncache,0.9", "db", "cache", 0.9),
 				Arguments.of("db\tcache\n0.39\tNULL", "cache", "db", 0.39),
 				Arguments.of("db\tcache\nNULL\t0.2", "db", "cache", 0.2),
 				Arguments.of("time,db\n2027-01-01T10:00,0.39", "time", "db", 0.39),
@@ -80,7 +81,8 @@ class LoadFileFormatTests {
 	@MethodSource("tablesWithOneBadValue")
 	void badValueInATableIsReportedAndChangesNoOther(String content, String bad, String good, double load)
 			throws IOException {
-		assertThat(read("csv", content.getBytes(StandardCharsets.UTF_8))).isEqualTo(Map.of(bad, Double.NaN, good, load));
+		assertThat(read("csv", content.getBytes(StandardCharsets.UTF_8)))
+			.isEqualTo(Map.of(bad, Double.NaN, good, load));
 		assertThat(this.warnings.messages()).singleElement().asString().contains("no load for '" + bad + "'");
 	}
 
@@ -115,11 +117,11 @@ class LoadFileFormatTests {
 				Arguments.of("json", "{\"db\": {\"load\": 0.3}}", "is not a load"),
 				Arguments.of("csv", "db,0,39", "more than two cells"),
 				Arguments.of("csv", "db\n0.3\n0.4", "'0.3' names no resource"),
-Arguments.of("csv", "time,db\n10:00,0.3\n10:01,0.4", "'10:00,0.3' names no resource"),
-Arguments.of("csv", "server,usage (%)\ndb,1", "header of percentages"),
-Arguments.of("csv", "resource,load\ndb,0,39", "more cells than the header"),
-Arguments.of("csv", "resource,load,load\ndb,0.1,0.2\ncache,0.1,0.2", "more than two cells"),
-Arguments.of("csv", "db,cache\n0,39,0,2", "one name for each load"),
+				Arguments.of("csv", "time,db\n10:00,0.3\n10:01,0.4", "'10:00,0.3' names no resource"),
+				Arguments.of("csv", "server,usage (%)\ndb,1", "header of percentages"),
+				Arguments.of("csv", "resource,load\ndb,0,39", "more cells than the header"),
+				Arguments.of("csv", "resource,load,load\ndb,0.1,0.2\ncache,0.1,0.2", "more than two cells"),
+				Arguments.of("csv", "db,cache\n0,39,0,2", "one name for each load"),
 				Arguments.of("csv", "0.3", "names no resource"),
 				Arguments.of("csv", "resource,load\n", "half-written"));
 	}

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
+import io.github.backpressure.internal.Loads;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -99,7 +100,7 @@ class ResourceSamplerTests {
 			await().until(() -> calls.get() == 2);
 			sampler.sample();
 			assertThat(sampler.readings().latest("db")).isEqualTo(0.99);
-			this.machine.run(Probe.TIMEOUT.plusMillis(1), 0);
+			this.machine.run(MonitorGuard.TIMEOUT.plusMillis(1), 0);
 			disk.set(0.7);
 			await()
 				.until(() -> Double.isNaN(sampler.readings().latest("db")) && sampler.readings().latest("disk") == 0.7);

@@ -7,7 +7,7 @@ import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.replay.Job.Compute;
 
 /** A job's progress through the simulation. */
-final class Run {
+final class SimulatedTask {
 
 	final Job job;
 
@@ -26,16 +26,16 @@ final class Run {
 
 	int nextStep;
 
-	/** The step in hand ends in a checkpoint. */
+	/** The current step ends in a checkpoint. */
 	boolean checkpointDue;
 
-	/** The step in hand is a wait for the gate. */
+	/** The current step is a wait for the gate. */
 	boolean paused;
 
-	/** The step in hand if it needs a core, else null. */
+	/** The current step if it needs a core, else null. */
 	@Nullable Compute computing;
 
-	/** The CPU time, or the waiting time, that the step in hand still needs. */
+	/** The CPU time, or the waiting time, that the current step still needs. */
 	double nanosLeft;
 
 	double cpuNanos;
@@ -44,10 +44,12 @@ final class Run {
 
 	double live;
 
-	/** What it held at the last collection, which only a full one can free. */
+	/**
+	 * The bytes that it held at the last collection; only a full collection frees them.
+	 */
 	double promoted;
 
-	Run(Job job, long submittedAt) {
+	SimulatedTask(Job job, long submittedAt) {
 		this.job = job;
 		this.submittedAt = submittedAt;
 	}

@@ -1,4 +1,4 @@
-package io.github.backpressure.pressure;
+package io.github.backpressure.internal.pressure;
 
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;

@@ -1,4 +1,4 @@
-package io.github.backpressure.resource;
+package io.github.backpressure.internal;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,4 +1,4 @@
-package io.github.backpressure.pressure;
+package io.github.backpressure.internal.pressure;
 
 import java.time.Duration;
 import java.time.InstantSource;
@@ -15,7 +15,7 @@ import io.github.backpressure.PressureEvent;
 
 /**
  * Keeps the {@link Pressure} of each queue current. A queue reports only how many
- * refusals there have been, so without a regular look, one of an hour ago would seem new.
+ * refusals there have been, so without polling, a refusal of an hour ago would seem new.
  */
 public final class PressureWatch implements AutoCloseable {
 
@@ -35,7 +35,7 @@ public final class PressureWatch implements AutoCloseable {
 		this.factory = (queue) -> new Pressure(queue, clock, watermarks, crossings);
 	}
 
-	/** Looks at a queue from now on. One wake-up serves all queues. */
+	/** Polls a queue from now on. One timer serves all queues. */
 	public synchronized void watch(ManagedQueue queue) {
 		this.queues.add(queue);
 		if (this.queues.size() == 1) {

@@ -1,12 +1,12 @@
-package io.github.backpressure.pressure;
+package io.github.backpressure.internal.pressure;
 
 import io.github.backpressure.QueueUsage;
 
 /**
- * The two parts of a queue's capacity between which its state does not change.
+ * The hysteresis band of a queue's fill, as fractions of its capacity.
  *
- * @param high where it becomes near capacity
- * @param low where it no longer is
+ * @param high the fill at which the queue counts as near capacity
+ * @param low the fill at which it no longer does
  */
 public record Watermarks(double high, double low) {
 

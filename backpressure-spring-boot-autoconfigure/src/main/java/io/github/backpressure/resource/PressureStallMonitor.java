@@ -11,13 +11,13 @@ import java.util.stream.Stream;
  * Linux's pressure stall figures: the part of the last ten seconds in which some task
  * waited for the CPU, memory or I/O. They are the control group's where it has its own.
  */
-final class PressureMonitor implements ResourceMonitor {
+final class PressureStallMonitor implements ResourceMonitor {
 
 	static final List<String> NAMES = List.of("cpu-pressure", "memory-pressure", "io-pressure");
 
 	private final Map<String, Path> files = new LinkedHashMap<>();
 
-	PressureMonitor(Path root, Cgroups cgroups) {
+	PressureStallMonitor(Path root, Cgroups cgroups) {
 		for (String name : NAMES) {
 			String kind = name.substring(0, name.indexOf('-'));
 			// A kernel with the figures switched off has the files, and fails to read

@@ -10,20 +10,22 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.backpressure.internal.Loads;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The sampler's guard around one monitor: it keeps at most one call in flight, turns
  * every failure into unavailable resources, and logs each episode once.
  * <p>
- * All state is guarded by this object's lock, which is never held while the monitor runs.
+ * The lock is never held while the monitor runs.
  */
-final class Probe {
+final class MonitorGuard {
 
 	/** How long a monitor may take, and so how long its last reading can outlive it. */
 	static final Duration TIMEOUT = Duration.ofSeconds(3);
 
-	private static final Logger logger = System.getLogger(ResourceSampler.class.getName());
+	private static final Logger logger = System.getLogger(MonitorGuard.class.getName());
 
 	private final String name;
 
@@ -32,30 +34,37 @@ final class Probe {
 	private final Machine machine;
 
 	/** Every resource that the monitor has ever named. */
+	@GuardedBy("this")
 	private final Map<String, Double> loads = new LinkedHashMap<>();
 
+	@GuardedBy("this")
 	private final Set<String> loggedUnavailable = new HashSet<>();
 
+	@GuardedBy("this")
 	private boolean loggedFailure;
 
+	@GuardedBy("this")
 	private boolean loggedExcess;
 
 	private volatile boolean declared;
 
+	@GuardedBy("this")
 	private boolean calling;
 
+	@GuardedBy("this")
 	private boolean abandoned;
 
+	@GuardedBy("this")
 	private long calledAt;
 
-	Probe(String name, ResourceMonitor monitor, Machine machine) {
+	MonitorGuard(String name, ResourceMonitor monitor, Machine machine) {
 		this.name = Loads.quote(name);
 		this.monitor = monitor;
 		this.machine = machine;
 
 	}
 
-	/** Calls the monitor on the executor, unless the last call is still out. */
+	/** Calls the monitor on the executor, unless the last call has not returned. */
 	void poll(Executor executor) {
 		if (begin()) {
 			try {
@@ -141,6 +150,7 @@ final class Probe {
 		}
 	}
 
+	@GuardedBy("this")
 	private void accept(Map<String, Double> reported) {
 		if (this.loggedFailure) {
 			this.loggedFailure = false;
@@ -160,6 +170,7 @@ final class Probe {
 		}
 	}
 
+	@GuardedBy("this")
 	private boolean failIfLate() {
 		boolean late = this.machine.nanoTime() - this.calledAt > TIMEOUT.toNanos();
 		if (late) {
@@ -168,6 +179,7 @@ final class Probe {
 		return late;
 	}
 
+	@GuardedBy("this")
 	private void fail(String what, @Nullable Throwable cause) {
 		forget();
 		if (!this.loggedFailure) {

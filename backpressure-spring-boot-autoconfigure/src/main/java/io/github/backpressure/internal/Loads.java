@@ -1,4 +1,4 @@
-package io.github.backpressure.resource;
+package io.github.backpressure.internal;
 
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Loads {
 
 	/** The most resources that one monitor may report: each becomes a meter. */
-	static final int MAX_RESOURCES = 100;
+	public static final int MAX_RESOURCES = 100;
 
 	private static final int MAX_QUOTED_LENGTH = 60;
 
@@ -57,7 +57,7 @@ public final class Loads {
 		return number.doubleValue();
 	}
 
-	/** Returns the form of a resource's name that {@link Readings} uses. */
+	/** Returns the form of a resource's name that readings and thresholds use. */
 	public static String name(String resource) {
 		return strip(resource).toLowerCase(Locale.ROOT);
 	}
@@ -66,14 +66,14 @@ public final class Loads {
 	 * Returns whether text has the form of a number or a percentage, be it a valid load
 	 * or not.
 	 */
-	static boolean isNumber(String text) {
+	public static boolean isNumber(String text) {
 		String number = strip(text);
 		return LOAD.matcher(number.startsWith("-") ? number.substring(1) : number).matches()
 				|| number.equalsIgnoreCase("NaN");
 	}
 
 	/** Strips white space, and the no-break spaces that come with pasted text. */
-	static String strip(String text) {
+	public static String strip(String text) {
 		return text.replace('\u00a0', ' ').strip();
 	}
 
@@ -81,7 +81,7 @@ public final class Loads {
 	 * Copies what a monitor returned, with names in lower case and {@code NaN} for every
 	 * kind of unavailable. Of two spellings of a name, the higher load counts.
 	 */
-	static Map<String, Double> normalize(@Nullable Map<String, Double> loads) {
+	public static Map<String, Double> normalize(@Nullable Map<String, Double> loads) {
 		if (loads == null) {
 			throw new IllegalStateException("loads() returned null");
 		}
@@ -92,17 +92,17 @@ public final class Loads {
 	}
 
 	/** Returns the higher of two loads, or the one that is available. */
-	static double higher(double first, double second) {
+	public static double higher(double first, double second) {
 		return (Double.isNaN(first) || second > first) ? second : first;
 	}
 
 	/** Quotes outside text for a message, short and on one line. */
-	static String quote(String text) {
+	public static String quote(String text) {
 		return "'" + oneLine((text.length() > MAX_QUOTED_LENGTH) ? text.substring(0, MAX_QUOTED_LENGTH) + "..." : text)
 				+ "'";
 	}
 
-	static String oneLine(String text) {
+	public static String oneLine(String text) {
 		return UNPRINTABLE.matcher(text).replaceAll("?");
 	}
 

@@ -1,4 +1,4 @@
-package io.github.backpressure.pressure;
+package io.github.backpressure.internal.pressure;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.Hold;
 import io.github.backpressure.PressureEvent;
 import io.github.backpressure.QueueUsage;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Judges whether one queue is under pressure, from the usage that it is shown. Each cause
- * sets in at once and lets go late, so that the answer does not flap.
+ * begins at once and ends with hysteresis, so that the answer does not flap.
  */
 public final class Pressure {
 
@@ -29,19 +30,25 @@ public final class Pressure {
 
 	private final Consumer<PressureEvent> crossings;
 
+	@GuardedBy("this")
 	private @Nullable Instant since;
 
+	@GuardedBy("this")
 	private boolean nearCapacity;
 
+	@GuardedBy("this")
 	private long refused;
 
+	@GuardedBy("this")
 	private Instant refusingUntil = Instant.MIN;
 
+	@GuardedBy("this")
 	private Instant heldUntil = Instant.MIN;
 
+	@GuardedBy("this")
 	private @Nullable Hold lastHold;
 
-	/** Crossings are reported under the lock, and so in order, whoever judges. */
+	/** Events go to {@code crossings} under the lock, and so in order. */
 	Pressure(String queue, InstantSource clock, Watermarks watermarks, Consumer<PressureEvent> crossings) {
 		this.queue = queue;
 		this.watermarks = watermarks;
