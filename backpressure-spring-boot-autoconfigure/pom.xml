@@ -207,6 +207,73 @@
 
 	<profiles>
 		<profile>
+			<!-- Holds the API to the last release, whose jar .ci/released-jar builds. -->
+			<id>api</id>
+			<activation>
+				<property>
+					<name>released.jar</name>
+				</property>
+			</activation>
+			<build>
+				<plugins>
+					<plugin>
+						<groupId>com.github.siom79.japicmp</groupId>
+						<artifactId>japicmp-maven-plugin</artifactId>
+						<version>0.27.0</version>
+						<configuration>
+							<oldVersion>
+								<file>
+									<path>${released.jar}</path>
+								</file>
+							</oldVersion>
+							<parameter>
+								<onlyModified>true</onlyModified>
+								<breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+								<breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+								<!-- Superclasses that are excluded below. -->
+								<ignoreMissingClassesByRegularExpressions>
+									<regex>io\.github\.backpressure\.(dispatch|internal)\..*</regex>
+								</ignoreMissingClassesByRegularExpressions>
+								<excludes>
+									<!-- Not API: see docs/architecture.md. -->
+									<exclude>io.github.backpressure.internal</exclude>
+									<exclude>io.github.backpressure.pressure</exclude>
+									<exclude>io.github.backpressure.actuate</exclude>
+									<exclude>io.github.backpressure.web</exclude>
+									<!-- Public in 0.1.0 only for sibling packages. -->
+									<exclude>io.github.backpressure.async.AsyncMethodCheck</exclude>
+									<exclude>io.github.backpressure.async.AsyncMethodPostProcessor</exclude>
+									<exclude>io.github.backpressure.async.ContextPropagation</exclude>
+									<exclude>io.github.backpressure.autoconfigure.*Properties*</exclude>
+									<exclude>io.github.backpressure.autoconfigure.QueueRegistry</exclude>
+									<exclude>io.github.backpressure.constraint.Gate</exclude>
+									<exclude>io.github.backpressure.constraint.Search$Evidence</exclude>
+									<exclude>io.github.backpressure.dispatch.Dispatcher</exclude>
+									<exclude>io.github.backpressure.dispatch.Entry</exclude>
+									<exclude>io.github.backpressure.dispatch.Parcel*</exclude>
+									<exclude>io.github.backpressure.dispatch.QueueBuilder#newDispatcher()</exclude>
+									<exclude>io.github.backpressure.dispatch.QueueBuilder#newDispatcher(io.github.backpressure.dispatch.ParcelOwner)</exclude>
+									<exclude>io.github.backpressure.dispatch.Verdict</exclude>
+									<exclude>io.github.backpressure.kafka.KafkaTies</exclude>
+									<exclude>io.github.backpressure.resource.Loads</exclude>
+									<!-- Records that have gained components, with an upgrade step in CHANGELOG.md. -->
+									<exclude>io.github.backpressure.AdmissionSnapshot#AdmissionSnapshot(java.lang.String,java.util.Map,java.util.Map,java.util.Map,long)</exclude>
+									<exclude>io.github.backpressure.KindSnapshot#KindSnapshot(long,int,double,long,java.time.Duration,int)</exclude>
+								</excludes>
+							</parameter>
+						</configuration>
+						<executions>
+							<execution>
+								<goals>
+									<goal>cmp</goal>
+								</goals>
+							</execution>
+						</executions>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
+		<profile>
 			<!-- Model checks and stress tests of the engine, in place of the other tests. -->
 			<id>stress</id>
 			<properties>

@@ -8,37 +8,37 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where consumers wait. One of them watches for a change, with a timer if the head is
- * held; the others sleep until the post is free.
+ * Where consumers wait, as leader and followers. The leader waits for a signal, with a
+ * timer if the gate holds the head. The followers wait for the leader's lock.
  */
 final class ConsumerSignal {
 
 	/*
-	 * Whoever changes something does so before it reads the flag, and a watcher clears
-	 * the flag before it looks at the queue, so one of the two sees the other. While
-	 * nobody waits the flag stays set, and a signal is one read.
+	 * A signaller changes the queue before it reads 'changed', and the leader clears
+	 * 'changed' before it polls the queue, so one of the two sees the other. While nobody
+	 * waits the flag stays set, and a signal is one volatile read.
 	 *
-	 * A watcher leaves the post before it asks the gate, so a strategy that hangs does
-	 * not catch the others.
+	 * The leader unlocks before it asks the gate, so a strategy that hangs does not block
+	 * the followers.
 	 */
 
 	static final long FOREVER = Long.MAX_VALUE;
 
 	/**
-	 * An insertion seldom frees a held head, so a watcher hears of them this often at
-	 * most. Otherwise a busy producer would keep it judging without pause.
+	 * An insertion seldom frees a held head, so insertions wake the leader at most this
+	 * often. Otherwise a busy producer would keep it asking the gate without pause.
 	 */
-	static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+	static final long DEBOUNCE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-	private final ReentrantLock post = new ReentrantLock();
+	private final ReentrantLock leaderLock = new ReentrantLock();
 
-	private volatile @Nullable Thread watcher;
+	private volatile @Nullable Thread leader;
 
 	private volatile boolean changed = true;
 
 	private volatile boolean inserted;
 
-	private volatile boolean napping;
+	private volatile boolean debouncing;
 
 	boolean needsSignal() {
 		return !this.changed;
@@ -47,13 +47,13 @@ final class ConsumerSignal {
 	void signal() {
 		if (!this.changed) {
 			this.changed = true;
-			LockSupport.unpark(this.watcher);
+			LockSupport.unpark(this.leader);
 		}
 	}
 
-	/** The next insertion will be a new head, which no nap may delay. */
+	/** The next insertion will be a new head, and must not be debounced. */
 	void signalEmpty() {
-		if (this.napping) {
+		if (this.debouncing) {
 			signal();
 		}
 	}
@@ -62,49 +62,49 @@ final class ConsumerSignal {
 		if (!this.inserted) {
 			this.inserted = true;
 		}
-		if (!this.napping) {
+		if (!this.debouncing) {
 			signal();
 		}
 	}
 
 	/**
 	 * Waits until the head is worth another look, or the timeout has passed.
-	 * @param patience how long a watcher waits if nothing changes
+	 * @param recheckNanos gives the nanoseconds that the leader waits without a signal
 	 */
-	void await(long timeoutNanos, LongSupplier patience) throws InterruptedException {
+	void await(long timeoutNanos, LongSupplier recheckNanos) throws InterruptedException {
 		long start = System.nanoTime();
 		if (timeoutNanos == FOREVER) {
-			this.post.lockInterruptibly();
+			this.leaderLock.lockInterruptibly();
 		}
-		else if (!this.post.tryLock(timeoutNanos, TimeUnit.NANOSECONDS)) {
+		else if (!this.leaderLock.tryLock(timeoutNanos, TimeUnit.NANOSECONDS)) {
 			return;
 		}
 		try {
-			this.watcher = Thread.currentThread();
-			long patient = patience.getAsLong();
-			long nanos = Math.min(remaining(timeoutNanos, start), patient);
-			if (patient == FOREVER) {
-				watch(nanos);
+			this.leader = Thread.currentThread();
+			long recheck = recheckNanos.getAsLong();
+			long nanos = Math.min(remaining(timeoutNanos, start), recheck);
+			if (recheck == FOREVER) {
+				park(nanos);
 			}
-			else if (!nap(Math.min(nanos, NAP_NANOS))) {
-				watch(nanos - NAP_NANOS);
+			else if (!debounce(Math.min(nanos, DEBOUNCE_NANOS))) {
+				park(nanos - DEBOUNCE_NANOS);
 			}
 		}
 		finally {
-			this.watcher = null;
-			this.post.unlock();
+			this.leader = null;
+			this.leaderLock.unlock();
 		}
 	}
 
-	/** Watches for all but insertions, and returns whether anything has changed. */
-	private boolean nap(long nanos) throws InterruptedException {
+	/** Waits for any signal but an insertion; true if anything has changed. */
+	private boolean debounce(long nanos) throws InterruptedException {
 		boolean changed;
-		this.napping = true;
+		this.debouncing = true;
 		try {
-			changed = watch(nanos);
+			changed = park(nanos);
 		}
 		finally {
-			this.napping = false;
+			this.debouncing = false;
 		}
 		if (this.inserted) {
 			this.inserted = false;
@@ -114,7 +114,7 @@ final class ConsumerSignal {
 	}
 
 	/** Returns whether a signal came in time. */
-	private boolean watch(long nanos) throws InterruptedException {
+	private boolean park(long nanos) throws InterruptedException {
 		long start = System.nanoTime();
 		for (long left = nanos; !this.changed; left = remaining(nanos, start)) {
 			if (left <= 0) {

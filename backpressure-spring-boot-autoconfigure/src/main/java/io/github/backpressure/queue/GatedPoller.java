@@ -21,38 +21,39 @@ final class GatedPoller<T> {
 	 * head; the loser of a race gives its permit back and looks again.
 	 */
 
-	final Head<T> head;
+	private final HeadRemover<T> head;
 
-	final ConsumerSignal signal = new ConsumerSignal();
+	private final ConsumerSignal signal;
 
-	final Permits permits;
+	private final Permits permits;
 
 	private final BlockingQueue<T> delegate;
 
 	private final Gate gate;
 
-	/** A thread has a turn at each queue that it consumes. */
+	/** A thread has one scope for each queue that it consumes. */
 	@SuppressWarnings("ThreadLocalUsage")
 	private final ThreadLocal<PermitScope> scopes = ThreadLocal.withInitial(PermitScope::new);
 
-	/** Moves with each sample and each change of settings, which ends every run. */
+	/** Moves with each sample and each change of settings, which ends every batch. */
 	private final AtomicInteger epoch = new AtomicInteger();
 
-	private final LongSupplier patience = this::patience;
+	private final LongSupplier recheckNanos = this::recheckNanos;
 
-	GatedPoller(String name, BlockingQueue<T> delegate, Gate gate) {
+	GatedPoller(BlockingQueue<T> delegate, Gate gate, HeadRemover<T> head, ConsumerSignal signal, Permits permits) {
 		this.delegate = delegate;
 		this.gate = gate;
-		this.head = new Head<>(name, delegate, gate);
-		this.permits = new Permits(gate);
+		this.head = head;
+		this.signal = signal;
+		this.permits = permits;
 	}
 
 	@Nullable T poll() {
 		PermitScope scope = this.scopes.get();
-		if (scope.isRunning(this.epoch.get())) {
+		if (scope.isInBatch(this.epoch.get())) {
 			T item = this.head.pollIfTiny(scope);
 			if (item != null) {
-				// Nobody is woken: with a head in the queue, a watcher is on its timer.
+				// Nobody is woken: with a head in the queue, the leader is on its timer.
 				scope.count();
 				return item;
 			}
@@ -73,7 +74,7 @@ final class GatedPoller<T> {
 	private @Nullable T await(long timeoutNanos) throws InterruptedException {
 		long start = System.nanoTime();
 		for (long left = timeoutNanos; left > 0; left = ConsumerSignal.remaining(timeoutNanos, start)) {
-			this.signal.await(left, this.patience);
+			this.signal.await(left, this.recheckNanos);
 			T item = poll();
 			if (item != null) {
 				return item;
@@ -82,15 +83,15 @@ final class GatedPoller<T> {
 		return null;
 	}
 
-	private long patience() {
+	private long recheckNanos() {
 		T head = this.delegate.peek();
 		if (head == null) {
 			return ConsumerSignal.FOREVER;
 		}
 		long delay = (this.delegate instanceof DelayQueue) ? ((Delayed) head).getDelay(TimeUnit.NANOSECONDS) : 0;
 		// A second consumer of tiny items only gets in the way of the first.
-		long leeway = this.head.isTiny(head) ? ConsumerSignal.NAP_NANOS : 0;
-		return Math.max(Math.max(delay, leeway), this.gate.recheckNanos());
+		long backOff = this.head.isTiny(head) ? ConsumerSignal.DEBOUNCE_NANOS : 0;
+		return Math.max(Math.max(delay, backOff), this.gate.recheckNanos());
 	}
 
 	private @Nullable T pollJudged(PermitScope scope) {
@@ -142,8 +143,8 @@ final class GatedPoller<T> {
 			this.gate.start(permit, 0, false);
 		}
 		catch (OutOfMemoryError ex) {
-			// One lesson is lost; the item, which has left the queue, must not be.
-			scope.spoil();
+			// The item has left the queue, so it must be returned, measured or not.
+			scope.discardMeasurement();
 		}
 	}
 
@@ -161,15 +162,15 @@ final class GatedPoller<T> {
 	}
 
 	/** Ends the calling thread's item, unless its permit also covers the next. */
-	void finishUnlessInRun() {
-		if (!this.scopes.get().isRunning(this.epoch.get())) {
+	void finishUnlessInBatch() {
+		if (!this.scopes.get().isInBatch(this.epoch.get())) {
 			finish();
 		}
 	}
 
 	/** Keeps the calling thread's item from being learned from. */
-	void disregard() {
-		this.scopes.get().spoil();
+	void discardMeasurement() {
+		this.scopes.get().discardMeasurement();
 	}
 
 	private boolean end(PermitScope scope) {

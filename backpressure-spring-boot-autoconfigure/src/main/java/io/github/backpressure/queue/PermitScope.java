@@ -4,18 +4,18 @@ import io.github.backpressure.constraint.TaskProfile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one consumer's permit is for: one item, which is measured, or a run of items so
- * tiny that judging each would cost more than the item. A run holds its permit
+ * What one consumer's permit is for: one item, which is measured, or a batch of items so
+ * tiny that judging each would cost more than the item. A batch holds its permit
  * throughout, so the gate counts the consumer as busy whatever an item turns out to be.
  * Confined to the consumer's thread.
  */
 final class PermitScope {
 
 	/**
-	 * With the measured item between two runs the period is prime, so that no rhythm of
-	 * kinds hides one of them from measurement.
+	 * Items in a batch. With the measured item between batches the period is 1021, a
+	 * prime, so no repeating pattern of kinds hides one of them from measurement.
 	 */
-	private static final int RUN_LENGTH = 1020;
+	private static final int BATCH_SIZE = 1020;
 
 	private boolean open;
 
@@ -25,21 +25,21 @@ final class PermitScope {
 
 	private int epoch;
 
-	/** The profile last found tiny in this run, which saves asking again. */
+	/** The profile last found tiny in this batch, which saves asking again. */
 	@Nullable TaskProfile tiny;
 
-	/** Begins a turn: a run, if the item is tiny and the last one was measured. */
+	/** Begins a scope: a batch, if the item is tiny and the last one was measured. */
 	void begin(boolean tiny, int epoch) {
-		boolean run = tiny && this.measured;
+		boolean batch = tiny && this.measured;
 		this.open = true;
-		this.measured = !run;
-		this.left = run ? RUN_LENGTH - 1 : 0;
+		this.measured = !batch;
+		this.left = batch ? BATCH_SIZE - 1 : 0;
 		this.epoch = epoch;
 		this.tiny = null;
 	}
 
 	/** Returns whether the permit covers one more tiny item. */
-	boolean isRunning(int epoch) {
+	boolean isInBatch(int epoch) {
 		return this.left > 0 && this.epoch == epoch;
 	}
 
@@ -51,12 +51,12 @@ final class PermitScope {
 		return this.measured;
 	}
 
-	/** Notes that the item says nothing about its kind. */
-	void spoil() {
+	/** Keeps the gate from learning the item's cost. */
+	void discardMeasurement() {
 		this.measured = false;
 	}
 
-	/** Ends the turn, and returns whether there was one. */
+	/** Ends the scope, and returns whether it was open. */
 	boolean end() {
 		boolean open = this.open;
 		this.open = false;

@@ -34,7 +34,7 @@ final class Permits {
 		}
 	}
 
-	/** Releases the calling thread's permit, and learns from it if it was one item's. */
+	/** Releases the calling thread's permit, and optionally learns the item's cost. */
 	void release(boolean learn) {
 		Permit permit = this.held.remove(Thread.currentThread());
 		if (permit != null && learn) {

@@ -44,9 +44,15 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	private final BlockingQueue<T> delegate;
 
+	private final ItemUniformity uniformity = new ItemUniformity();
+
+	private final ConsumerSignal signal = new ConsumerSignal();
+
+	private final HeadRemover<T> head;
+
 	private final Gate gate;
 
-	private final Limits limits;
+	private final GateSettings settings;
 
 	private ResourceConstrainingQueue(Builder builder, BlockingQueue<T> delegate) {
 		Admission admission = builder.resolveAdmission();
@@ -55,9 +61,12 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 		QueueSettings settings = builder.settings.build();
 		this.delegate = delegate;
 		this.gate = admission.gate(name, settings, builder.strategyName, builder.strategy);
-		this.limits = new Limits(settings, this.gate, sampler);
-		this.poller = new GatedPoller<>(name, delegate, this.gate);
-		sampler.addListener(new SampleListener(sampler, this.poller));
+		this.settings = new GateSettings(settings, this.gate, sampler);
+		delegate.forEach(this.uniformity::note);
+		this.head = new HeadRemover<>(name, delegate, this.gate, this.uniformity);
+		Permits permits = new Permits(this.gate);
+		this.poller = new GatedPoller<>(delegate, this.gate, this.head, this.signal, permits);
+		sampler.addListener(new SampleListener(sampler, this.poller, permits));
 	}
 
 	/** Returns an unbounded FIFO queue that keeps CPU under 0.9 and heap under 0.8. */
@@ -83,17 +92,17 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	@Override
 	public void put(T item) throws InterruptedException {
 		this.delegate.put(noted(item));
-		this.poller.signal.signalInsertion();
+		this.signal.signalInsertion();
 	}
 
 	private T noted(T item) {
-		this.poller.head.uniformity.note(Objects.requireNonNull(item, "item"));
+		this.uniformity.note(Objects.requireNonNull(item, "item"));
 		return item;
 	}
 
 	private boolean signalIf(boolean inserted) {
 		if (inserted) {
-			this.poller.signal.signalInsertion();
+			this.signal.signalInsertion();
 		}
 		return inserted;
 	}
@@ -133,7 +142,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 		int drained = 0;
 		try {
 			for (T item; drained < limit && (item = poll()) != null; drained++) {
-				this.poller.disregard();
+				this.poller.discardMeasurement();
 				target.add(item);
 			}
 		}
@@ -163,7 +172,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	/** Returns the thresholds in force, by resource name in lower case. */
 	public Map<String, Double> thresholds() {
-		return this.limits.settings().thresholds();
+		return this.settings.current().thresholds();
 	}
 
 	/**
@@ -171,18 +180,18 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	 * @throws InvalidSettingException if one cannot work, and then nothing changes
 	 */
 	public void setThresholds(Map<String, Double> thresholds) {
-		this.limits.setThresholds(thresholds);
+		this.settings.setThresholds(thresholds);
 		this.poller.reconsider();
 	}
 
 	/** Returns how many items may always run, whatever the load. */
 	public int minConcurrency() {
-		return this.limits.settings().minConcurrency();
+		return this.settings.current().minConcurrency();
 	}
 
 	/** Sets how many items may always run, whatever the load. */
 	public void setMinConcurrency(int minConcurrency) {
-		this.limits.setMinConcurrency(minConcurrency);
+		this.settings.setMinConcurrency(minConcurrency);
 		this.poller.reconsider();
 	}
 
@@ -251,7 +260,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	@Override
 	public boolean remove(@Nullable Object item) {
-		boolean removed = this.poller.head.remove(() -> this.delegate.remove(item));
+		boolean removed = this.head.remove(() -> this.delegate.remove(item));
 		this.poller.wakeIfWork();
 		return removed;
 	}
@@ -262,7 +271,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	}
 
 	private void removeUngated(Runnable removal) {
-		this.poller.head.remove(() -> {
+		this.head.remove(() -> {
 			removal.run();
 			return true;
 		});
@@ -274,7 +283,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 		private static final AtomicInteger UNNAMED = new AtomicInteger();
 
-		private final QueueSettings.Builder settings = Limits.defaults();
+		private final QueueSettings.Builder settings = GateSettings.defaults();
 
 		private @Nullable String name;
 
@@ -354,7 +363,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 			return (this.name != null) ? this.name : "queue-" + UNNAMED.incrementAndGet();
 		}
 
-		/** An instance of its own shares the JVM's budget, yet goes with the queue. */
+		/** A new admission shares the JVM's budget, and is collected with the queue. */
 		private Admission resolveAdmission() {
 			return (this.admission != null) ? this.admission : Admission.builder(Admission.shared().sampler()).build();
 		}

@@ -97,7 +97,7 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	@Override
 	protected void beforeExecute(Thread worker, Runnable task) {
 		if (task instanceof Future<?> future && future.isCancelled()) {
-			this.poller.disregard();
+			this.poller.discardMeasurement();
 		}
 		try {
 			// Workers retire while the gate is shut, and are needed again when it opens.
@@ -116,7 +116,7 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 			this.poller.finish();
 		}
 		else {
-			this.poller.finishUnlessInRun();
+			this.poller.finishUnlessInBatch();
 		}
 	}
 

@@ -16,10 +16,10 @@ final class SampleListener implements Runnable {
 
 	private final Permits permits;
 
-	SampleListener(ResourceSampler sampler, GatedPoller<?> poller) {
+	SampleListener(ResourceSampler sampler, GatedPoller<?> poller, Permits permits) {
 		this.sampler = sampler;
 		this.poller = new WeakReference<>(poller);
-		this.permits = poller.permits;
+		this.permits = permits;
 	}
 
 	@Override

@@ -25,11 +25,11 @@ final class CsvLoads {
 	/**
 	 * Beside any of these, a comma is a decimal mark. A tab beside a comma is padding.
 	 */
-	private static final Pattern SEPARATOR = Pattern.compile("[;|]|(?m)(?<=[^,\\s]) *+\t(?!\\h*+(,|;|\\||$))");
+	private static final Pattern SEPARATOR = Pattern.compile("[;|]|(?<=[^,\\s]) *+\t(?!\\h*+(,|;|\\||$))");
 
 	/** A missing value, a date or a time of day. */
 	private static final Pattern NOT_A_NAME = Pattern
-		.compile("(?i)|null|n/?a|\\\\n|\\p{Punct}+|\\d+[-/:]\\d.*|\\d+\\.\\d+\\.\\d{4}.*");
+		.compile("(?i)|null|inf(inity)?|n/?a|\\\\n|\\p{Punct}+|\\d+[-/:]\\d.*|\\d+\\.\\d+\\.\\d{4}.*");
 
 	private CsvLoads() {
 	}
@@ -109,10 +109,21 @@ final class CsvLoads {
 		return IntStream.range(0, row.size()).filter((column) -> !row.get(column).isEmpty());
 	}
 
+	/**
+	 * Returns the comma, unless as many lines have another separator as have only commas.
+	 */
+	private static String separator(String text) {
+		List<String> separators = COMMENT_OR_QUOTED.matcher(text).replaceAll("x").lines().map((line) -> {
+			Matcher other = SEPARATOR.matcher(line);
+			return other.find() ? other.group().replace(" ", "") : (line.contains(",") ? "," : "");
+		}).filter((separator) -> !separator.isEmpty()).toList();
+		List<String> others = separators.stream().filter((separator) -> !separator.equals(",")).toList();
+		return (!others.isEmpty() && 2 * others.size() >= separators.size()) ? others.get(others.size() - 1) : ",";
+	}
+
 	private static List<List<String>> rows(String text) {
-		Matcher separator = SEPARATOR.matcher(COMMENT_OR_QUOTED.matcher(text).replaceAll("x"));
 		try (Stream<CsvRecord> records = CsvReader.builder()
-			.fieldSeparator(separator.find() ? separator.group().replace(" ", "") : ",")
+			.fieldSeparator(separator(text))
 			.commentStrategy(CommentStrategy.SKIP)
 			.allowExtraFields(true)
 			.allowMissingFields(true)

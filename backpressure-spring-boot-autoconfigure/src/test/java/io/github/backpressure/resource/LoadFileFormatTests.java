@@ -32,17 +32,17 @@ class LoadFileFormatTests {
 	Path directory;
 
 	static Stream<Arguments> goodFiles() {
-		return Stream
-			.of(files("properties", "db=0.39\ncache=0.2", "\ufeff# loads\r\n\r\n  DB = 39%  \r\ncache : 20 %\r\n",
-					"[loads]\n; note\ndb = \"0.39\" # primary\ncache 0,2\n", "db=0.39\ncache=0.2\ndb=0.39\n"),
-					files("json", "{\"db\":0.39,\"cache\":0.2}",
-							"\ufeff// loads\r\n{\r\n\r\n \"DB\": \" 39% \", # primary\r\n 'cache': .2,\r\n}\r\n"),
-					files("csv", "db,0.39\ncache,0.2",
-							"\ufeff# loads\r\nresource,load\r\n\r\n DB , 39% \r\n,\r\n\"cache\", \"0.2\"\r\n",
-							"sep=;\nLoads, by server\nresource;load\ndb;0,39\ncache;0,2\n",
-							"db\t0.39\t\ncache\t0.2\t\n", "db,cache\n0.39,0.2\n", "Loads\ndb\tcache\n0,39\t0,2",
-							"db,\t0.39\t\ncache\t,0.2", "# a; b\ndb | 0.39\ncache | 0.2",
-							"time,load,name\n12:00,0.39,db\n12:00,0.2,cache\n", "resource,load (%)\ndb,39\ncache,20\n"))
+		return Stream.of(
+				files("properties", "db=0.39\ncache=0.2", "\ufeff# loads\r\n\r\n  DB = 39%  \r\ncache : 20 %\r\n",
+						"[loads]\n; note\ndb = \"0.39\" # primary\ncache 0,2\n", "db=0.39\ncache=0.2\ndb=0.39\n"),
+				files("json", "{\"db\":0.39,\"cache\":0.2}",
+						"\ufeff// loads\r\n{\r\n\r\n \"DB\": \" 39% \", # primary\r\n 'cache': .2,\r\n}\r\n"),
+				files("csv", "db,0.39\ncache,0.2",
+						"\ufeff# loads\r\nresource,load\r\n\r\n DB , 39% \r\n,\r\n\"cache\", \"0.2\"\r\n",
+						"sep=;\nLoads, by server\nresource;load\ndb;0,39\ncache;0,2\n", "db\t0.39\t\ncache\t0.2\t\n",
+						"db,cache\n0.39,0.2\n", "resource,load,note\ndb,0.39,a; b\ncache,0.2,\n",
+						"Loads\ndb\tcache\n0,39\t0,2", "db,\t0.39\t\ncache\t,0.2", "# a; b\ndb | 0.39\ncache | 0.2",
+						"time,load,name\n12:00,0.39,db\n12:00,0.2,cache\n", "resource,load (%)\ndb,39\ncache,20\n"))
 			.flatMap((files) -> files);
 	}
 

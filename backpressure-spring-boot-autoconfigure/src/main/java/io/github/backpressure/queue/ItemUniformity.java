@@ -6,20 +6,20 @@ import io.github.backpressure.constraint.TaskProfile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Knows whether all items so far have been of one class that states nothing. The gate
- * cannot tell such items apart, so a permit for one is good for whichever is the head,
- * and consumers need neither look first nor exclude each other.
+ * Knows whether all items so far have been of one class that declares no load or
+ * priority. The gate cannot tell such items apart, so a permit for one is good for
+ * whichever is the head, and consumers need neither look first nor exclude each other.
  */
-final class Uniformity {
+final class ItemUniformity {
 
-	private static final int MIDDLE = 8;
+	private static final int PADDED_INDEX = 8;
 
 	/**
 	 * The consumers that rely on uniformity right now, or negative once it is lost. The
 	 * first producer of another class waits for them to leave before it inserts. Padded,
 	 * because producers read the fields beside it.
 	 */
-	private final AtomicLongArray relying = new AtomicLongArray(2 * MIDDLE);
+	private final AtomicLongArray readers = new AtomicLongArray(2 * PADDED_INDEX);
 
 	/** Null before the first item, and from the first that differs. */
 	private volatile @Nullable Class<?> type;
@@ -42,7 +42,7 @@ final class Uniformity {
 			return;
 		}
 		this.type = null;
-		while (!this.relying.compareAndSet(MIDDLE, 0, Long.MIN_VALUE)) {
+		while (!this.readers.compareAndSet(PADDED_INDEX, 0, Long.MIN_VALUE)) {
 			Thread.yield();
 		}
 		this.lost = true;
@@ -52,11 +52,11 @@ final class Uniformity {
 	 * Returns whether the items are uniform. If so, they stay so until {@link #leave}.
 	 */
 	boolean enter() {
-		return !this.lost && this.relying.incrementAndGet(MIDDLE) > 0;
+		return !this.lost && this.readers.incrementAndGet(PADDED_INDEX) > 0;
 	}
 
 	void leave() {
-		this.relying.decrementAndGet(MIDDLE);
+		this.readers.decrementAndGet(PADDED_INDEX);
 	}
 
 }

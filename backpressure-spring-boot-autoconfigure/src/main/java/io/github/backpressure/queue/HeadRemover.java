@@ -11,9 +11,9 @@ import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at a delegate's head and removes it in one step, which no queue offers. */
+/** Tests a delegate's head and removes it atomically, which no JDK queue offers. */
 @SuppressWarnings("ReferenceEquality") // It is this very item that was judged.
-final class Head<T> {
+final class HeadRemover<T> {
 
 	/*
 	 * Once items differ, every removal holds the lock and no insertion does. So the head
@@ -21,11 +21,11 @@ final class Head<T> {
 	 * item that came out in its stead can be put back.
 	 */
 
-	final Uniformity uniformity = new Uniformity();
+	private final ItemUniformity uniformity;
 
 	private final ReentrantLock lock = new ReentrantLock();
 
-	private final RateLimitedLogger failures = RateLimitedLogger.once(Head.class);
+	private final RateLimitedLogger failures = RateLimitedLogger.once(HeadRemover.class);
 
 	private final String queueName;
 
@@ -33,25 +33,25 @@ final class Head<T> {
 
 	private final Gate gate;
 
-	Head(String queueName, BlockingQueue<T> delegate, Gate gate) {
+	HeadRemover(String queueName, BlockingQueue<T> delegate, Gate gate, ItemUniformity uniformity) {
 		this.queueName = queueName;
 		this.delegate = delegate;
 		this.gate = gate;
-		delegate.forEach(this.uniformity::note);
+		this.uniformity = uniformity;
 	}
 
 	@Nullable T pollIfStill(T judged) {
 		return pollIf((head) -> head == judged);
 	}
 
-	/** Returns the head if it is tiny, as the item that began the turn was. */
+	/** Returns the head if it is tiny, as the item that began the batch was. */
 	@Nullable T pollIfTiny(PermitScope scope) {
 		return pollIf((head) -> isTiny(head, scope));
 	}
 
 	private @Nullable T pollIf(Predicate<T> covered) {
 		if (!this.uniformity.enter()) {
-			return lookAndPoll(covered);
+			return peekAndPoll(covered);
 		}
 		try {
 			return this.delegate.poll();
@@ -61,7 +61,7 @@ final class Head<T> {
 		}
 	}
 
-	private @Nullable T lookAndPoll(Predicate<T> covered) {
+	private @Nullable T peekAndPoll(Predicate<T> covered) {
 		this.lock.lock();
 		try {
 			T head = this.delegate.peek();
@@ -89,7 +89,7 @@ final class Head<T> {
 
 	private @Nullable T pollExpecting(T head) {
 		T item = this.delegate.poll();
-		// If its place has been filled meanwhile, it takes over the permit: none is lost.
+		// If a full delegate cannot take the item back, it runs on the head's permit.
 		return (item == head || item == null || !this.delegate.offer(item)) ? item : null;
 	}
 
@@ -112,7 +112,8 @@ final class Head<T> {
 			return TaskProfile.of(item);
 		}
 		catch (RuntimeException ex) {
-			// Thrown at each consumer in turn, it would keep this item the head for ever.
+			// If rethrown, every poll would fail on this item, and it would stay the
+			// head.
 			this.failures.log(Level.WARNING, () -> "An item of queue '" + this.queueName
 					+ "' failed to state its load or priority, and is judged by its class", ex);
 			return TaskProfile.ofType(item.getClass());

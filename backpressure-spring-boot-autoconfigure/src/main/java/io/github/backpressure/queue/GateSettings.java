@@ -9,7 +9,7 @@ import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.resource.ResourceSampler;
 
 /** The settings in force at a queue's gate. A change is checked before it is made. */
-final class Limits {
+final class GateSettings {
 
 	/** The number of consumers is the real bound; the gate only needs a ceiling. */
 	private static final int MAX_CONCURRENCY = 10_000;
@@ -20,7 +20,7 @@ final class Limits {
 
 	private volatile QueueSettings settings;
 
-	Limits(QueueSettings settings, Gate gate, ResourceSampler sampler) {
+	GateSettings(QueueSettings settings, Gate gate, ResourceSampler sampler) {
 		this.gate = gate;
 		this.sampler = sampler;
 		this.settings = monitored(settings, sampler);
@@ -30,7 +30,7 @@ final class Limits {
 		return QueueSettings.resourceConstraining().capacity(MAX_CONCURRENCY).maxConcurrency(MAX_CONCURRENCY);
 	}
 
-	QueueSettings settings() {
+	QueueSettings current() {
 		return this.settings;
 	}
 
@@ -50,7 +50,7 @@ final class Limits {
 		this.settings = settings;
 	}
 
-	/** A misspelt resource would otherwise guard nothing, in silence. */
+	/** Refuses a threshold on an unknown resource, which would have no effect. */
 	private static QueueSettings monitored(QueueSettings settings, ResourceSampler sampler) {
 		Set<String> known = sampler.resources();
 		for (String resource : settings.thresholds().keySet()) {
