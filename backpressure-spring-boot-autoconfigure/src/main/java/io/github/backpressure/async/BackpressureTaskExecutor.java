@@ -7,6 +7,7 @@ import java.util.concurrent.Future;
 
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.executor.BackpressureExecutor;
+import io.github.backpressure.internal.invocation.AsyncCall;
 import org.aopalliance.intercept.MethodInterceptor;
 
 import org.springframework.core.task.AsyncTaskExecutor;
@@ -23,7 +24,7 @@ public final class BackpressureTaskExecutor extends BackpressureExecutor impleme
 	 * returns normally. This sits between Spring's task and the method, where it can be
 	 * seen.
 	 */
-	static final MethodInterceptor FAILURE_RECORDER = (invocation) -> {
+	public static final MethodInterceptor FAILURE_RECORDER = (invocation) -> {
 		try {
 			return invocation.proceed();
 		}

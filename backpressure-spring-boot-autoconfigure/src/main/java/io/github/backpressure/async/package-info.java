@@ -1,6 +1,6 @@
 /**
- * The Spring face of an executor: the {@code AsyncTaskExecutor}, its decorators, and what
- * tells it which {@code @Async} method a task is. Uses {@code executor}.
+ * The executor for {@code @Async}, and the annotations that describe its tasks. Uses
+ * {@code executor}.
  */
 @NullMarked
 package io.github.backpressure.async;

@@ -2,8 +2,8 @@ package io.github.backpressure.autoconfigure;
 
 import java.util.Set;
 
-import io.github.backpressure.async.AsyncMethodCheck;
-import io.github.backpressure.async.AsyncMethodPostProcessor;
+import io.github.backpressure.internal.async.AsyncMethodCheck;
+import io.github.backpressure.internal.async.AsyncMethodPostProcessor;
 
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
@@ -33,7 +33,7 @@ final class AsyncConfigurations {
 		static AsyncMethodPostProcessor backpressureAsyncMethodPostProcessor(
 				ConfigurableListableBeanFactory beanFactory, Environment environment) {
 			return new AsyncMethodPostProcessor(beanFactory,
-					new BackpressureConfiguration(environment).defaultExecutor());
+					EarlyConfiguration.of(beanFactory, environment).defaultExecutor());
 		}
 
 		@Bean

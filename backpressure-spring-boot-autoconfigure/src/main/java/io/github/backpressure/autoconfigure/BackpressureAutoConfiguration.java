@@ -14,6 +14,8 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -39,11 +41,17 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
+	BackpressureProperties backpressureProperties(BackpressureConfiguration configuration) {
+		return configuration.properties();
+	}
+
+	@Bean
 	LateBeans backpressureLateBeans() {
 		return new LateBeans();
 	}
 
 	@Bean
+	@ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
 	ResourceSampler backpressureSampler(BackpressureConfiguration configuration, ListableBeanFactory beanFactory,
 			LateBeans lateBeans) {
 		return new SamplerFactory(beanFactory, lateBeans).create(configuration);
@@ -55,6 +63,7 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
+	@ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
 	Admission backpressureAdmission(PlugIns plugIns, ResourceSampler sampler) {
 		return plugIns.admission(sampler);
 	}
@@ -93,6 +102,7 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
+	@ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
 	Channels backpressureChannels(ChannelFactory factory) {
 		return factory.channels();
 	}
@@ -129,7 +139,7 @@ public final class BackpressureAutoConfiguration {
 
 	@Bean
 	Watermarks backpressureWatermarks(BackpressureConfiguration configuration) {
-		return WatermarkResolver.resolve(configuration);
+		return configuration.watermarks();
 	}
 
 	@Bean

@@ -39,7 +39,7 @@ public final class BackpressureCheckpointAutoConfiguration {
 			Environment environment) {
 		BackpressureConfiguration configuration = EarlyConfiguration.of(beanFactory, environment);
 		return () -> {
-			if (configuration.properties().checkpoints().enabled() && !configuration.hasResourceConstrainingQueue()) {
+			if (configuration.properties().checkpoints().enabled() && !configuration.hasCheckpoints()) {
 				beanFactory.getBeanProvider(QueueRegistry.class).ifAvailable((queues) -> queues.subscribe((queue) -> {
 					if (queue.settings().type() == QueueType.RESOURCE_CONSTRAINING) {
 						logger.warn(
@@ -52,8 +52,7 @@ public final class BackpressureCheckpointAutoConfiguration {
 	}
 
 	private static boolean wanted(ConfigurableListableBeanFactory beanFactory, Environment environment) {
-		BackpressureConfiguration configuration = EarlyConfiguration.of(beanFactory, environment);
-		return configuration.properties().checkpoints().enabled() && configuration.hasResourceConstrainingQueue();
+		return EarlyConfiguration.of(beanFactory, environment).hasCheckpoints();
 	}
 
 	@Configuration(proxyBeanMethods = false)

@@ -1,17 +1,20 @@
 package io.github.backpressure.autoconfigure;
 
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.QueueType;
+import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.pressure.Watermarks;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.env.Environment;
+import org.springframework.util.Assert;
 
 /**
  * Everything under {@code backpressure}, bound, resolved and checked as far as it can be
@@ -19,9 +22,9 @@ import org.springframework.core.env.Environment;
  */
 final class BackpressureConfiguration {
 
-	private static final String EXECUTORS = BackpressureProperties.PREFIX + ".executors";
+	private static final String HIGH_WATERMARK = BackpressureProperties.PREFIX + ".pressure.high-watermark";
 
-	private static final String CHANNELS = BackpressureProperties.PREFIX + ".channels";
+	private static final String LOW_WATERMARK = BackpressureProperties.PREFIX + ".pressure.low-watermark";
 
 	private final Map<String, QueueDefinition> executors = new TreeMap<>();
 
@@ -35,41 +38,36 @@ final class BackpressureConfiguration {
 
 	BackpressureConfiguration(Environment environment) {
 		this.binder = new PropertyBinder(environment);
-		UnknownKeys.reject(this.binder.unknown());
-		this.properties = this.binder.bind(BackpressureProperties.PREFIX, BackpressureProperties.class);
-		for (String name : this.binder.names(EXECUTORS)) {
-			ExecutorProperties own = this.binder.bind(keyOf(EXECUTORS, name), ExecutorProperties.class);
-			this.executors.put(name, define(name, new QueueResolver(own, this.properties.defaults())::resolve));
-		}
-		for (String name : this.binder.names(CHANNELS)) {
+		this.properties = this.binder.bind();
+		this.properties.executors()
+			.forEach((name, own) -> this.executors.put(name,
+					define(name, () -> new QueueResolver(own, this.properties.defaults()).resolve(name))));
+		this.properties.channels().forEach((name, own) -> {
 			requireNoExecutor(name);
-			this.channels.put(name,
-					define(name, this.binder.bind(keyOf(CHANNELS, name), ChannelProperties.class)::resolve));
-		}
+			this.channels.put(name, define(name, () -> QueueResolver.resolve(name, own)));
+		});
 		this.defaultExecutor = findDefaultExecutor();
 	}
 
-	private QueueDefinition define(String name, Function<String, QueueDefinition> resolver) {
+	private QueueDefinition define(String name, Supplier<QueueDefinition> resolver) {
 		try {
-			return resolver.apply(name);
+			return resolver.get();
 		}
 		catch (InvalidSettingException ex) {
 			throw invalid(name, ex.getSetting(), ex.getProblem());
 		}
 	}
 
-	/** Finds a name in any of its spellings. */
-	private static Optional<String> find(String name, Set<String> names) {
-		return names.stream()
-			.filter((candidate) -> PropertyKey.uniform(candidate).equals(PropertyKey.uniform(name)))
-			.findFirst();
-	}
-
 	/** Stops start-up if an executor has a channel's name. */
 	void requireNoExecutor(String channel) {
-		find(channel, this.executors.keySet()).ifPresent((executor) -> {
-			throw QueueRegistry.usedTwice(executor);
+		PropertyKey.find(channel, this.executors.keySet()).ifPresent((executor) -> {
+			throw usedTwice(executor);
 		});
+	}
+
+	static InvalidConfigurationException usedTwice(String name) {
+		return new InvalidConfigurationException("A name is used twice: there already is a queue named '" + name + "'.",
+				"Give each executor and channel a name of its own.");
 	}
 
 	private @Nullable String findDefaultExecutor() {
@@ -77,7 +75,7 @@ final class BackpressureConfiguration {
 		if (name == null || name.isEmpty()) {
 			return null;
 		}
-		return find(name, this.executors.keySet()).orElseThrow(() -> this.binder.invalid(
+		return PropertyKey.find(name, this.executors.keySet()).orElseThrow(() -> this.binder.invalid(
 				"is '%s', which is not among the declared executors %s".formatted(name, this.executors.keySet()),
 				BackpressureProperties.PREFIX + ".default-executor"));
 	}
@@ -98,9 +96,33 @@ final class BackpressureConfiguration {
 		return this.defaultExecutor;
 	}
 
-	boolean hasResourceConstrainingQueue() {
-		return Stream.concat(this.executors.values().stream(), this.channels.values().stream())
-			.anyMatch((queue) -> queue.settings().type() == QueueType.RESOURCE_CONSTRAINING);
+	/** Whether data sources and HTTP clients get checkpoints. */
+	boolean hasCheckpoints() {
+		return this.properties.checkpoints().enabled()
+				&& Stream.concat(this.executors.values().stream(), this.channels.values().stream())
+					.anyMatch((queue) -> queue.settings().type() == QueueType.RESOURCE_CONSTRAINING);
+	}
+
+	Watermarks watermarks() {
+		BackpressureProperties.Pressure pressure = this.properties.pressure();
+		double high = watermark(pressure.highWatermark(), HIGH_WATERMARK);
+		double low = watermark(pressure.lowWatermark(), LOW_WATERMARK);
+		if (low >= high) {
+			throw this.binder.invalid("must leave the low watermark (%s) below the high one (%s)"
+				.formatted(pressure.lowWatermark(), pressure.highWatermark()), LOW_WATERMARK, HIGH_WATERMARK);
+		}
+		return new Watermarks(high, low);
+	}
+
+	private double watermark(String text, String key) {
+		try {
+			double part = Loads.parse(text);
+			Assert.isTrue(part <= 1, "A watermark is a part of the capacity");
+			return part;
+		}
+		catch (IllegalArgumentException ex) {
+			throw this.binder.invalid("must be from 0 to 1, as in 0.8 or 80%, but is '" + text + "'", key);
+		}
 	}
 
 	Set<String> channelNames() {
@@ -108,22 +130,18 @@ final class BackpressureConfiguration {
 	}
 
 	@Nullable QueueDefinition channel(String name) {
-		return find(name, channelNames()).map(this.channels::get).orElse(null);
+		return PropertyKey.find(name, channelNames()).map(this.channels::get).orElse(null);
 	}
 
 	/** Returns the failure for a queue's setting, which may be an inherited one. */
 	InvalidConfigurationException invalid(String queue, String setting, String problem) {
-		String suffix = "." + setting.replaceFirst("^thresholds\\.(.*)", "thresholds[$1]");
-		if (this.binder.names(EXECUTORS).contains(queue)) {
-			return this.binder.invalid("of executor '" + queue + "' " + problem, keyOf(EXECUTORS, queue) + suffix,
-					BackpressureProperties.PREFIX + ".defaults" + suffix);
+		if (this.properties.executors().containsKey(queue)) {
+			return this.binder.invalid("of executor '" + queue + "' " + problem,
+					BackpressureProperties.EXECUTORS + "." + queue + "." + setting,
+					BackpressureProperties.PREFIX + ".defaults." + setting);
 		}
-		String written = find(queue, this.binder.names(CHANNELS)).orElse(queue);
-		return this.binder.invalid("of channel '" + queue + "' " + problem, keyOf(CHANNELS, written) + suffix);
-	}
-
-	private static String keyOf(String section, String name) {
-		return section + "[" + name + "]";
+		return this.binder.invalid("of channel '" + queue + "' " + problem,
+				BackpressureProperties.CHANNELS + "." + queue + "." + setting);
 	}
 
 }

@@ -1,31 +1,18 @@
 package io.github.backpressure.autoconfigure;
 
-import io.github.backpressure.async.InvalidAsyncMethodException;
-import org.jspecify.annotations.Nullable;
+import io.github.backpressure.internal.InvalidConfigurationException;
 
+import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
-import org.springframework.boot.diagnostics.FailureAnalyzer;
-import org.springframework.core.NestedExceptionUtils;
-import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 
-/** Reports invalid configuration with its cure, in place of a stack trace. */
-final class BackpressureFailureAnalyzer implements FailureAnalyzer, Ordered {
-
-	@Override
-	public @Nullable FailureAnalysis analyze(Throwable failure) {
-		Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-		if (cause instanceof InvalidConfigurationException invalid) {
-			return new FailureAnalysis(invalid.getMessage(), invalid.getAction(), invalid);
-		}
-		if (cause instanceof InvalidAsyncMethodException invalid) {
-			return new FailureAnalysis(invalid.getMessage(), invalid.getAction(), invalid);
-		}
-		return null;
-	}
+/** Reports invalid configuration with what to do, in place of a stack trace. */
+@Order(0)
+final class BackpressureFailureAnalyzer extends AbstractFailureAnalyzer<InvalidConfigurationException> {
 
 	@Override
-	public int getOrder() {
-		return 0;
+	protected FailureAnalysis analyze(Throwable failure, InvalidConfigurationException cause) {
+		return new FailureAnalysis(cause.getMessage(), cause.getAction(), cause);
 	}
 
 }

@@ -3,6 +3,7 @@ package io.github.backpressure.autoconfigure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,17 @@ public record BackpressureProperties(@DefaultValue("true") boolean enabled, @Def
 
 	static final String PREFIX = "backpressure";
 
+	static final String EXECUTORS = PREFIX + ".executors";
+
+	static final String CHANNELS = PREFIX + ".channels";
+
+	static final String METERS = PREFIX + ".monitors.meters";
+
+	public BackpressureProperties {
+		executors = new TreeMap<>(executors);
+		channels = new TreeMap<>(channels);
+	}
+
 	/**
 	 * Further sources of load.
 	 *
@@ -52,6 +64,11 @@ public record BackpressureProperties(@DefaultValue("true") boolean enabled, @Def
 	 */
 	public record Monitors(@DefaultValue List<String> files, @DefaultValue("10m") Duration fileMaxAge,
 			@DefaultValue("10s") Duration fileGracePeriod, @DefaultValue Map<String, Meter> meters) {
+
+		public Monitors {
+			meters = new TreeMap<>(meters);
+		}
+
 	}
 
 	/**

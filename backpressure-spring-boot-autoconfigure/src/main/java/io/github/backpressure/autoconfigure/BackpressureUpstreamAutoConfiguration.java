@@ -1,11 +1,9 @@
 package io.github.backpressure.autoconfigure;
 
-import java.time.Duration;
-
 import io.github.backpressure.internal.pressure.PressureWatch;
 import io.github.backpressure.internal.pressure.ReadinessGuard;
-import io.github.backpressure.web.ReactiveRefusalHandler;
-import io.github.backpressure.web.ServletRefusalResolver;
+import io.github.backpressure.internal.web.ReactiveRefusalHandler;
+import io.github.backpressure.internal.web.ServletRefusalResolver;
 
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -36,11 +34,10 @@ public final class BackpressureUpstreamAutoConfiguration {
 	@Bean
 	@Lazy(false)
 	@ConditionalOnBean(ApplicationAvailability.class)
-	ReadinessGuard backpressureReadinessGuard(BackpressureConfiguration configuration, QueueRegistry queues,
+	ReadinessGuard backpressureReadinessGuard(BackpressureProperties properties, QueueRegistry queues,
 			PressureWatch watch, ApplicationAvailability availability, ApplicationEventPublisher publisher) {
-		BackpressureProperties.Readiness readiness = configuration.properties().readiness();
-		Duration after = configuration.binder().notNegative(readiness.after(), "backpressure.readiness.after");
-		ReadinessGuard guard = new ReadinessGuard(watch, after, readiness.queues(), availability, publisher);
+		BackpressureProperties.Readiness readiness = properties.readiness();
+		ReadinessGuard guard = new ReadinessGuard(watch, readiness.after(), readiness.queues(), availability, publisher);
 		if (readiness.enabled()) {
 			queues.subscribe((queue) -> guard.start());
 		}
@@ -56,11 +53,6 @@ public final class BackpressureUpstreamAutoConfiguration {
 			.forEach((name) -> queues.require(name, configuration.binder(), "backpressure.readiness.queues"));
 	}
 
-	private static Duration retryAfter(BackpressureConfiguration configuration) {
-		return configuration.binder()
-			.notNegative(configuration.properties().web().retryAfter(), "backpressure.web.retry-after");
-	}
-
 	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass(HandlerExceptionResolver.class)
 	@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
@@ -69,8 +61,8 @@ public final class BackpressureUpstreamAutoConfiguration {
 
 		@Bean
 		@Lazy(false)
-		ServletRefusalResolver backpressureRefusalResolver(BackpressureConfiguration configuration) {
-			return new ServletRefusalResolver(retryAfter(configuration));
+		ServletRefusalResolver backpressureRefusalResolver(BackpressureProperties properties) {
+			return new ServletRefusalResolver(properties.web().retryAfter());
 		}
 
 	}
@@ -82,8 +74,8 @@ public final class BackpressureUpstreamAutoConfiguration {
 
 		@Bean
 		@Lazy(false)
-		ReactiveRefusalHandler backpressureRefusalHandler(BackpressureConfiguration configuration) {
-			return new ReactiveRefusalHandler(retryAfter(configuration));
+		ReactiveRefusalHandler backpressureRefusalHandler(BackpressureProperties properties) {
+			return new ReactiveRefusalHandler(properties.web().retryAfter());
 		}
 
 	}

@@ -10,6 +10,7 @@ import io.github.backpressure.async.TaskRefusedException;
 import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.ChannelBuilder;
 import io.github.backpressure.channel.Channels;
+import io.github.backpressure.internal.InvalidConfigurationException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -50,7 +51,7 @@ final class ChannelFactory {
 		this.configuration.requireNoExecutor(name);
 		String other = this.built.putIfAbsent(PropertyKey.uniform(name), name);
 		if (other != null) {
-			throw QueueRegistry.usedTwice(other);
+			throw BackpressureConfiguration.usedTwice(other);
 		}
 		this.queues.add(channel);
 		QueueDefinition configured = this.configuration.channel(name);

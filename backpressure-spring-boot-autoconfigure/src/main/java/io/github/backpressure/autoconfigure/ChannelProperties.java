@@ -39,27 +39,19 @@ public record ChannelProperties(@Nullable QueueType type, @Nullable Integer capa
 		@DefaultValue Shutdown shutdown) {
 
 	/**
-	 * Resolves the settings as an executor's would be, were they its own and its
-	 * defaults.
-	 * @throws InvalidSettingException if a setting cannot work
+	 * Returns the same settings as an executor spells them.
+	 * @throws InvalidSettingException if the two spellings of the concurrency disagree
 	 */
-	QueueDefinition resolve(String name) {
+	ExecutorProperties asExecutor() {
 		if (this.concurrency != null && this.maxConcurrency != null && !this.concurrency.equals(this.maxConcurrency)) {
 			throw new InvalidSettingException("concurrency",
 					"is %d, but 'max-concurrency' means the same and is %d; keep one of them"
 						.formatted(this.concurrency, this.maxConcurrency));
 		}
 		Integer most = (this.concurrency != null) ? this.concurrency : this.maxConcurrency;
-		ExecutorProperties own = new ExecutorProperties(this.type, this.capacity, Objects.requireNonNullElse(most, 1),
+		return new ExecutorProperties(this.type, this.capacity, Objects.requireNonNullElse(most, 1),
 				this.minConcurrency, this.overflow, this.blockTimeout, null, this.deadline, this.virtualThreads, null,
 				this.strategy, this.thresholds, this.observeOnly, this.shutdown);
-		try {
-			return new QueueResolver(own, own).resolve(name);
-		}
-		catch (InvalidSettingException ex) {
-			boolean respelled = this.concurrency != null && ex.getSetting().equals("max-concurrency");
-			throw respelled ? new InvalidSettingException("concurrency", ex.getProblem()) : ex;
-		}
 	}
 
 }

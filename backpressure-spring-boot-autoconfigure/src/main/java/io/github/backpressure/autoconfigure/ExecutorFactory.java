@@ -4,8 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 import io.github.backpressure.async.BackpressureTaskExecutor;
-import io.github.backpressure.async.ContextPropagation;
 import io.github.backpressure.executor.BackpressureExecutor;
+import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.async.ContextPropagation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 

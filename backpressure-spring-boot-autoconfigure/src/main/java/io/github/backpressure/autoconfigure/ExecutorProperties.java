@@ -3,13 +3,13 @@ package io.github.backpressure.autoconfigure;
 import java.time.Duration;
 import java.util.Map;
 
-import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.DefaultValue;
-
 import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.ShutdownMode;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * The settings of an executor as they were written; one that is left out is inherited.

@@ -1,6 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
 import io.github.backpressure.async.BackpressureTaskExecutor;
+import io.github.backpressure.internal.InvalidConfigurationException;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;

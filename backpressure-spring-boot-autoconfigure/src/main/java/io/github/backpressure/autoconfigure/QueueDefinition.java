@@ -1,9 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
-import java.time.Duration;
 import java.util.StringJoiner;
 
-import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -19,34 +17,13 @@ record QueueDefinition(String name, QueueSettings settings, @Nullable String str
 
 	@Override
 	public String toString() {
-		QueueSettings settings = this.settings;
 		StringJoiner text = new StringJoiner(", ", "'" + this.name + "': ", "");
-		text.add("type=" + settings.type().label());
-		text.add("capacity=" + settings.capacity());
-		text.add("max-concurrency=" + settings.maxConcurrency());
+		text.add("type=" + this.settings.type().label());
+		QueueSetting.ALL.forEach((setting) -> text.add(setting.describe(this.settings)));
 		if (this.strategy != null) {
-			text.add("min-concurrency=" + settings.minConcurrency());
-			text.add("strategy=" + this.strategy);
-			text.add("thresholds=" + settings.thresholds());
-			text.add("observe-only=" + settings.observeOnly());
+			text.add("strategy=" + this.strategy).add("thresholds=" + this.settings.thresholds());
 		}
-		text.add("overflow=" + settings.overflow().label());
-		if (settings.overflow() == Overflow.BLOCK) {
-			text.add("block-timeout=" + format(settings.blockTimeout()));
-		}
-		text.add("order=" + settings.order().label());
-		text.add("deadline=" + format(settings.deadline()));
-		text.add("virtual-threads=" + settings.virtualThreads());
-		text.add("propagate-context=" + this.propagateContext);
-		text.add("shutdown=" + settings.shutdownMode().label() + " within " + format(settings.shutdownTimeout()));
-		return text.toString();
-	}
-
-	private static String format(@Nullable Duration duration) {
-		if (duration == null) {
-			return "none";
-		}
-		return (duration.toMillisPart() == 0) ? duration.toSeconds() + "s" : duration.toMillis() + "ms";
+		return text.add("propagate-context=" + this.propagateContext).toString();
 	}
 
 }

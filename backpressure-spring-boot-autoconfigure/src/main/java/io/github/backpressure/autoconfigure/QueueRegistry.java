@@ -12,10 +12,10 @@ import io.github.backpressure.Queues;
 import io.github.backpressure.resource.ResourceSampler;
 
 /**
- * The application's {@link Queues}. A queue that is added gets meters, a place in the
- * endpoint and the health component, and a part in the joint shutdown.
+ * The application's {@link Queues}. A queue that is added gets meters, shows in the
+ * endpoint and the health component, and is shut down with the others.
  */
-public final class QueueRegistry implements Queues {
+final class QueueRegistry implements Queues {
 
 	private final Map<String, ManagedQueue> queues = new ConcurrentSkipListMap<>();
 
@@ -38,16 +38,11 @@ public final class QueueRegistry implements Queues {
 	 * Adds a queue, at any time before the context closes.
 	 * @throws IllegalStateException if another queue has its name
 	 */
-	public synchronized void add(ManagedQueue queue) {
+	synchronized void add(ManagedQueue queue) {
 		if (this.queues.putIfAbsent(queue.name(), queue) != null) {
-			throw usedTwice(queue.name());
+			throw BackpressureConfiguration.usedTwice(queue.name());
 		}
 		this.listeners.forEach((listener) -> listener.accept(queue));
-	}
-
-	static InvalidConfigurationException usedTwice(String name) {
-		return new InvalidConfigurationException("A name is used twice: there already is a queue named '" + name + "'.",
-				"Give each executor and channel a name of its own.");
 	}
 
 	/** Shows a listener each queue once: those that exist, and those that are added. */

@@ -1,9 +1,8 @@
 package io.github.backpressure.autoconfigure;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.Optional;
 import java.util.function.Function;
 
 import io.github.backpressure.InvalidSettingException;
@@ -14,7 +13,6 @@ import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.internal.Loads;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.boot.convert.DurationStyle;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 
@@ -23,8 +21,6 @@ import org.springframework.util.StringUtils;
  * inherited setting gives way where it conflicts with one of the executor's own.
  */
 final class QueueResolver {
-
-	private static final String NONE = "none";
 
 	private final ExecutorProperties own;
 
@@ -36,62 +32,70 @@ final class QueueResolver {
 	}
 
 	/**
-	 * Returns the definition.
+	 * Resolves a channel's settings, which inherit nothing.
+	 * @throws InvalidSettingException if a setting cannot work
+	 */
+	static QueueDefinition resolve(String name, ChannelProperties channel) {
+		ExecutorProperties own = channel.asExecutor();
+		try {
+			return new QueueResolver(own, own).resolve(name);
+		}
+		catch (InvalidSettingException ex) {
+			boolean respelled = channel.concurrency() != null && ex.getSetting().equals("max-concurrency");
+			throw respelled ? new InvalidSettingException("concurrency", ex.getProblem()) : ex;
+		}
+	}
+
+	/**
+	 * Resolves an executor's settings.
 	 * @throws InvalidSettingException if a setting cannot work
 	 */
 	QueueDefinition resolve(String name) {
-		QueueType type = Objects.requireNonNullElse(value(ExecutorProperties::type),
-				(asksForGate(this.own) || asksForGate(this.defaults)) ? QueueType.RESOURCE_CONSTRAINING
-						: QueueType.ELASTIC);
-		boolean gated = type == QueueType.RESOURCE_CONSTRAINING;
-		QueueSettings.Builder builder = gated ? QueueSettings.resourceConstraining() : QueueSettings.elastic();
-		// An elastic executor is given only its own, which QueueSettings then rejects.
-		for (ExecutorProperties properties : gated ? List.of(this.defaults, this.own) : List.of(this.own)) {
-			properties.thresholds().forEach((resource, load) -> setThreshold(builder, resource, load));
-			set(properties.observeOnly(), builder::observeOnly);
-		}
+		boolean gated = value(ExecutorProperties::type).map(QueueType.RESOURCE_CONSTRAINING::equals)
+			.orElse(asksForGate(this.own) || asksForGate(this.defaults));
 		if (!gated && StringUtils.hasText(this.own.strategy())) {
 			throw new InvalidSettingException("strategy",
 					"has no effect on an elastic queue; remove it, or set 'type' to resource-constraining");
 		}
-		setSizes(builder, gated);
-		set(overflow(gated), builder::overflow);
-		set(value(ExecutorProperties::blockTimeout), builder::blockTimeout);
-		set(value(ExecutorProperties::order), builder::order);
-		set(value(ExecutorProperties::virtualThreads), builder::virtualThreads);
-		set(value((properties) -> properties.shutdown().mode()), builder::shutdownMode);
-		set(value((properties) -> properties.shutdown().timeout()), builder::shutdownTimeout);
-		set(value(ExecutorProperties::deadline), (deadline) -> builder.deadline(parseDeadline(deadline)));
-		String strategy = Objects.requireNonNullElse(value(ExecutorProperties::strategy), ConstraintStrategies.DEFAULT);
-		return new QueueDefinition(name, builder.build(), gated ? strategy : null,
-				Boolean.TRUE.equals(value(ExecutorProperties::propagateContext)));
+		QueueSettings.Builder builder = gated ? QueueSettings.resourceConstraining() : QueueSettings.elastic();
+		for (ExecutorProperties properties : gated ? List.of(this.defaults, this.own) : List.of(this.own)) {
+			properties.thresholds().forEach((resource, load) -> setThreshold(builder, resource, load));
+		}
+		for (QueueSetting<?> setting : QueueSetting.ALL) {
+			setting.apply(this.own, inherits(setting.name(), gated) ? this.defaults : this.own, builder);
+		}
+		if (this.own.maxConcurrency() == null && this.defaults.maxConcurrency() != null) {
+			builder.maxConcurrency(shrink(this.defaults.maxConcurrency()));
+		}
+		if (gated && this.own.minConcurrency() == null && this.defaults.minConcurrency() != null) {
+			builder.minConcurrency(shrink(this.defaults.minConcurrency()));
+		}
+		return new QueueDefinition(name, builder.build(),
+				gated ? value(ExecutorProperties::strategy).orElse(ConstraintStrategies.DEFAULT) : null,
+				value(ExecutorProperties::propagateContext).orElse(false));
 	}
 
 	private static boolean asksForGate(ExecutorProperties properties) {
 		return !properties.thresholds().isEmpty() || StringUtils.hasText(properties.strategy());
 	}
 
-	private void setSizes(QueueSettings.Builder builder, boolean gated) {
-		set(value(ExecutorProperties::capacity), builder::capacity);
-		set(this.defaults.maxConcurrency(), (max) -> builder.maxConcurrency(shrink(max, this.own.capacity())));
-		set(this.own.maxConcurrency(), builder::maxConcurrency);
-		set(gated ? this.defaults.minConcurrency() : null,
-				(min) -> builder.minConcurrency(shrink(shrink(min, this.own.capacity()), this.own.maxConcurrency())));
-		set(this.own.minConcurrency(), builder::minConcurrency);
-	}
-
-	private static int shrink(int inherited, @Nullable Integer bound) {
-		return (bound != null) ? Math.min(inherited, bound) : inherited;
-	}
-
-	private @Nullable Overflow overflow(boolean gated) {
+	private boolean inherits(String setting, boolean gated) {
 		boolean gatedByChoice = gated && (this.own.type() != null || asksForGate(this.own));
-		return (gatedByChoice && this.defaults.overflow() == Overflow.CALLER_RUNS) ? this.own.overflow()
-				: value(ExecutorProperties::overflow);
+		return switch (setting) {
+			case "min-concurrency", "observe-only" -> gated;
+			case "overflow" -> !gatedByChoice || this.defaults.overflow() != Overflow.CALLER_RUNS;
+			default -> true;
+		};
+	}
+
+	/** Fits an inherited concurrency within the executor's own bounds. */
+	private int shrink(int inherited) {
+		return Math.min(Math.min(inherited, Objects.requireNonNullElse(this.own.capacity(), inherited)),
+				Objects.requireNonNullElse(this.own.maxConcurrency(), inherited));
 	}
 
 	private static void setThreshold(QueueSettings.Builder builder, String resource, String load) {
-		if (NONE.equalsIgnoreCase(load)) {
+		if (QueueSetting.NONE.equalsIgnoreCase(load)) {
 			builder.noThreshold(resource);
 			return;
 		}
@@ -104,26 +108,10 @@ final class QueueResolver {
 		}
 	}
 
-	private static @Nullable Duration parseDeadline(String deadline) {
-		try {
-			return NONE.equalsIgnoreCase(deadline) ? null : DurationStyle.detectAndParse(deadline);
-		}
-		catch (IllegalArgumentException ex) {
-			throw new InvalidSettingException("deadline",
-					"must be %s, or none, but is '%s'".formatted(PropertyBinder.choices(Duration.class), deadline));
-		}
-	}
-
-	private <T> @Nullable T value(Function<ExecutorProperties, @Nullable T> setting) {
-		T value = setting.apply(this.own);
-		value = ObjectUtils.isEmpty(value) ? setting.apply(this.defaults) : value;
-		return ObjectUtils.isEmpty(value) ? null : value;
-	}
-
-	private static <T> void set(@Nullable T value, Consumer<T> setter) {
-		if (value != null) {
-			setter.accept(value);
-		}
+	private <T> Optional<T> value(Function<ExecutorProperties, @Nullable T> property) {
+		T value = property.apply(this.own);
+		value = ObjectUtils.isEmpty(value) ? property.apply(this.defaults) : value;
+		return ObjectUtils.isEmpty(value) ? Optional.empty() : Optional.ofNullable(value);
 	}
 
 }

@@ -1,11 +1,12 @@
 package io.github.backpressure.autoconfigure;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
+import io.github.backpressure.autoconfigure.BackpressureProperties.Meter;
+import io.github.backpressure.autoconfigure.BackpressureProperties.Monitors;
 import io.github.backpressure.resource.ResourceMonitor;
 import io.github.backpressure.resource.ResourceMonitors;
 import io.github.backpressure.resource.ResourceSampler;
@@ -21,8 +22,6 @@ import org.springframework.util.StringUtils;
  */
 final class SamplerFactory {
 
-	private static final String METERS = BackpressureProperties.PREFIX + ".monitors.meters";
-
 	private static final String METER_REGISTRY = "io.micrometer.core.instrument.MeterRegistry";
 
 	private final LateBeans lateBeans;
@@ -36,27 +35,19 @@ final class SamplerFactory {
 
 	ResourceSampler create(BackpressureConfiguration configuration) {
 		ResourceSampler.Builder builder = ResourceSampler.builder();
-		BackpressureProperties.Monitors monitors = configuration.properties().monitors();
-		Duration maxAge = configuration.binder()
-			.notNegative(monitors.fileMaxAge(), "backpressure.monitors.file-max-age");
-		Duration gracePeriod = configuration.binder()
-			.notNegative(monitors.fileGracePeriod(), "backpressure.monitors.file-grace-period");
-		for (String file : monitors.files()) {
-			builder.monitor(file, fileMonitor(file, maxAge, gracePeriod, configuration.binder()));
-		}
-		for (String resource : configuration.binder().names(METERS)) {
-			builder.monitor(resource, gaugeMonitor(resource, configuration.binder()));
-		}
+		Monitors monitors = configuration.properties().monitors();
+		PropertyBinder binder = configuration.binder();
+		monitors.files().forEach((file) -> builder.monitor(file, fileMonitor(file, monitors, binder)));
+		monitors.meters().forEach((resource, meter) -> builder.monitor(resource, gaugeMonitor(resource, meter, binder)));
 		for (String name : this.beanFactory.getBeanNamesForType(ResourceMonitor.class, true, false)) {
 			builder.monitor(name, late(() -> this.beanFactory.getBean(name, ResourceMonitor.class)));
 		}
 		return builder.build();
 	}
 
-	private static ResourceMonitor fileMonitor(String file, Duration maxAge, Duration gracePeriod,
-			PropertyBinder binder) {
+	private static ResourceMonitor fileMonitor(String file, Monitors monitors, PropertyBinder binder) {
 		try {
-			return ResourceMonitors.file(Path.of(file), maxAge, gracePeriod);
+			return ResourceMonitors.file(Path.of(file), monitors.fileMaxAge(), monitors.fileGracePeriod());
 		}
 		catch (IllegalArgumentException ex) {
 			throw binder.invalid("cannot be used: " + ex.getMessage(),
@@ -64,9 +55,8 @@ final class SamplerFactory {
 		}
 	}
 
-	private ResourceMonitor gaugeMonitor(String resource, PropertyBinder binder) {
-		String key = METERS + "[" + resource + "]";
-		BackpressureProperties.Meter meter = binder.bind(key, BackpressureProperties.Meter.class);
+	private ResourceMonitor gaugeMonitor(String resource, Meter meter, PropertyBinder binder) {
+		String key = BackpressureProperties.METERS + "[" + resource + "]";
 		if (!StringUtils.hasText(meter.gauge())) {
 			throw binder.invalid("must name a gauge, such as hikaricp.connections.active", key + ".gauge");
 		}

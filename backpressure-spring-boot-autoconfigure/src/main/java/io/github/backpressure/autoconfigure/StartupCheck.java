@@ -1,9 +1,11 @@
 package io.github.backpressure.autoconfigure;
 
+import java.util.List;
 import java.util.Set;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
+import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.resource.ResourceSampler;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -43,7 +45,11 @@ final class StartupCheck implements SmartInitializingSingleton {
 
 	@Override
 	public void afterSingletonsInstantiated() {
-		UnknownKeys.warn(this.configuration.binder().unknown());
+		List<ConfiguredProperty> unknown = this.configuration.binder().unknown();
+		if (!unknown.isEmpty()) {
+			// Only a warning: Kubernetes adds variables for a service named backpressure.
+			logger.warn("Ignoring environment variables that are not known settings: " + unknown);
+		}
 		this.channels.checkAllBuilt(this.beanFactory);
 		if (this.lateBeans.connect() && !this.queues.all().isEmpty()) {
 			// Starting waits for the monitors' first answers, which name their resources.
@@ -69,9 +75,7 @@ final class StartupCheck implements SmartInitializingSingleton {
 		queue.settings().thresholds().forEach((resource, load) -> {
 			if (!reported.contains(resource)) {
 				// An environment variable cannot spell load-average.
-				reported.stream()
-					.filter((candidate) -> PropertyKey.uniform(candidate).equals(PropertyKey.uniform(resource)))
-					.findFirst()
+				PropertyKey.find(resource, reported)
 					.ifPresentOrElse(
 							(meant) -> queue
 								.reconfigure((settings) -> settings.noThreshold(resource).threshold(meant, load)),

@@ -1,23 +1,11 @@
 package io.github.backpressure.autoconfigure;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.ApplicationContextInitializer;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.env.SystemEnvironmentPropertySource;
-import org.springframework.core.task.AsyncTaskExecutor;
-
+import com.jayway.jsonpath.JsonPath;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueOrder;
@@ -25,6 +13,28 @@ import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.Queues;
 import io.github.backpressure.ShutdownMode;
+import io.github.backpressure.channel.Channels;
+import io.github.backpressure.constraint.Admission;
+import io.github.backpressure.internal.web.ServletRefusalResolver;
+import io.github.backpressure.resource.ResourceSampler;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import org.springframework.boot.actuate.context.properties.ConfigurationPropertiesReportEndpoint;
+import org.springframework.boot.actuate.endpoint.Show;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.task.AsyncTaskExecutor;
 
 import static io.github.backpressure.autoconfigure.TestApplication.queue;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -113,6 +123,77 @@ class BindingTests {
 						"load-average");
 				assertThat(output.getAll()).containsOnlyOnce("Ignoring")
 					.contains("BACKPRESSURE_PORT", "MAIL_QUEUE_CAPACITY");
+			});
+	}
+
+	@Test
+	void variableReachesAnExecutorWhoseNameHoldsAnotherNameOrASetting() {
+		this.app.with("executors.mail=", "executors.mailOrder=")
+			.withInitializer(variables(Map.of("BACKPRESSURE_EXECUTORS_MAIL_ORDER_CAPACITY", "70",
+					"BACKPRESSURE_EXECUTORS_MAIL_ORDER", "priority", "BACKPRESSURE_EXECUTORS_POST_SIZE", "1")))
+			.run((context) -> {
+				assertThat(context.getBean(Queues.class).all()).hasSize(2);
+				assertThat(settings(context, "mail").order()).isEqualTo(QueueOrder.PRIORITY);
+				assertThat(settings(context, "mailOrder").capacity()).isEqualTo(70);
+			});
+	}
+
+	@Test
+	void variableOverridesAKeyOfAMapInAnySpelling() {
+		this.app.with("executors.mail.thresholds.load-average=0.5")
+			.withInitializer(variables(Map.of("BACKPRESSURE_EXECUTORS_MAIL_THRESHOLDS_LOAD_AVERAGE", "0.7")))
+			.run((context) -> assertThat(
+					context.getBean(BackpressureProperties.class).executors().get("mail").thresholds())
+				.isEqualTo(Map.of("load-average", "0.7")));
+	}
+
+	@Test
+	void sourceThatCannotBeEnumeratedIsRead() {
+		Map<String, String> values = Map.of("backpressure.web.enabled", "true", "backpressure.executors.mail.capacity",
+				"70");
+		this.app.configure(new WebApplicationContextRunner(), "executors.mail.capacity=50", "channels=")
+			.withInitializer((context) -> context.getEnvironment()
+				.getPropertySources()
+				.addFirst(new PropertySource<>("vault") {
+
+					@Override
+					public Object getProperty(String name) {
+						return values.get(name);
+					}
+
+				}))
+			.run((context) -> {
+				assertThat(context).hasSingleBean(ServletRefusalResolver.class);
+				assertThat(settings(context, "mail").capacity()).isEqualTo(70);
+			});
+	}
+
+	@Test
+	void propertiesShowInConfigprops() {
+		this.app.with("executors.mail.sender.capacity=50", "executors.plain=").run((context) -> {
+			var endpoint = new ConfigurationPropertiesReportEndpoint(List.of(), Show.ALWAYS);
+			endpoint.setApplicationContext(context.getSourceApplicationContext());
+			Map<String, Object> shown = endpoint.configurationPropertiesWithPrefix("backpressure")
+				.getContexts()
+				.get(context.getId())
+				.getBeans()
+				.get("backpressureProperties")
+				.getProperties();
+			assertThat(JsonPath.<Integer>read(shown, "executors['mail.sender'].capacity")).isEqualTo(50);
+			assertThat(JsonPath.<Map<String, ?>>read(shown, "executors")).containsOnlyKeys("mail.sender", "plain");
+		});
+	}
+
+	@Test
+	void beansThatTheApplicationBuildsReplaceTheAutoConfiguredOnes() {
+		ResourceSampler sampler = ResourceSampler.builder().monitor("own", () -> Map.of("db", 0.25)).build();
+		this.app.with("executors.mail.thresholds.db=0.5")
+			.withBean(ResourceSampler.class, () -> sampler)
+			.withBean(Admission.class, () -> Admission.builder(sampler).build())
+			.withBean(Channels.class, () -> new Channels())
+			.run((context) -> {
+				assertThat(context).hasSingleBean(Admission.class).hasSingleBean(Channels.class);
+				assertThat(context.getBean(Queues.class).resources()).containsEntry("db", 0.25);
 			});
 	}
 

@@ -1,4 +1,4 @@
-package io.github.backpressure.async;
+package io.github.backpressure.internal.async;
 
 import java.util.Arrays;
 import java.util.Optional;
@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
+import io.github.backpressure.async.BackpressureTaskExecutor;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
@@ -38,7 +39,7 @@ final class BareAsyncConfigurer implements AsyncConfigurer {
 		this.defaultExecutor = defaultExecutor;
 	}
 
-	static boolean isOurs(BeanFactory beanFactory, String name) {
+	static boolean isBackpressureExecutor(BeanFactory beanFactory, String name) {
 		return beanFactory.containsBean(name) && beanFactory.isTypeMatch(name, BackpressureTaskExecutor.class);
 	}
 
@@ -51,16 +52,16 @@ final class BareAsyncConfigurer implements AsyncConfigurer {
 
 	/**
 	 * Spring falls back on a sole {@link TaskExecutor} even if it is no default
-	 * candidate. Ours is the sole one when an {@code ExecutorService} bean has made
+	 * candidate. A declared executor is the sole one when an {@code ExecutorService} bean has made
 	 * Boot's back off.
 	 */
 	private boolean wouldCaptureBareAsync() {
 		String[] names = namesOf(TaskExecutor.class);
-		return names.length == 1 && isOurs(this.beanFactory, names[0]);
+		return names.length == 1 && isBackpressureExecutor(this.beanFactory, names[0]);
 	}
 
-	boolean mayChooseOurs() {
-		return this.defaultExecutor != null || isOurs(this.beanFactory, CONVENTIONAL_NAME)
+	boolean mayChooseBackpressureExecutor() {
+		return this.defaultExecutor != null || isBackpressureExecutor(this.beanFactory, CONVENTIONAL_NAME)
 				|| Arrays.stream(namesOf(AsyncConfigurer.class)).anyMatch((name) -> !name.equals(BOOT_CONFIGURER));
 	}
 

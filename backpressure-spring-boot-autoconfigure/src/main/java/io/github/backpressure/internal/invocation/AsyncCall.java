@@ -1,4 +1,4 @@
-package io.github.backpressure.async;
+package io.github.backpressure.internal.invocation;
 
 import io.github.backpressure.constraint.TaskProfile;
 import org.aopalliance.intercept.MethodInvocation;
@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
  * @param profile the kind, priority and declared load of the task
  * @param returnsVoid whether Spring will keep the method's failure to itself
  */
-record AsyncCall(TaskProfile profile, boolean returnsVoid) {
+public record AsyncCall(TaskProfile profile, boolean returnsVoid) {
 
 	/** Cleared with {@code set(null)}: {@code remove()} would cost an entry a call. */
 	private static final ThreadLocal<@Nullable AsyncCall> current = new ThreadLocal<>();
 
-	/** Lets Spring submit the invocation, with this call there for the taking. */
-	@Nullable Object submit(MethodInvocation invocation) throws Throwable {
+	/** Lets Spring submit the invocation, while {@link #take()} returns this call. */
+	public @Nullable Object submit(MethodInvocation invocation) throws Throwable {
 		current.set(this);
 		try {
 			return invocation.proceed();
@@ -31,7 +31,7 @@ record AsyncCall(TaskProfile profile, boolean returnsVoid) {
 	 * Returns the call that is being submitted, once: a task that runs on the calling
 	 * thread may submit others.
 	 */
-	static @Nullable AsyncCall take() {
+	public static @Nullable AsyncCall take() {
 		AsyncCall call = current.get();
 		if (call != null) {
 			current.set(null);

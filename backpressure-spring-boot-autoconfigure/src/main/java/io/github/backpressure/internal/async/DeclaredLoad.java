@@ -1,4 +1,4 @@
-package io.github.backpressure.async;
+package io.github.backpressure.internal.async;
 
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -9,7 +9,9 @@ import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.ToDoubleFunction;
 
+import io.github.backpressure.async.TaskLoad;
 import io.github.backpressure.constraint.Load;
+import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.internal.Loads;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +27,22 @@ final class DeclaredLoad {
 
 	private static final ParameterNameDiscoverer parameterNames = new DefaultParameterNameDiscoverer();
 
-	/** Lends its accessors, and so their reflection caches, to each call's context. */
+	/** Shares its accessors, and so their reflection caches, with each call's context. */
 	private final StandardEvaluationContext shared = new StandardEvaluationContext();
 
 	private final List<Part> expressions = new ArrayList<>();
 
-	private final AsyncMethod owner;
+	private final Method method;
+
+	private final String kind;
 
 	private final StringValueResolver placeholders;
 
 	private Load constants = Load.NONE;
 
-	DeclaredLoad(TaskLoad annotation, AsyncMethod owner, StringValueResolver placeholders) {
-		this.owner = owner;
+	DeclaredLoad(TaskLoad annotation, Method method, String kind, StringValueResolver placeholders) {
+		this.method = method;
+		this.kind = kind;
 		this.placeholders = placeholders;
 		if (!annotation.cpu().isEmpty()) {
 			add("cpu", annotation.cpu(), DeclaredLoad::cores, Load::withCores);
@@ -57,7 +62,7 @@ final class DeclaredLoad {
 
 	private void add(String resource, String text, ToDoubleFunction<String> literal,
 			BiFunction<Load, Double, Load> setter) {
-		String description = "The @TaskLoad of %s gives '%s' for %s".formatted(this.owner.kind(), text, resource);
+		String description = "The @TaskLoad of %s gives '%s' for %s".formatted(this.kind, text, resource);
 		try {
 			LoadExpression amount = new LoadExpression(
 					Objects.toString(this.placeholders.resolveStringValue(text), "").strip(), literal, variables());
@@ -67,19 +72,18 @@ final class DeclaredLoad {
 			}
 		}
 		catch (RuntimeException ex) {
-			throw new InvalidAsyncMethodException(description + ": " + ex.getMessage(),
+			throw new InvalidConfigurationException(description + ": " + ex.getMessage(),
 					"Write a literal (cpu = \"0.5\", heap = \"64MB\", load = \"5%\"), or an expression over "
 							+ "the method's arguments (heap = \"#upload.size * 4\").");
 		}
 	}
 
 	private Map<String, Class<?>> variables() {
-		Method method = this.owner.method();
-		String[] names = parameterNames.getParameterNames(method);
+		String[] names = parameterNames.getParameterNames(this.method);
 		Map<String, Class<?>> variables = new LinkedHashMap<>();
-		for (int i = 0; i < method.getParameterCount(); i++) {
+		for (int i = 0; i < this.method.getParameterCount(); i++) {
 			for (String name : List.of((names != null) ? names[i] : "p" + i, "p" + i, "a" + i)) {
-				variables.put(name, method.getParameterTypes()[i]);
+				variables.put(name, this.method.getParameterTypes()[i]);
 			}
 		}
 		return variables;
@@ -91,7 +95,7 @@ final class DeclaredLoad {
 
 	/** Returns the load of a call with the given arguments. */
 	Load of(@Nullable Object[] arguments) {
-		StandardEvaluationContext context = new MethodBasedEvaluationContext(null, this.owner.method(), arguments,
+		StandardEvaluationContext context = new MethodBasedEvaluationContext(null, this.method, arguments,
 				parameterNames);
 		this.shared.applyDelegatesTo(context);
 		Load load = this.constants;

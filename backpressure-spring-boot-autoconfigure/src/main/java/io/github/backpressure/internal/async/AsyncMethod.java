@@ -1,4 +1,4 @@
-package io.github.backpressure.async;
+package io.github.backpressure.internal.async;
 
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
@@ -11,8 +11,12 @@ import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
+import io.github.backpressure.async.TaskLoad;
+import io.github.backpressure.async.TaskPriority;
 import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.invocation.AsyncCall;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +66,7 @@ record AsyncMethod(Class<?> type, Method method, String kind) {
 			.collect(Collectors.joining(",", method.getName() + "(", ")"));
 	}
 
-	/** Returns the executor that the method names, or nothing for a bare annotation. */
+	/** Returns the executor that the method names, or "" for a bare annotation. */
 	String qualifier(StringValueResolver placeholders) {
 		Async async = find(Async.class, this.method.getDeclaringClass());
 		return (async != null) ? Objects.toString(placeholders.resolveStringValue(async.value()), "") : "";
@@ -74,14 +78,14 @@ record AsyncMethod(Class<?> type, Method method, String kind) {
 
 	/**
 	 * Returns the interceptor that describes each call to the executor.
-	 * @throws InvalidAsyncMethodException if the declared load is invalid
+	 * @throws InvalidConfigurationException if the declared load is invalid
 	 */
 	MethodInterceptor describer(StringValueResolver placeholders) {
 		TaskLoad annotation = find(TaskLoad.class, this.type);
 		if (annotation == null) {
 			return call(null)::submit;
 		}
-		DeclaredLoad load = new DeclaredLoad(annotation, this, placeholders);
+		DeclaredLoad load = new DeclaredLoad(annotation, this.method, this.kind, placeholders);
 		if (load.isConstant()) {
 			return call(load.of(new Object[0]))::submit;
 		}

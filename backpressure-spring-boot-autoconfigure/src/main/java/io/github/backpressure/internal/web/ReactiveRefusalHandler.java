@@ -1,4 +1,4 @@
-package io.github.backpressure.web;
+package io.github.backpressure.internal.web;
 
 import java.time.Duration;
 

@@ -1,4 +1,4 @@
-package io.github.backpressure.async;
+package io.github.backpressure.internal.async;
 
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;

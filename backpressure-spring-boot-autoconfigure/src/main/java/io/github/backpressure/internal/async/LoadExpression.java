@@ -1,4 +1,4 @@
-package io.github.backpressure.async;
+package io.github.backpressure.internal.async;
 
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
@@ -8,6 +8,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import io.github.backpressure.async.TaskLoad;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.expression.EvaluationContext;

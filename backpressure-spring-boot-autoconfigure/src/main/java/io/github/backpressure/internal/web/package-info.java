@@ -2,6 +2,6 @@
  * Answers a refusal inside a web request with 503. Uses only the root package.
  */
 @NullMarked
-package io.github.backpressure.web;
+package io.github.backpressure.internal.web;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,10 +1,11 @@
-package io.github.backpressure.async;
+package io.github.backpressure.internal.async;
 
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
+import io.github.backpressure.async.BackpressureTaskExecutor;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 
@@ -83,16 +84,16 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 	private List<Advisors> advisors(Class<?> type, AsyncAnnotationAdvisor async) {
 		return AsyncMethod.findAll(type, async.getPointcut())
 			.stream()
-			.filter(this::mayRunOnOurs)
+			.filter(this::mayRunOnBackpressureExecutor)
 			.map((method) -> new Advisors(advisor(method, method.describer(this.placeholders)),
 					method.returnsVoid() ? advisor(method, BackpressureTaskExecutor.FAILURE_RECORDER) : null))
 			.toList();
 	}
 
-	private boolean mayRunOnOurs(AsyncMethod method) {
+	private boolean mayRunOnBackpressureExecutor(AsyncMethod method) {
 		String qualifier = method.qualifier(this.placeholders);
-		return qualifier.isEmpty() ? this.bareAsync.mayChooseOurs()
-				: BareAsyncConfigurer.isOurs(this.beanFactory, qualifier);
+		return qualifier.isEmpty() ? this.bareAsync.mayChooseBackpressureExecutor()
+				: BareAsyncConfigurer.isBackpressureExecutor(this.beanFactory, qualifier);
 	}
 
 	private static Advisor advisor(AsyncMethod method, MethodInterceptor interceptor) {

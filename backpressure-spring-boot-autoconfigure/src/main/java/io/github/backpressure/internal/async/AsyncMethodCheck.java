@@ -1,8 +1,9 @@
-package io.github.backpressure.async;
+package io.github.backpressure.internal.async;
 
 import java.util.List;
 import java.util.concurrent.Executor;
 
+import io.github.backpressure.internal.InvalidConfigurationException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -79,7 +80,7 @@ public final class AsyncMethodCheck implements SmartInitializingSingleton {
 		if (executors.stream()
 			.noneMatch(
 					(name) -> BeanFactoryAnnotationUtils.isQualifierMatch(qualifier::equals, name, this.beanFactory))) {
-			throw new InvalidAsyncMethodException(
+			throw new InvalidConfigurationException(
 					"%s is annotated @Async(\"%s\"), but no executor has that name.".formatted(method.kind(),
 							qualifier),
 					"Declare 'backpressure.executors.%s', or name one of: %s.".formatted(qualifier,

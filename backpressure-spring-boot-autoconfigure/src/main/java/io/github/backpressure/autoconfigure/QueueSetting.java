@@ -1,0 +1,97 @@
+package io.github.backpressure.autoconfigure;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+import io.github.backpressure.InvalidSettingException;
+import io.github.backpressure.Labelled;
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.QueueSettings.Builder;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.util.StringUtils;
+
+/**
+ * Joins a property to its component of {@link QueueSettings}. A line in {@link #ALL}
+ * makes a setting inherited, logged at start-up and applied after a refresh.
+ *
+ * @param <T> the type of the value
+ * @param name the key of the property, below the queue's name
+ * @param property reads the property, which is null if it is left out
+ * @param getter reads the setting
+ * @param setter writes the setting
+ */
+record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> property,
+		Function<QueueSettings, T> getter, BiConsumer<Builder, T> setter) {
+
+	/** The value that unsets an inherited setting. */
+	static final String NONE = "none";
+
+	static final List<QueueSetting<?>> ALL = List.of(
+			new QueueSetting<>("capacity", ExecutorProperties::capacity, QueueSettings::capacity, Builder::capacity),
+			new QueueSetting<>("max-concurrency", ExecutorProperties::maxConcurrency, QueueSettings::maxConcurrency,
+					Builder::maxConcurrency),
+			new QueueSetting<>("min-concurrency", ExecutorProperties::minConcurrency, QueueSettings::minConcurrency,
+					Builder::minConcurrency),
+			new QueueSetting<>("observe-only", ExecutorProperties::observeOnly, QueueSettings::observeOnly,
+					Builder::observeOnly),
+			new QueueSetting<>("overflow", ExecutorProperties::overflow, QueueSettings::overflow, Builder::overflow),
+			new QueueSetting<>("block-timeout", ExecutorProperties::blockTimeout, QueueSettings::blockTimeout,
+					Builder::blockTimeout),
+			new QueueSetting<>("order", ExecutorProperties::order, QueueSettings::order, Builder::order),
+			optionalDuration("deadline", ExecutorProperties::deadline, QueueSettings::deadline, Builder::deadline),
+			new QueueSetting<>("virtual-threads", ExecutorProperties::virtualThreads, QueueSettings::virtualThreads,
+					Builder::virtualThreads),
+			new QueueSetting<>("shutdown.mode", (properties) -> properties.shutdown().mode(),
+					QueueSettings::shutdownMode, Builder::shutdownMode),
+			new QueueSetting<>("shutdown.timeout", (properties) -> properties.shutdown().timeout(),
+					QueueSettings::shutdownTimeout, Builder::shutdownTimeout));
+
+	private static QueueSetting<Optional<Duration>> optionalDuration(String name,
+			Function<ExecutorProperties, @Nullable String> property, Function<QueueSettings, @Nullable Duration> getter,
+			BiConsumer<Builder, @Nullable Duration> setter) {
+		return new QueueSetting<>(name, (properties) -> {
+			String text = property.apply(properties);
+			return StringUtils.hasText(text) ? parseDuration(name, text) : null;
+		}, (settings) -> Optional.ofNullable(getter.apply(settings)),
+				(builder, value) -> setter.accept(builder, value.orElse(null)));
+	}
+
+	private static Optional<Duration> parseDuration(String name, String text) {
+		try {
+			return NONE.equalsIgnoreCase(text) ? Optional.empty() : Optional.of(DurationStyle.detectAndParse(text));
+		}
+		catch (IllegalArgumentException ex) {
+			throw new InvalidSettingException(name,
+					"must be %s, or none, but is '%s'".formatted(PropertyBinder.choices(Duration.class), text));
+		}
+	}
+
+	/** Sets the queue's own value, else the inherited one, else nothing. */
+	void apply(ExecutorProperties own, ExecutorProperties inherited, Builder builder) {
+		T value = this.property.apply(own);
+		value = (value != null) ? value : this.property.apply(inherited);
+		if (value != null) {
+			this.setter.accept(builder, value);
+		}
+	}
+
+	String describe(QueueSettings settings) {
+		return this.name + "=" + format(this.getter.apply(settings));
+	}
+
+	private static String format(Object value) {
+		if (value instanceof Optional<?> optional) {
+			return optional.map(QueueSetting::format).orElse(NONE);
+		}
+		if (value instanceof Duration duration) {
+			return (duration.toMillisPart() == 0) ? duration.toSeconds() + "s" : duration.toMillis() + "ms";
+		}
+		return (value instanceof Labelled labelled) ? labelled.label() : value.toString();
+	}
+
+}
