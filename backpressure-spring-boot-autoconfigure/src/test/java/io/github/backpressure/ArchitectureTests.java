@@ -24,22 +24,24 @@ class ArchitectureTests {
 	/** What each package may use, beside the root and whatever those may use. */
 	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
 			Map.entry("autoconfigure",
-					List.of("actuate", "internal.web", "kafka", "internal.async", "replay", "channel", "queue", "internal.jdbc",
-							"internal.http")),
+					List.of("actuate", "internal.web", "kafka", "internal.async", "replay", "channel", "queue",
+							"internal.jdbc", "internal.http")),
 			Map.entry("client", List.of("internal.http")), Map.entry("internal.http", List.of("internal.proxy")),
 			Map.entry("internal.jdbc", List.of("internal.proxy")), Map.entry("internal.proxy", List.of("internal")),
 			Map.entry("internal.checkpoint", List.of()), Map.entry("internal.pressure", List.of("internal")),
 			Map.entry("actuate", List.of("internal.pressure")), Map.entry("internal.web", List.of()),
-			Map.entry("kafka", List.of("internal.pressure", "channel")), Map.entry("internal.async", List.of("async")), Map.entry("async", List.of("internal.invocation")), Map.entry("internal.invocation", List.of("executor")),
-			Map.entry("replay", List.of("constraint")), Map.entry("executor", List.of("dispatch")),
-			Map.entry("channel", List.of("dispatch")), Map.entry("queue", List.of("constraint")),
-			Map.entry("dispatch", List.of("internal.engine")), Map.entry("internal.engine", List.of("constraint")),
+			Map.entry("kafka", List.of("internal.pressure", "channel")), Map.entry("internal.async", List.of("async")),
+			Map.entry("async", List.of("executor", "internal.invocation")),
+			Map.entry("internal.invocation", List.of("constraint")), Map.entry("replay", List.of("constraint")),
+			Map.entry("executor", List.of("dispatch")), Map.entry("channel", List.of("dispatch")),
+			Map.entry("queue", List.of("constraint")), Map.entry("dispatch", List.of("internal.engine")),
+			Map.entry("internal.engine", List.of("constraint")),
 			Map.entry("constraint", List.of("internal.heap", "internal.limit")),
 			Map.entry("internal.heap", List.of("resource")), Map.entry("internal.limit", List.of()),
 			Map.entry("resource", List.of("internal")), Map.entry("internal", List.of("internal.checkpoint")));
 
-	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "internal.pressure", "actuate", "internal.web", "internal.async", "internal.invocation",
-			"kafka", "async", "client");
+	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "internal.pressure", "actuate",
+			"internal.web", "internal.async", "internal.invocation", "kafka", "async", "client");
 
 	/**
 	 * The sources of checkpoints: they use Spring, and only their wiring may use them.
@@ -48,8 +50,7 @@ class ArchitectureTests {
 			ROOT + ".internal.proxy" };
 
 	/** The packages whose classes still form cycles. The list may only shrink. */
-	private static final Set<String> STILL_CYCLIC = Set.of("constraint", "internal.engine",
-			"internal.jdbc");
+	private static final Set<String> STILL_CYCLIC = Set.of("constraint", "internal.engine", "internal.jdbc");
 
 	@ArchTest
 	void classesOfAPackageFormNoCycles(JavaClasses classes) {

@@ -8,7 +8,7 @@ import java.util.concurrent.Future;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.executor.BackpressureExecutor;
 import io.github.backpressure.internal.invocation.AsyncCall;
-import org.aopalliance.intercept.MethodInterceptor;
+import io.github.backpressure.internal.invocation.HandledFailures;
 
 import org.springframework.core.task.AsyncTaskExecutor;
 
@@ -17,22 +17,7 @@ import org.springframework.core.task.AsyncTaskExecutor;
  * out, so that dropping, expiry and shutdown can end them, and it refuses with
  * {@link TaskRefusedException}.
  */
-public final class BackpressureTaskExecutor extends BackpressureExecutor implements AsyncTaskExecutor {
-
-	/**
-	 * Spring hands a {@code void} method's exception to the application's handler and
-	 * returns normally. This sits between Spring's task and the method, where it can be
-	 * seen.
-	 */
-	public static final MethodInterceptor FAILURE_RECORDER = (invocation) -> {
-		try {
-			return invocation.proceed();
-		}
-		catch (Throwable ex) {
-			reportHandled(ex);
-			throw ex;
-		}
-	};
+public class BackpressureTaskExecutor extends BackpressureExecutor implements AsyncTaskExecutor {
 
 	public BackpressureTaskExecutor(BackpressureExecutor.Builder builder) {
 		super(builder.refusals(TaskRefusedException::new));
@@ -44,7 +29,7 @@ public final class BackpressureTaskExecutor extends BackpressureExecutor impleme
 		if (call == null) {
 			return super.submit(task);
 		}
-		return call.returnsVoid() ? submitSelfHandling(task, call.profile()) : submit(task, call.profile());
+		return submit(call.returnsVoid() ? () -> HandledFailures.rethrow(task) : task, call.profile());
 	}
 
 	@Override

@@ -75,9 +75,10 @@ final class BackpressureConfiguration {
 		if (name == null || name.isEmpty()) {
 			return null;
 		}
-		return PropertyKey.find(name, this.executors.keySet()).orElseThrow(() -> this.binder.invalid(
-				"is '%s', which is not among the declared executors %s".formatted(name, this.executors.keySet()),
-				BackpressureProperties.PREFIX + ".default-executor"));
+		return PropertyKey.find(name, this.executors.keySet())
+			.orElseThrow(() -> this.binder.invalid(
+					"is '%s', which is not among the declared executors %s".formatted(name, this.executors.keySet()),
+					BackpressureProperties.PREFIX + ".default-executor"));
 	}
 
 	BackpressureProperties properties() {

@@ -37,7 +37,8 @@ public final class BackpressureUpstreamAutoConfiguration {
 	ReadinessGuard backpressureReadinessGuard(BackpressureProperties properties, QueueRegistry queues,
 			PressureWatch watch, ApplicationAvailability availability, ApplicationEventPublisher publisher) {
 		BackpressureProperties.Readiness readiness = properties.readiness();
-		ReadinessGuard guard = new ReadinessGuard(watch, readiness.after(), readiness.queues(), availability, publisher);
+		ReadinessGuard guard = new ReadinessGuard(watch, readiness.after(), readiness.queues(), availability,
+				publisher);
 		if (readiness.enabled()) {
 			queues.subscribe((queue) -> guard.start());
 		}

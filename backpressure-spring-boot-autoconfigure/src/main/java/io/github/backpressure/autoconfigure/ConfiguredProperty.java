@@ -27,15 +27,15 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 record ConfiguredProperty(ConfigurationProperty property, boolean variable, String section, List<String> name,
 		List<String> setting) {
 
-	private static final List<String> SECTIONS = List.of(BackpressureProperties.EXECUTORS, BackpressureProperties.CHANNELS,
-			BackpressureProperties.METERS);
+	private static final List<String> SECTIONS = List.of(BackpressureProperties.EXECUTORS,
+			BackpressureProperties.CHANNELS, BackpressureProperties.METERS);
 
 	static List<ConfiguredProperty> findAll(IterableConfigurationPropertySource source) {
 		Stream<ConfigurationPropertyName> keys = source.stream();
 		if (source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource variables) {
 			// Boot finds a variable with dots in its name, but does not list it.
-			keys = Stream.concat(keys,
-					Arrays.stream(variables.getPropertyNames()).map((key) -> ConfigurationPropertyName.adapt(key, '.')));
+			keys = Stream.concat(keys, Arrays.stream(variables.getPropertyNames())
+				.map((key) -> ConfigurationPropertyName.adapt(key, '.')));
 		}
 		boolean variable = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
 		return keys.filter(ConfigurationPropertyName.of(BackpressureProperties.PREFIX)::isAncestorOf)

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import io.github.backpressure.Labelled;
 import io.github.backpressure.autoconfigure.BackpressureProperties.Meter;
 import io.github.backpressure.internal.InvalidConfigurationException;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
@@ -64,7 +65,9 @@ final class PropertyBinder {
 		}
 	}
 
-	/** Boot leaves out an entry without values, but {@code mail:} declares an executor. */
+	/**
+	 * Boot leaves out an entry without values, but {@code mail:} declares an executor.
+	 */
 	private <T> void addEmptyEntries(String section, Map<String, T> entries, Class<T> type) {
 		this.sources.keys().forEach((property, key) -> {
 			if (property.section().equals(section) && !property.name().isEmpty() && isKnown(property, key)) {
@@ -85,8 +88,9 @@ final class PropertyBinder {
 	}
 
 	private boolean isKnown(ConfiguredProperty property, ConfigurationPropertyName key) {
-		Class<?> type = this.types.get(key.isNumericIndex(key.getNumberOfElements() - 1)
-				&& this.types.get(key.getParent()) == List.class ? key.getParent() : key);
+		Class<?> type = this.types
+			.get(key.isNumericIndex(key.getNumberOfElements() - 1) && this.types.get(key.getParent()) == List.class
+					? key.getParent() : key);
 		return type != null && (!isGroup(type) || "".equals(property.value())) && !property.hasDroppedCharacters();
 	}
 
@@ -175,7 +179,9 @@ final class PropertyBinder {
 			throw error;
 		}
 
-		/** The strongest source comes first and gives the value; the last gives the key. */
+		/**
+		 * The strongest source comes first and gives the value; the last gives the key.
+		 */
 		private static Map<Object, Object> mergeSpellings(Map<?, ?> map) {
 			Map<String, Object> spellings = new HashMap<>();
 			map.keySet().forEach((key) -> spellings.put(PropertyKey.uniform(key.toString()), key));

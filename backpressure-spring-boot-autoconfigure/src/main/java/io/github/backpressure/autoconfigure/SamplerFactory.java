@@ -38,7 +38,8 @@ final class SamplerFactory {
 		Monitors monitors = configuration.properties().monitors();
 		PropertyBinder binder = configuration.binder();
 		monitors.files().forEach((file) -> builder.monitor(file, fileMonitor(file, monitors, binder)));
-		monitors.meters().forEach((resource, meter) -> builder.monitor(resource, gaugeMonitor(resource, meter, binder)));
+		monitors.meters()
+			.forEach((resource, meter) -> builder.monitor(resource, gaugeMonitor(resource, meter, binder)));
 		for (String name : this.beanFactory.getBeanNamesForType(ResourceMonitor.class, true, false)) {
 			builder.monitor(name, late(() -> this.beanFactory.getBean(name, ResourceMonitor.class)));
 		}

@@ -49,7 +49,7 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	}
 
 	/** Returns the operator's view of this executor. */
-	public final ManagedQueue queue() {
+	public ManagedQueue queue() {
 		return this.dispatcher;
 	}
 
@@ -76,7 +76,7 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	}
 
 	/** Submits a task of the given kind, priority and declared load. */
-	public final <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task, TaskProfile profile) {
+	public <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task, TaskProfile profile) {
 		return accept(new TaskEntry<>(this.dispatcher, decorate(task), Objects.requireNonNull(profile, "profile")));
 	}
 
@@ -84,20 +84,9 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	 * Submits a task whose failure reaches dependent stages in a
 	 * {@code CompletionException}, as one from {@code supplyAsync} does.
 	 */
-	public final <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task,
-			TaskProfile profile) {
+	public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task, TaskProfile profile) {
 		return accept(new TaskEntry.Completable<>(this.dispatcher, decorate(task),
 				Objects.requireNonNull(profile, "profile")));
-	}
-
-	/** Submits a task that catches its own failure, and may {@link #reportHandled} it. */
-	protected final <T extends @Nullable Object> Future<T> submitSelfHandling(Callable<T> task, TaskProfile profile) {
-		return accept(new SelfHandlingEntry<>(this.dispatcher, decorate(task), profile));
-	}
-
-	/** Makes the self-handling task that runs on this thread count as failed. */
-	protected static void reportHandled(Throwable failure) {
-		SelfHandlingEntry.report(failure);
 	}
 
 	private <T extends @Nullable Object> Callable<T> decorate(Callable<T> task) {

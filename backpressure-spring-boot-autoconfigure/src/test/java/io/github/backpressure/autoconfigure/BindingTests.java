@@ -152,16 +152,15 @@ class BindingTests {
 		Map<String, String> values = Map.of("backpressure.web.enabled", "true", "backpressure.executors.mail.capacity",
 				"70");
 		this.app.configure(new WebApplicationContextRunner(), "executors.mail.capacity=50", "channels=")
-			.withInitializer((context) -> context.getEnvironment()
-				.getPropertySources()
-				.addFirst(new PropertySource<>("vault") {
+			.withInitializer(
+					(context) -> context.getEnvironment().getPropertySources().addFirst(new PropertySource<>("vault") {
 
-					@Override
-					public Object getProperty(String name) {
-						return values.get(name);
-					}
+						@Override
+						public Object getProperty(String name) {
+							return values.get(name);
+						}
 
-				}))
+					}))
 			.run((context) -> {
 				assertThat(context).hasSingleBean(ServletRefusalResolver.class);
 				assertThat(settings(context, "mail").capacity()).isEqualTo(70);

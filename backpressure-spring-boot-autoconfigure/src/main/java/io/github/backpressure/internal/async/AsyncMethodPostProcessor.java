@@ -6,7 +6,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 import io.github.backpressure.async.BackpressureTaskExecutor;
+import io.github.backpressure.internal.invocation.HandledFailures;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.Advisor;
@@ -86,7 +88,7 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 			.stream()
 			.filter(this::mayRunOnBackpressureExecutor)
 			.map((method) -> new Advisors(advisor(method, method.describer(this.placeholders)),
-					method.returnsVoid() ? advisor(method, BackpressureTaskExecutor.FAILURE_RECORDER) : null))
+					method.returnsVoid() ? advisor(method, AsyncMethodPostProcessor::reportFailure) : null))
 			.toList();
 	}
 
@@ -94,6 +96,17 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 		String qualifier = method.qualifier(this.placeholders);
 		return qualifier.isEmpty() ? this.bareAsync.mayChooseBackpressureExecutor()
 				: BareAsyncConfigurer.isBackpressureExecutor(this.beanFactory, qualifier);
+	}
+
+	/** Runs between Spring's task and a {@code void} method. */
+	private static @Nullable Object reportFailure(MethodInvocation invocation) throws Throwable {
+		try {
+			return invocation.proceed();
+		}
+		catch (Throwable ex) {
+			HandledFailures.report(ex);
+			throw ex;
+		}
 	}
 
 	private static Advisor advisor(AsyncMethod method, MethodInterceptor interceptor) {

@@ -52,8 +52,8 @@ final class BareAsyncConfigurer implements AsyncConfigurer {
 
 	/**
 	 * Spring falls back on a sole {@link TaskExecutor} even if it is no default
-	 * candidate. A declared executor is the sole one when an {@code ExecutorService} bean has made
-	 * Boot's back off.
+	 * candidate. A declared executor is the sole one when an {@code ExecutorService} bean
+	 * has made Boot's back off.
 	 */
 	private boolean wouldCaptureBareAsync() {
 		String[] names = namesOf(TaskExecutor.class);
