@@ -15,9 +15,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.locks.LockSupport;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.backpressure.internal.PeriodicTask;
 import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.internal.Daemons;
@@ -66,7 +66,7 @@ public final class ResourceSampler implements AutoCloseable {
 	@GuardedBy("this.lock")
 	private @Nullable ExecutorService monitorThreads;
 
-	private volatile @Nullable Thread thread;
+	private final PeriodicTask timer = new PeriodicTask("backpressure-sampler", PERIOD, this::sampleUnlessStopped);
 
 	private volatile Readings readings;
 
@@ -90,15 +90,13 @@ public final class ResourceSampler implements AutoCloseable {
 	 */
 	public void start() {
 		synchronized (this.lock) {
-			if (this.thread != null) {
+			if (this.timer.isStarted()) {
 				return;
 			}
 			pollCustom();
 			awaitCustom();
 			this.readings = collect(this.builtIn.read());
-			Thread sampling = Daemons.named("backpressure-sampler").newThread(this::run);
-			this.thread = sampling;
-			sampling.start();
+			this.timer.start();
 		}
 		notifyListeners();
 	}
@@ -106,9 +104,7 @@ public final class ResourceSampler implements AutoCloseable {
 	/** Stops sampling and interrupts monitors that are running. It can start again. */
 	public void stop() {
 		synchronized (this.lock) {
-			Thread sampling = this.thread;
-			this.thread = null;
-			LockSupport.unpark(sampling);
+			this.timer.stop();
 			if (this.monitorThreads != null) {
 				this.monitorThreads.shutdownNow();
 				this.monitorThreads = null;
@@ -182,26 +178,15 @@ public final class ResourceSampler implements AutoCloseable {
 		this.listeners.remove(listener);
 	}
 
-	private void run() {
-		Thread self = Thread.currentThread();
-		while (self.equals(this.thread)) {
-			// An interrupt would turn the pause into a spin; only stop() ends the thread.
-			Thread.interrupted();
-			LockSupport.parkNanos(this, PERIOD.toNanos());
-			try {
-				synchronized (this.lock) {
-					if (!self.equals(this.thread)) {
-						return;
-					}
-					pollCustom();
-					this.readings = collect(this.builtIn.read());
-				}
-				notifyListeners();
+	private void sampleUnlessStopped() {
+		synchronized (this.lock) {
+			if (!this.timer.isCurrentThread()) {
+				return;
 			}
-			catch (OutOfMemoryError ex) {
-				// Readings matter most when the heap is full, and logging would fail too.
-			}
+			pollCustom();
+			this.readings = collect(this.builtIn.read());
 		}
+		notifyListeners();
 	}
 
 	@GuardedBy("this.lock")

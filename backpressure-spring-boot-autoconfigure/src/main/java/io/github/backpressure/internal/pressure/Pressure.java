@@ -70,8 +70,8 @@ public final class Pressure {
 		Verdict verdict = new Verdict(usage, this.nearCapacity, now.isBefore(this.refusingUntil),
 				now.isBefore(this.heldUntil) ? this.lastHold : null);
 		if (verdict.underPressure() && this.since == null) {
-			this.since = now;
 			this.crossings.accept(new PressureEvent.Began(this.queue, usage, verdict.reasons()));
+			this.since = now;
 		}
 		else if (!verdict.underPressure() && this.since != null) {
 			this.crossings.accept(new PressureEvent.Ended(this.queue, usage, Duration.between(this.since, now)));

@@ -1,10 +1,12 @@
 package io.github.backpressure.internal.pressure;
 
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutorService;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.PressureEvent;
+import io.github.backpressure.internal.PeriodicTask;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -12,8 +14,8 @@ import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.SmartLifecycle;
 
 /**
- * Publishes crossings in order on a thread of its own, so that a slow listener delays
- * only later events. They wait while the context is not running: before that, no
+ * Publishes pressure events in order on a thread of its own, so that a slow listener
+ * delays only later events. They wait while the context is not running: before that, no
  * {@code @EventListener} would hear them.
  */
 public final class PressureEvents implements SmartLifecycle, AutoCloseable {
@@ -22,26 +24,30 @@ public final class PressureEvents implements SmartLifecycle, AutoCloseable {
 
 	private final Queue<PressureEvent> waiting = new ConcurrentLinkedQueue<>();
 
-	private final ExecutorService thread = Timers.named("backpressure-events");
+	/** Each event wakes it. The delay only retries after a full heap. */
+	private final PeriodicTask thread = new PeriodicTask("backpressure-events", Duration.ofSeconds(5),
+			this::publishWaiting);
 
 	private final ApplicationEventPublisher publisher;
 
 	private volatile boolean running;
+
+	@GuardedBy("this")
+	private boolean closed;
 
 	public PressureEvents(ApplicationEventPublisher publisher) {
 		this.publisher = publisher;
 	}
 
 	/** Takes an event, and never blocks. */
-	public void add(PressureEvent event) {
-		this.waiting.add(event);
-		flush();
-	}
-
-	private void flush() {
-		if (this.running && !this.waiting.isEmpty()) {
-			this.thread.execute(this::publishWaiting);
+	public synchronized void add(PressureEvent event) {
+		if (this.closed) {
+			return;
 		}
+		// Started first: if that fails, the caller may offer the event again.
+		this.thread.start();
+		this.waiting.add(event);
+		this.thread.wake();
 	}
 
 	private void publishWaiting() {
@@ -59,7 +65,7 @@ public final class PressureEvents implements SmartLifecycle, AutoCloseable {
 	@Override
 	public void start() {
 		this.running = true;
-		flush();
+		this.thread.wake();
 	}
 
 	@Override
@@ -73,8 +79,9 @@ public final class PressureEvents implements SmartLifecycle, AutoCloseable {
 	}
 
 	@Override
-	public void close() {
-		this.thread.shutdownNow();
+	public synchronized void close() {
+		this.closed = true;
+		this.thread.stop();
 	}
 
 }

@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.PressureEvent;
+import io.github.backpressure.internal.PeriodicTask;
 
 /**
  * Keeps the {@link Pressure} of each queue current. A queue reports only how many
@@ -19,11 +19,14 @@ import io.github.backpressure.PressureEvent;
  */
 public final class PressureWatch implements AutoCloseable {
 
+	static final Duration PERIOD = Duration.ofMillis(250);
+
 	private final Map<String, Pressure> pressures = new ConcurrentHashMap<>();
 
 	private final List<ManagedQueue> queues = new CopyOnWriteArrayList<>();
 
-	private final ScheduledExecutorService timer = Timers.named("backpressure-pressure");
+	private final PeriodicTask timer = new PeriodicTask("backpressure-pressure", PERIOD,
+			() -> this.queues.forEach(this::judge));
 
 	private final Function<String, Pressure> factory;
 
@@ -36,11 +39,9 @@ public final class PressureWatch implements AutoCloseable {
 	}
 
 	/** Polls a queue from now on. One timer serves all queues. */
-	public synchronized void watch(ManagedQueue queue) {
+	public void watch(ManagedQueue queue) {
 		this.queues.add(queue);
-		if (this.queues.size() == 1) {
-			Timers.repeat(this.timer, () -> this.queues.forEach(this::judge));
-		}
+		this.timer.start();
 	}
 
 	/** Judges a queue as it is now. */
@@ -64,7 +65,7 @@ public final class PressureWatch implements AutoCloseable {
 
 	@Override
 	public void close() {
-		this.timer.shutdownNow();
+		this.timer.stop();
 	}
 
 }

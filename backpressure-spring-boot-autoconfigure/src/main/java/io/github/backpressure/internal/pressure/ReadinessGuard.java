@@ -2,9 +2,8 @@ package io.github.backpressure.internal.pressure;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.atomic.AtomicBoolean;
 
+import io.github.backpressure.internal.PeriodicTask;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -28,9 +27,7 @@ public final class ReadinessGuard
 
 	private static final Log logger = LogFactory.getLog(ReadinessGuard.class);
 
-	private final ScheduledExecutorService timer = Timers.named("backpressure-readiness");
-
-	private final AtomicBoolean started = new AtomicBoolean();
+	private final PeriodicTask timer = new PeriodicTask("backpressure-readiness", PressureWatch.PERIOD, this::check);
 
 	private final PressureWatch watch;
 
@@ -60,9 +57,7 @@ public final class ReadinessGuard
 
 	/** Starts checking, unless it has already. */
 	public void start() {
-		if (this.started.compareAndSet(false, true)) {
-			Timers.repeat(this.timer, this::check);
-		}
+		this.timer.start();
 	}
 
 	@Override
@@ -103,7 +98,7 @@ public final class ReadinessGuard
 		}
 	}
 
-	/** Hears of a refusal before it is in force, so never takes it for its own. */
+	/** Runs before Boot records another's refusal, so that check() never undoes it. */
 	@Override
 	public int getOrder() {
 		return HIGHEST_PRECEDENCE;
@@ -111,7 +106,7 @@ public final class ReadinessGuard
 
 	@Override
 	public void close() {
-		this.timer.shutdownNow();
+		this.timer.stop();
 	}
 
 }
