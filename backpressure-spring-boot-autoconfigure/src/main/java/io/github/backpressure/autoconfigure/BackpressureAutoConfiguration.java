@@ -21,7 +21,6 @@ import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
-import org.springframework.context.annotation.DependsOn;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
@@ -70,7 +69,7 @@ public final class BackpressureAutoConfiguration {
 
 	/** Depends on the lifecycle, so that even a start-up that fails shuts queues down. */
 	@Bean
-	QueueRegistry backpressureQueues(ResourceSampler sampler, QueueLifecycle lifecycle, Learning learning,
+	QueueRegistry backpressureQueues(ResourceSampler sampler, QueueLifecycle lifecycle,
 			BackpressureConfiguration configuration, ConfigurableBeanFactory beanFactory) {
 		QueueRegistry queues = new QueueRegistry(sampler, (name) -> {
 			if (configuration.executors().containsKey(name) && beanFactory.containsBean(name)
@@ -79,7 +78,6 @@ public final class BackpressureAutoConfiguration {
 			}
 		});
 		queues.subscribe(lifecycle::add);
-		queues.subscribe((queue) -> learning.open());
 		return queues;
 	}
 
@@ -114,16 +112,10 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
-	Learning backpressureLearning(BackpressureConfiguration configuration, Admission admission) {
-		return new Learning(configuration, admission);
-	}
-
-	/** Depends on the learning, so that its last save follows the drain. */
-	@Bean
 	@Lazy(false)
-	@DependsOn("backpressureLearning")
-	QueueLifecycle backpressureLifecycle(ResourceSampler sampler, ConfigurableApplicationContext context) {
-		return new QueueLifecycle(sampler, context);
+	QueueLifecycle backpressureLifecycle(ResourceSampler sampler, Admission admission,
+			BackpressureConfiguration configuration, ConfigurableApplicationContext context) {
+		return new QueueLifecycle(sampler, admission, configuration.learningFile(), context);
 	}
 
 	@Bean

@@ -1,5 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.env.Environment;
 import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
 
 /**
  * Everything under {@code backpressure}, bound, resolved and checked as far as it can be
@@ -47,6 +50,10 @@ final class BackpressureConfiguration {
 			this.channels.put(name, define(name, () -> QueueResolver.resolve(name, own)));
 		});
 		this.defaultExecutor = findDefaultExecutor();
+		this.binder.requireNotNegative(this.properties.monitors().fileMaxAge(), "monitors.file-max-age");
+		this.binder.requireNotNegative(this.properties.monitors().fileGracePeriod(), "monitors.file-grace-period");
+		this.binder.requireNotNegative(this.properties.web().retryAfter(), "web.retry-after");
+		this.binder.requireNotNegative(this.properties.readiness().after(), "readiness.after");
 	}
 
 	private QueueDefinition define(String name, Supplier<QueueDefinition> resolver) {
@@ -102,6 +109,19 @@ final class BackpressureConfiguration {
 		return this.properties.checkpoints().enabled()
 				&& Stream.concat(this.executors.values().stream(), this.channels.values().stream())
 					.anyMatch((queue) -> queue.settings().type() == QueueType.RESOURCE_CONSTRAINING);
+	}
+
+	@Nullable Path learningFile() {
+		String name = this.properties.learning().file();
+		try {
+			Path path = StringUtils.hasLength(name) ? Path.of(name) : null;
+			Assert.isTrue(path == null || !Files.isDirectory(path), () -> "'" + name + "' is a directory");
+			return path;
+		}
+		catch (IllegalArgumentException ex) {
+			throw this.binder.invalid("cannot be used: " + ex.getMessage(),
+					BackpressureProperties.PREFIX + ".learning.file");
+		}
 	}
 
 	Watermarks watermarks() {

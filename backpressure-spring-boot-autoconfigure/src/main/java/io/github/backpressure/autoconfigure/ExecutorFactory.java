@@ -16,27 +16,12 @@ import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.util.ClassUtils;
 
 /** Creates the executor beans. */
-final class ExecutorFactory {
+record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer,
+		ConfigurableBeanFactory beanFactory) {
 
 	static final String BEAN_NAME = "backpressureExecutorFactory";
 
 	private static final Log logger = LogFactory.getLog(ExecutorFactory.class);
-
-	private final BackpressureConfiguration configuration;
-
-	private final QueueRegistry queues;
-
-	private final QueueConfigurer configurer;
-
-	private final ConfigurableBeanFactory beanFactory;
-
-	ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer,
-			ConfigurableBeanFactory beanFactory) {
-		this.configuration = configuration;
-		this.queues = queues;
-		this.configurer = configurer;
-		this.beanFactory = beanFactory;
-	}
 
 	BackpressureTaskExecutor create(String name) {
 		QueueDefinition definition = this.configuration.executors().get(name);

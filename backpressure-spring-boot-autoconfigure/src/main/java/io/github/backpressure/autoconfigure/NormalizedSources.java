@@ -1,15 +1,19 @@
 package io.github.backpressure.autoconfigure;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 
+import io.github.backpressure.autoconfigure.PropertyKey.Match;
 import io.github.backpressure.internal.InvalidConfigurationException;
 
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
@@ -22,68 +26,94 @@ import org.springframework.core.env.Environment;
  */
 final class NormalizedSources {
 
-	private final List<ConfigurationPropertySource> sources = new ArrayList<>();
+	/** The maps whose values are groups of settings. */
+	private static final Set<String> SECTIONS = Set.of("executors", "channels", "meters");
 
-	/** Each property, the strongest first, with the key that it is bound by. */
-	private final Map<ConfiguredProperty, ConfigurationPropertyName> keys = new LinkedHashMap<>();
+	final List<ConfigurationPropertySource> sources = new ArrayList<>();
 
-	/** The property that gives each name its spelling, by uniform section and name. */
-	private final Map<String, ConfiguredProperty> spellings = new HashMap<>();
+	/** The strongest property of each normalized key. */
+	final Map<String, ConfiguredProperty> known = new TreeMap<>();
+
+	final List<ConfiguredProperty> unknown = new ArrayList<>();
+
+	/** By the word before the name, such as {@code executors}, and the uniform name. */
+	private final Map<String, Spelling> spellings = new HashMap<>();
 
 	NormalizedSources(Environment environment) {
-		Map<MapConfigurationPropertySource, List<ConfiguredProperty>> copies = new LinkedHashMap<>();
+		Map<ConfiguredProperty, Optional<Match>> matches = new LinkedHashMap<>();
 		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
 			if (source instanceof IterableConfigurationPropertySource iterable) {
-				List<ConfiguredProperty> properties = ConfiguredProperty.findAll(iterable);
-				learnSpellings(properties);
-				MapConfigurationPropertySource copy = new MapConfigurationPropertySource();
-				copies.put(copy, properties);
-				source = copy;
+				ConfiguredProperty.findAll(iterable, this.sources.size())
+					.forEach((property) -> matches.put(property, property.match()));
+				source = new MapConfigurationPropertySource();
 			}
 			this.sources.add(source);
 		}
-		copies.forEach((copy, properties) -> properties.forEach((property) -> {
-			ConfiguredProperty model = this.spellings.getOrDefault(id(property), property);
-			String key = property.key(model.spelling());
-			this.keys.put(property, ConfigurationPropertyName.adapt(key, '.'));
-			if (!isMisnested(model)) {
-				copy.put(key, property.value());
-			}
-		}));
+		// The weakest source spells a name, and a variable only if no other source does.
+		matches.keySet()
+			.stream()
+			.sorted(Comparator.comparing(ConfiguredProperty::variable).thenComparing((property) -> -property.source()))
+			.forEach((property) -> Objects.requireNonNull(matches.get(property))
+				.ifPresent((match) -> normalize(property, match)));
+		matches.forEach(
+				(property, match) -> match.flatMap((found) -> normalize(property, found)).ifPresentOrElse((key) -> {
+					this.known.putIfAbsent(key, property);
+					if (!match.orElseThrow().key().group()) {
+						((MapConfigurationPropertySource) this.sources.get(property.source())).put(key,
+								property.value());
+					}
+				}, () -> this.unknown.add(property)));
 	}
 
-	/** The weakest source gives a name its spelling, and a variable only if none does. */
-	private void learnSpellings(List<ConfiguredProperty> source) {
-		Map<String, ConfiguredProperty> inSource = new HashMap<>();
-		for (ConfiguredProperty property : source) {
-			ConfiguredProperty first = inSource.computeIfAbsent(id(property), (id) -> property);
-			if (!property.variable() && !first.spelling().equals(property.spelling())) {
+	/**
+	 * Returns the key with each name in its first spelling, or nothing if a name is more
+	 * likely a mistake in nesting, as {@code mail.pool} is beside {@code mail}.
+	 */
+	private Optional<String> normalize(ConfiguredProperty property, Match match) {
+		String key = match.key().template();
+		for (String name : match.names()) {
+			int start = key.indexOf(".<");
+			String section = key.substring(key.lastIndexOf('.', start - 1) + 1, start);
+			Spelling own = new Spelling(name, property);
+			Spelling first = this.spellings.computeIfAbsent(section + PropertyKey.uniform(name), (id) -> own);
+			if (SECTIONS.contains(section)) {
+				first.requireSameAs(own);
+				if (extendsAnotherName(section, first.elements())) {
+					return Optional.empty();
+				}
+			}
+			key = key.substring(0, start) + first.element() + key.substring(key.indexOf('>', start) + 1);
+		}
+		return Optional.of(key);
+	}
+
+	private boolean extendsAnotherName(String section, String elements) {
+		String parent = elements.substring(0, Math.max(elements.lastIndexOf(PropertyKey.SEPARATOR), 0));
+		return !parent.isEmpty() && (this.spellings.containsKey(section + PropertyKey.uniform(parent))
+				|| extendsAnotherName(section, parent));
+	}
+
+	private record Spelling(String elements, ConfiguredProperty property) {
+
+		String name() {
+			return this.elements.replace(PropertyKey.SEPARATOR, this.property.variable() ? "-" : ".");
+		}
+
+		/** Brackets only where needed: a source that cannot be listed knows none. */
+		String element() {
+			return name().matches("\\p{Alpha}[\\w-]*") ? "." + name() : "[" + name() + "]";
+		}
+
+		void requireSameAs(Spelling other) {
+			if (!this.property.variable() && this.property.source() == other.property.source()
+					&& !name().equals(other.name())) {
 				throw new InvalidConfigurationException(
 						"A name is used twice: '%s' and '%s' differ only in case or punctuation, in %s and %s."
-							.formatted(first.spelling(), property.spelling(), first, property),
+							.formatted(name(), other.name(), this.property, other.property),
 						"Spell it one way, or rename one of the two.");
 			}
-			this.spellings.merge(id(property), first, (stronger, weaker) -> weaker.variable() ? stronger : weaker);
 		}
-	}
 
-	private static String id(ConfiguredProperty property) {
-		return PropertyKey.uniform(property.section() + property.spelling());
-	}
-
-	/** Beside {@code mail}, the name {@code mail.pool} is most likely a mistake. */
-	private boolean isMisnested(ConfiguredProperty property) {
-		return IntStream.range(1, property.name().size())
-			.mapToObj((length) -> property.section() + String.join("", property.name().subList(0, length)))
-			.anyMatch((shorter) -> this.spellings.containsKey(PropertyKey.uniform(shorter)));
-	}
-
-	List<ConfigurationPropertySource> sources() {
-		return this.sources;
-	}
-
-	Map<ConfiguredProperty, ConfigurationPropertyName> keys() {
-		return this.keys;
 	}
 
 }

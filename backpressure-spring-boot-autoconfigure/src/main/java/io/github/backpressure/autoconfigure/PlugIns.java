@@ -22,16 +22,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
  * The application's strategies, load predictor and task tracker. Work that is submitted
  * during start-up, before they are connected, is judged by the default ones.
  */
-final class PlugIns {
-
-	private final ListableBeanFactory beanFactory;
-
-	private final LateBeans lateBeans;
-
-	PlugIns(ListableBeanFactory beanFactory, LateBeans lateBeans) {
-		this.beanFactory = beanFactory;
-		this.lateBeans = lateBeans;
-	}
+record PlugIns(ListableBeanFactory beanFactory, LateBeans lateBeans) {
 
 	Admission admission(ResourceSampler sampler) {
 		Admission.Builder builder = Admission.builder(sampler);

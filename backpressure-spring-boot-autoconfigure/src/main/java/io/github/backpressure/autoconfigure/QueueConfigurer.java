@@ -9,19 +9,7 @@ import io.github.backpressure.dispatch.QueueBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the builder of an executor or a channel its configured transport. */
-final class QueueConfigurer {
-
-	private final BackpressureConfiguration configuration;
-
-	private final Admission admission;
-
-	private final PlugIns plugIns;
-
-	QueueConfigurer(BackpressureConfiguration configuration, Admission admission, PlugIns plugIns) {
-		this.configuration = configuration;
-		this.admission = admission;
-		this.plugIns = plugIns;
-	}
+record QueueConfigurer(BackpressureConfiguration configuration, Admission admission, PlugIns plugIns) {
 
 	/** Configures a builder; without a definition, it keeps its own settings. */
 	void configure(QueueBuilder<?> builder, @Nullable QueueDefinition definition) {

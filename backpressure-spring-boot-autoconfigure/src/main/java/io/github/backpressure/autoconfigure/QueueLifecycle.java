@@ -1,24 +1,30 @@
 package io.github.backpressure.autoconfigure;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.QueueState;
 import io.github.backpressure.ShutdownReport;
+import io.github.backpressure.constraint.Admission;
+import io.github.backpressure.constraint.LearningFile;
 import io.github.backpressure.dispatch.JointShutdown;
 import io.github.backpressure.resource.ResourceSampler;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Pauses the queues when the context stops, and shuts them down when it closes. */
 final class QueueLifecycle implements SmartLifecycle, ApplicationListener<ContextClosedEvent>, DisposableBean {
@@ -41,15 +47,22 @@ final class QueueLifecycle implements SmartLifecycle, ApplicationListener<Contex
 
 	private final ConfigurableApplicationContext context;
 
+	/** Opened with the first queue, and saved for the last time after the drain. */
+	private final SingletonSupplier<Optional<LearningFile>> learning;
+
 	private volatile boolean running;
 
-	QueueLifecycle(ResourceSampler sampler, ConfigurableApplicationContext context) {
+	QueueLifecycle(ResourceSampler sampler, Admission admission, @Nullable Path learningFile,
+			ConfigurableApplicationContext context) {
+		this.learning = SingletonSupplier
+			.of(() -> Optional.ofNullable(learningFile).map((path) -> LearningFile.open(path, admission)));
 		this.sampler = sampler;
 		this.context = context;
 	}
 
 	void add(ManagedQueue queue) {
 		this.queues.add(queue);
+		this.learning.obtain();
 		this.sampler.start();
 	}
 
@@ -92,10 +105,13 @@ final class QueueLifecycle implements SmartLifecycle, ApplicationListener<Contex
 		}
 	}
 
-	/** The backstop for a failed start-up, and for queues added after the phase. */
+	/** Also shuts down after a failed start-up, and queues added after the phase. */
 	@Override
 	public synchronized void destroy() {
 		shutDown();
+		if (!this.queues.isEmpty()) {
+			this.learning.obtain().ifPresent(LearningFile::close);
+		}
 	}
 
 	private void shutDown() {

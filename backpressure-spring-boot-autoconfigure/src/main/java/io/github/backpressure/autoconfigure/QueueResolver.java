@@ -20,16 +20,7 @@ import org.springframework.util.StringUtils;
  * Resolves one queue's settings: its own, else the defaults, else its type's. An
  * inherited setting gives way where it conflicts with one of the executor's own.
  */
-final class QueueResolver {
-
-	private final ExecutorProperties own;
-
-	private final ExecutorProperties defaults;
-
-	QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
-		this.own = own;
-		this.defaults = defaults;
-	}
+record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 
 	/**
 	 * Resolves a channel's settings, which inherit nothing.

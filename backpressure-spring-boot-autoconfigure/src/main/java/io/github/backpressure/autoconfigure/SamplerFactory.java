@@ -20,18 +20,9 @@ import org.springframework.util.StringUtils;
  * Builds the sampler with the application's monitors: files, gauges and beans, of which
  * the later wins.
  */
-final class SamplerFactory {
+record SamplerFactory(ListableBeanFactory beanFactory, LateBeans lateBeans) {
 
 	private static final String METER_REGISTRY = "io.micrometer.core.instrument.MeterRegistry";
-
-	private final LateBeans lateBeans;
-
-	private final ListableBeanFactory beanFactory;
-
-	SamplerFactory(ListableBeanFactory beanFactory, LateBeans lateBeans) {
-		this.lateBeans = lateBeans;
-		this.beanFactory = beanFactory;
-	}
 
 	ResourceSampler create(BackpressureConfiguration configuration) {
 		ResourceSampler.Builder builder = ResourceSampler.builder();

@@ -17,31 +17,11 @@ import org.springframework.scheduling.annotation.AsyncConfigurer;
 /**
  * Connects the plug-ins once all singletons exist, and runs the checks that need them.
  */
-final class StartupCheck implements SmartInitializingSingleton {
+record StartupCheck(BackpressureConfiguration configuration, Queues queues, ResourceSampler sampler,
+		LateBeans lateBeans, ChannelFactory channels,
+		ListableBeanFactory beanFactory) implements SmartInitializingSingleton {
 
 	private static final Log logger = LogFactory.getLog(StartupCheck.class);
-
-	private final BackpressureConfiguration configuration;
-
-	private final Queues queues;
-
-	private final ResourceSampler sampler;
-
-	private final LateBeans lateBeans;
-
-	private final ChannelFactory channels;
-
-	private final ListableBeanFactory beanFactory;
-
-	StartupCheck(BackpressureConfiguration configuration, Queues queues, ResourceSampler sampler, LateBeans lateBeans,
-			ChannelFactory channels, ListableBeanFactory beanFactory) {
-		this.channels = channels;
-		this.configuration = configuration;
-		this.queues = queues;
-		this.sampler = sampler;
-		this.lateBeans = lateBeans;
-		this.beanFactory = beanFactory;
-	}
 
 	@Override
 	public void afterSingletonsInstantiated() {

@@ -17,7 +17,6 @@ import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.internal.invocation.AsyncCall;
-import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.Pointcut;
@@ -77,32 +76,23 @@ record AsyncMethod(Class<?> type, Method method, String kind) {
 	}
 
 	/**
-	 * Returns the interceptor that describes each call to the executor.
+	 * Returns what describes a call to the executor, given its arguments.
 	 * @throws InvalidConfigurationException if the declared load is invalid
 	 */
-	MethodInterceptor describer(StringValueResolver placeholders) {
-		TaskLoad annotation = find(TaskLoad.class, this.type);
-		if (annotation == null) {
-			return call(null)::submit;
-		}
-		DeclaredLoad load = new DeclaredLoad(annotation, this.method, this.kind, placeholders);
-		if (load.isConstant()) {
-			return call(load.of(new Object[0]))::submit;
-		}
-		int priority = priority();
+	Function<@Nullable Object[], AsyncCall> describer(StringValueResolver placeholders) {
+		TaskPriority declared = find(TaskPriority.class, this.type);
+		int priority = (declared != null) ? declared.value() : 0;
 		boolean returnsVoid = returnsVoid();
-		return (invocation) -> new AsyncCall(new TaskProfile(this.kind, priority, load.of(invocation.getArguments())),
-				returnsVoid)
-			.submit(invocation);
-	}
-
-	private AsyncCall call(@Nullable Load load) {
-		return new AsyncCall(new TaskProfile(this.kind, priority(), load), returnsVoid());
-	}
-
-	private int priority() {
-		TaskPriority priority = find(TaskPriority.class, this.type);
-		return (priority != null) ? priority.value() : 0;
+		Function<@Nullable Load, AsyncCall> call = (load) -> new AsyncCall(new TaskProfile(this.kind, priority, load),
+				returnsVoid);
+		TaskLoad annotation = find(TaskLoad.class, this.type);
+		DeclaredLoad load = (annotation != null) ? new DeclaredLoad(annotation, this.method, this.kind, placeholders)
+				: null;
+		if (load != null && !load.isConstant()) {
+			return (arguments) -> call.apply(load.of(arguments));
+		}
+		AsyncCall constant = call.apply((load != null) ? load.of(new Object[0]) : null);
+		return (arguments) -> constant;
 	}
 
 	private <A extends Annotation> @Nullable A find(Class<A> annotationType, Class<?> fallback) {

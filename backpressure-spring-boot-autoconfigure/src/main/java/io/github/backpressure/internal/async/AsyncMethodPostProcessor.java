@@ -4,8 +4,10 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 import io.github.backpressure.async.BackpressureTaskExecutor;
+import io.github.backpressure.internal.invocation.AsyncCall;
 import io.github.backpressure.internal.invocation.HandledFailures;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -87,9 +89,15 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 		return AsyncMethod.findAll(type, async.getPointcut())
 			.stream()
 			.filter(this::mayRunOnBackpressureExecutor)
-			.map((method) -> new Advisors(advisor(method, method.describer(this.placeholders)),
-					method.returnsVoid() ? advisor(method, AsyncMethodPostProcessor::reportFailure) : null))
+			.map(this::advisors)
 			.toList();
+	}
+
+	private Advisors advisors(AsyncMethod method) {
+		Function<@Nullable Object[], AsyncCall> describer = method.describer(this.placeholders);
+		return new Advisors(
+				advisor(method, (invocation) -> describer.apply(invocation.getArguments()).submit(invocation)),
+				method.returnsVoid() ? advisor(method, AsyncMethodPostProcessor::reportFailure) : null);
 	}
 
 	private boolean mayRunOnBackpressureExecutor(AsyncMethod method) {
