@@ -78,7 +78,7 @@ public final class PeriodicTask {
 				Thread.interrupted();
 				LockSupport.parkNanos(this, this.delayNanos);
 				if (isCurrentThread()) {
-					this.task.run();
+					OutOfMemory.tolerate(this.task);
 				}
 			}
 			catch (Throwable ex) {

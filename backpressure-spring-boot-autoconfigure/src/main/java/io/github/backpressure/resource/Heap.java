@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.backpressure.internal.OutOfMemory;
 import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.resource.Machine.GarbageCollection;
@@ -59,6 +60,8 @@ final class Heap {
 	private final boolean concurrentOnRequest;
 
 	private final long max;
+
+	private final Runnable refresher = this::refresh;
 
 	@GuardedBy("this")
 	private long[] counts;
@@ -194,17 +197,11 @@ final class Heap {
 	}
 
 	@Nullable GarbageCollection lastCollection() {
-		if (countCollections() == this.totalCount) {
-			return this.last;
+		if (countCollections() != this.totalCount) {
+			// Fetching details allocates. On a full heap, the next call tries again.
+			OutOfMemory.tolerate(this.refresher);
 		}
-		try {
-			return refresh();
-		}
-		catch (OutOfMemoryError ex) {
-			// Details are allocated. Admission must survive a full heap, and will ask
-			// again.
-			return this.last;
-		}
+		return this.last;
 	}
 
 	private synchronized @Nullable GarbageCollection refresh() {
