@@ -50,7 +50,7 @@ class ArchitectureTests {
 			ROOT + ".internal.proxy" };
 
 	/** The packages whose classes still form cycles. The list may only shrink. */
-	private static final Set<String> STILL_CYCLIC = Set.of("constraint", "internal.engine", "internal.jdbc");
+	private static final Set<String> STILL_CYCLIC = Set.of("internal.engine");
 
 	@ArchTest
 	void classesOfAPackageFormNoCycles(JavaClasses classes) {

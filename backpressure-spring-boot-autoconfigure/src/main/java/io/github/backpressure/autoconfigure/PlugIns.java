@@ -11,7 +11,6 @@ import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategy;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.constraint.LoadPredictor;
-import io.github.backpressure.constraint.ReplaceableStrategy;
 import io.github.backpressure.constraint.TaskTracker;
 import io.github.backpressure.constraint.TrackedTask;
 import io.github.backpressure.resource.ResourceSampler;
@@ -53,9 +52,8 @@ record PlugIns(ListableBeanFactory beanFactory, LateBeans lateBeans) {
 
 	private ConstraintStrategyFactory late(ConstraintStrategyFactory factory) {
 		return (context) -> {
-			ReplaceableStrategy strategy = new ReplaceableStrategy(context.queueName(),
-					ConstraintStrategies.predictive().create(context));
-			this.lateBeans.whenConnected(() -> strategy.replaceWith(factory.create(context)));
+			ReplaceableStrategy strategy = new ReplaceableStrategy(context);
+			this.lateBeans.whenConnected(() -> strategy.replaceWith(factory));
 			return strategy;
 		};
 	}

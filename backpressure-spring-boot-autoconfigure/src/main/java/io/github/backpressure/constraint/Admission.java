@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
-import java.util.concurrent.ConcurrentHashMap;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.QueueSettings;
@@ -29,28 +29,18 @@ public final class Admission {
 
 	private static final Map<TaskTracker, Budget> BUDGETS = Collections.synchronizedMap(new WeakHashMap<>());
 
-	final ResourceSampler sampler;
+	final SharedState shared;
 
-	final Machine machine;
-
-	final LoadPredictor predictor;
-
-	final TaskTracker tracker;
-
-	final Budget budget;
-
-	/** The least recently opened first. Guarded by itself. */
+	/** The least recently opened first. */
+	@GuardedBy("itself")
 	private final Map<String, Kinds> kindsByQueue = new LinkedHashMap<>(16, 0.75f, true);
 
-	private final Map<String, ResourceModel> models = new ConcurrentHashMap<>();
-
 	private Admission(Builder builder) {
-		this.sampler = builder.sampler;
-		this.machine = builder.sampler.machine();
-		this.predictor = builder.predictor;
-		boolean jvmWide = builder.tracker == null && this.machine == Machine.system();
-		this.tracker = jvmWide ? JVM_WIDE : Objects.requireNonNullElseGet(builder.tracker, TaskTracker::create);
-		this.budget = BUDGETS.computeIfAbsent(this.tracker, (tracker) -> new Budget(this.machine));
+		Machine machine = builder.sampler.machine();
+		boolean jvmWide = builder.tracker == null && machine == Machine.system();
+		TaskTracker tracker = jvmWide ? JVM_WIDE : Objects.requireNonNullElseGet(builder.tracker, TaskTracker::create);
+		this.shared = new SharedState(builder.sampler, builder.predictor, tracker,
+				BUDGETS.computeIfAbsent(tracker, (key) -> new Budget(machine)), new ResourceModels());
 	}
 
 	/**
@@ -67,12 +57,12 @@ public final class Admission {
 
 	/** Returns the sampler whose readings are judged. */
 	public ResourceSampler sampler() {
-		return this.sampler;
+		return this.shared.sampler();
 	}
 
 	/** Returns the time on the machine's clock. */
 	public long nanoTime() {
-		return this.machine.nanoTime();
+		return this.shared.nanoTime();
 	}
 
 	/**
@@ -80,7 +70,8 @@ public final class Admission {
 	 */
 	public Gate gate(String queueName, QueueSettings settings, String strategyName,
 			ConstraintStrategyFactory strategy) {
-		return new Gate(this, queueName, settings, strategyName, strategy.create(new StrategyContext(this, queueName)));
+		return new Gate(this.shared, new GatedQueue(queueName, kinds(queueName)), settings, strategyName,
+				strategy.create(new StrategyContext(this.shared, queueName)));
 	}
 
 	Kinds kinds(String queueName) {
@@ -93,30 +84,25 @@ public final class Admission {
 		}
 	}
 
-	ResourceModel model(String resource) {
-		return this.models.computeIfAbsent(resource, ResourceModel::new);
-	}
-
 	LearnedState learned() {
 		List<LearnedState.Cost> costs = new ArrayList<>();
 		synchronized (this.kindsByQueue) {
-			synchronized (this.budget) {
+			synchronized (this.shared.budget()) {
 				new TreeMap<>(this.kindsByQueue).forEach((queue, kinds) -> costs.addAll(kinds.costs(queue)));
 			}
 		}
-		return new LearnedState(costs,
-				new TreeMap<>(this.models).values().stream().map(ResourceModel::scaling).toList());
+		return new LearnedState(costs, this.shared.models().scalings());
 	}
 
 	void restore(LearnedState state) {
 		long now = nanoTime();
 		for (LearnedState.Cost cost : state.costs()) {
 			Kind kind = kinds(cost.queue()).get(cost.kind(), now);
-			synchronized (this.budget) {
+			synchronized (this.shared.budget()) {
 				kind.restore(cost, now);
 			}
 		}
-		state.scalings().forEach((scaling) -> model(scaling.resource()).restore(scaling));
+		state.scalings().forEach((scaling) -> this.shared.models().of(scaling.resource()).restore(scaling));
 	}
 
 	/** Builds an {@link Admission}. */

@@ -1,15 +1,14 @@
 package io.github.backpressure.constraint;
 
-import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.LiveHeap;
+import io.github.backpressure.internal.limit.Call;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Readings;
 
@@ -41,7 +40,7 @@ final class Budget {
 
 	private final ForeignLoad foreign;
 
-	private final Map<ConnectionPool, ConnectionLimit> pools = new WeakHashMap<>();
+	private final ConnectionLimits connections;
 
 	/** Counts reservations, so that a judgement can tell whether it is outdated. */
 	private volatile long version;
@@ -55,6 +54,7 @@ final class Budget {
 		this.meter = new TaskMeter(machine, this.tasks, this.heap);
 		this.heapRule = new HeapRule(this.tasks, this.heap);
 		this.pauses = new Pauses(machine, this.tasks, this.heapRule);
+		this.connections = new ConnectionLimits(this.pauses);
 		this.foreign = new ForeignLoad(machine);
 		this.lookedAt = machine.nanoTime();
 	}
@@ -65,7 +65,7 @@ final class Budget {
 
 	/** Adds a task, unless another was added since the version was read. */
 	@SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock only.
-	synchronized boolean tryReserve(Permit task, long version) {
+	synchronized boolean tryReserve(MeteredTask task, long version) {
 		if (version != ANY_VERSION && version != this.version) {
 			return false;
 		}
@@ -74,53 +74,48 @@ final class Budget {
 		return true;
 	}
 
-	synchronized void start(Permit task, int maxConcurrency) {
+	synchronized void start(MeteredTask task) {
 		long now = this.machine.nanoTime();
 		this.meter.start(task, now);
-		task.inLimit = true;
-		task.sampleWindow = task.kind.limit.onStart(maxConcurrency, now);
+		task.call = task.kind.limit.onStart(task.queue.maxOfAKind(), now);
 	}
 
 	/** Learns from a task, and returns when it ended. */
-	synchronized long finish(Permit task, boolean succeeded, int maxConcurrency) {
+	synchronized long finish(MeteredTask task, boolean succeeded) {
 		long now = this.machine.nanoTime();
-		if (task.isUnderway()) {
+		Call call = task.call;
+		if (call != null) {
+			withdraw(task);
 			this.meter.readOwn(task, now);
 			this.meter.readCpu(task, now);
 			task.heap.endStep(this.heap.max(), now);
 			task.heap.finish(this.heap.max(), now);
-			task.kind.learn(task, now);
-			task.inLimit = false;
-			task.kind.limit.onEnd(task.sampleWindow, succeeded, now - task.startedAt, maxConcurrency, now);
+			task.teachKind(now);
+			task.call = null;
+			task.kind.limit.onEnd(call, succeeded, now - task.startedAt, task.queue.maxOfAKind(), now);
 			remove(task, now);
 		}
 		return now;
 	}
 
 	/** Takes back all that a task has, unless {@link #finish} did. */
-	synchronized void release(Permit task) {
+	synchronized void release(MeteredTask task) {
 		if (task.index < 0) {
 			return;
 		}
 		long now = this.machine.nanoTime();
-		if (task.inLimit) {
-			task.kind.limit.onAbandon(task.sampleWindow);
+		withdraw(task);
+		if (task.call != null) {
+			task.kind.limit.onAbandon(task.call);
+			task.call = null;
 		}
 		remove(task, now);
 	}
 
-	private void remove(Permit task, long now) {
-		withdraw(task);
+	private void remove(MeteredTask task, long now) {
 		this.heap.onEnd(task.heap);
 		this.tasks.remove(task);
-		// A connection that outlives its task is the application's.
-		if (task.connections > 0) {
-			for (ConnectionLimit pool : this.pools.values()) {
-				while (pool.release(task)) {
-					grant(pool, now);
-				}
-			}
-		}
+		this.connections.releaseAll(task, now);
 		this.pauses.resumeAll(now);
 	}
 
@@ -131,7 +126,7 @@ final class Budget {
 			this.foreign.sample(this.meter.takeCpuNanos(now), now);
 		}
 		long blockingSoon = Long.MAX_VALUE;
-		for (Permit task : this.tasks.running()) {
+		for (MeteredTask task : this.tasks.running()) {
 			if (task.kind.isMostlyBlocking() && !task.stated.statesCores()) {
 				// One that has run for long may never block, and is looked at less often.
 				blockingSoon = Math.min(blockingSoon, Math.max(0, now - task.stateSince) / 4);
@@ -151,12 +146,21 @@ final class Budget {
 		this.pauses.resumeAll(now);
 	}
 
-	synchronized int window(Kind kind, long now) {
-		return kind.limit.size(now);
+	synchronized int window(MeteredTask head, long now) {
+		return head.kind.limit.sizeForStart(head.queue.maxOfAKind(), now);
 	}
 
-	synchronized HeapRule.@Nullable Shortage judgeHeap(Permit head, double threshold, long now) {
+	/** Returns whether some of a kind's tasks have waited far longer than usual. */
+	synchronized boolean hasOverdueTasks(Kind kind) {
+		return kind.load.overdue > 0;
+	}
+
+	synchronized HeapRule.@Nullable Shortage judgeHeap(MeteredTask head, double threshold, long now) {
 		return this.heapRule.judgeStart(head, threshold, now);
+	}
+
+	synchronized long pausedNanos(MeteredTask task) {
+		return task.pausedNanos + (task.isPaused() ? this.machine.nanoTime() - task.stateSince : 0);
 	}
 
 	/** Returns the bytes that running tasks hold. */
@@ -167,13 +171,10 @@ final class Budget {
 
 	/** Returns the part that tasks hold of the fullest pool, or NaN if none is known. */
 	synchronized double connectionLoad() {
-		return this.pools.values()
-			.stream()
-			.mapToDouble(ConnectionLimit::load)
-			.reduce(Double.NaN, (one, other) -> (Double.isNaN(one) || other > one) ? other : one);
+		return this.connections.load();
 	}
 
-	synchronized void beginWait(Permit task, Wait wait) {
+	synchronized void beginWait(MeteredTask task, Wait wait) {
 		long now = this.machine.nanoTime();
 		if (endStep(task, now)) {
 			task.wait = wait;
@@ -186,7 +187,7 @@ final class Budget {
 	}
 
 	/** Takes a task to a checkpoint, which ends its guarded wait if it is in one. */
-	synchronized void checkpoint(Permit task, boolean mayPause) {
+	synchronized void checkpoint(MeteredTask task, boolean mayPause) {
 		long now = this.machine.nanoTime();
 		boolean waited = task.state == State.GUARDED;
 		if (!endStep(task, now)) {
@@ -210,10 +211,27 @@ final class Budget {
 		}
 	}
 
+	/** Counts a dependency's answer to a task's call. */
+	synchronized void onAnswer(MeteredTask task, boolean refused) {
+		if (task.call != null) {
+			task.kind.limit.onAnswer(task.call, refused);
+		}
+	}
+
+	/** Pauses a task whose last call was refused, until its kind has a slot for it. */
+	synchronized void beforeRetry(MeteredTask task) {
+		long now = this.machine.nanoTime();
+		Call call = task.call;
+		if (call != null && endStep(task, now)) {
+			task.kind.limit.awaitRetry(call);
+			this.pauses.awaitRetry(task, now);
+		}
+	}
+
 	/**
 	 * Ends a task's step or guarded wait, and returns whether it still has its permit.
 	 */
-	private boolean endStep(Permit task, long now) {
+	private boolean endStep(MeteredTask task, long now) {
 		if (!task.isUnderway()) {
 			return false;
 		}
@@ -231,35 +249,26 @@ final class Budget {
 	}
 
 	/** Gives a task a connection of a pool, or pauses it until there is one. */
-	synchronized ConnectionLimit requestConnection(Permit task, ConnectionPool pool, int poolSize) {
+	synchronized ConnectionLimit requestConnection(MeteredTask task, ConnectionPool pool, int poolSize) {
 		long now = this.machine.nanoTime();
-		ConnectionLimit limit = this.pools.computeIfAbsent(pool, (key) -> new ConnectionLimit());
+		ConnectionLimit limit = this.connections.of(pool);
 		if (endStep(task, now)) {
-			this.pauses.pause(task, Readings.CONNECTIONS, now);
-			limit.enqueue(task, poolSize);
-			// One more holder that waits can be what lets another pool pass its limit.
-			this.pools.values().forEach((each) -> grant(each, now));
+			this.connections.request(task, limit, poolSize, now);
 			this.pauses.resumeAll(now);
 		}
 		return limit;
 	}
 
-	synchronized void releaseConnection(Permit task, ConnectionLimit limit) {
+	synchronized void releaseConnection(MeteredTask task, ConnectionLimit limit) {
 		if (limit.release(task)) {
 			task.heap.endStage();
 			task.hasPauseDeadline &= task.connections > 0;
-			grant(limit, this.machine.nanoTime());
-		}
-	}
-
-	private void grant(ConnectionLimit limit, long now) {
-		for (Permit task = limit.grant(now); task != null; task = limit.grant(now)) {
-			this.pauses.resume(task, now);
+			this.connections.grant(this.machine.nanoTime());
 		}
 	}
 
 	/** Ends a task's pauses once so many more nanoseconds have passed. */
-	synchronized void limitPauses(Permit task, long nanos) {
+	synchronized void limitPauses(MeteredTask task, long nanos) {
 		long deadline = this.machine.nanoTime() + nanos;
 		if (!task.hasPauseDeadline || deadline - task.pauseDeadline < 0) {
 			task.pauseDeadline = deadline;
@@ -268,24 +277,26 @@ final class Budget {
 	}
 
 	/** Resumes the paused tasks that may go on, and returns when one should ask again. */
-	synchronized long poll(Permit task) {
+	synchronized long poll(MeteredTask task) {
 		long now = this.machine.nanoTime();
 		look(now);
-		this.pools.values().forEach((limit) -> grant(limit, now));
+		this.connections.grant(now);
 		return pollNanos(task);
 	}
 
-	synchronized long pollNanos(Permit task) {
+	synchronized long pollNanos(MeteredTask task) {
 		return (task.isPausedFor(Readings.CONNECTIONS) && !task.child) ? TimeUnit.SECONDS.toNanos(1)
 				: this.pauses.pollNanos(task);
 	}
 
 	/** Ends a task's pause, and returns false if it had already ended. */
-	synchronized boolean withdraw(Permit task) {
+	synchronized boolean withdraw(MeteredTask task) {
 		boolean paused = task.isPaused();
 		if (paused) {
-			this.pools.values().forEach((limit) -> limit.withdraw(task));
-			this.pauses.withdraw(task, this.machine.nanoTime());
+			long now = this.machine.nanoTime();
+			this.connections.withdraw(task);
+			this.pauses.withdraw(task, now);
+			this.connections.grant(now);
 		}
 		return paused;
 	}

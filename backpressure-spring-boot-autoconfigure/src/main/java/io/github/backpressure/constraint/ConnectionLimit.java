@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.resource.Readings;
 
 /**
@@ -24,25 +24,25 @@ final class ConnectionLimit {
 	private static final long CHILD_PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
 	/** One entry for each connection. */
-	private final List<Permit> holders = new ArrayList<>();
+	private final List<MeteredTask> holders = new ArrayList<>();
 
-	private final Deque<Permit> waiting = new ArrayDeque<>();
+	private final Deque<MeteredTask> waiting = new ArrayDeque<>();
 
 	/** Tasks that hold a connection or much heap, or whose parent may. They go first. */
-	private final Deque<Permit> urgent = new ArrayDeque<>();
+	private final Deque<MeteredTask> urgent = new ArrayDeque<>();
 
 	/** The size of the pool, or 0 if it is not known. */
 	private int size;
 
 	/** Adds a task that is paused for a connection. */
-	void enqueue(Permit task, int poolSize) {
+	void enqueue(MeteredTask task, int poolSize) {
 		this.size = poolSize;
 		((task.connections > 0 || task.child || task.charge.exposure > HeapCharge.THREAD_SHARE) ? this.urgent
 				: this.waiting)
 			.add(task);
 	}
 
-	void withdraw(Permit task) {
+	void withdraw(MeteredTask task) {
 		this.waiting.remove(task);
 		this.urgent.remove(task);
 	}
@@ -50,9 +50,9 @@ final class ConnectionLimit {
 	/**
 	 * Gives a connection to the first task in line and returns it, if it may have one.
 	 */
-	@Nullable Permit grant(long now) {
-		Deque<Permit> line = this.urgent.isEmpty() ? this.waiting : this.urgent;
-		Permit task = line.peek();
+	@Nullable MeteredTask grant(long now) {
+		Deque<MeteredTask> line = this.urgent.isEmpty() ? this.waiting : this.urgent;
+		MeteredTask task = line.peek();
 		if (task == null || !(this.urgent.isEmpty() ? hasRoomForFirst(task) : hasRoomForUrgent(task, now))) {
 			return null;
 		}
@@ -64,17 +64,17 @@ final class ConnectionLimit {
 	}
 
 	/** Leaves enough for one task of the kind to open its nested transactions. */
-	private boolean hasRoomForFirst(Permit task) {
+	private boolean hasRoomForFirst(MeteredTask task) {
 		return this.holders.isEmpty() || this.holders.size() + task.kind.connectionsAtOnce <= limit(task);
 	}
 
 	/** Passes the limit only where no holder could otherwise go on. */
-	private boolean hasRoomForUrgent(Permit task, long now) {
+	private boolean hasRoomForUrgent(MeteredTask task, long now) {
 		int limit = limit(task);
 		if (this.holders.size() < limit) {
 			return true;
 		}
-		boolean deadlocked = this.holders.stream().allMatch(Permit::isPaused);
+		boolean deadlocked = this.holders.stream().allMatch(MeteredTask::isPaused);
 		if (task.connections > 0) {
 			return deadlocked && (this.holders.size() == limit
 					|| this.holders.stream().allMatch((holder) -> holder.isPausedFor(Readings.CONNECTIONS)));
@@ -84,7 +84,7 @@ final class ConnectionLimit {
 		return this.holders.size() == limit && (deadlocked || awaited);
 	}
 
-	private int limit(Permit task) {
+	private int limit(MeteredTask task) {
 		double threshold = task.queue.thresholds.connections();
 		if (this.size <= 0 || Double.isNaN(threshold) || task.queue.observeOnly) {
 			return Integer.MAX_VALUE;
@@ -94,7 +94,7 @@ final class ConnectionLimit {
 	}
 
 	/** Takes back one of a task's connections, and returns whether it held any. */
-	boolean release(Permit task) {
+	boolean release(MeteredTask task) {
 		boolean held = this.holders.remove(task);
 		task.connections -= held ? 1 : 0;
 		return held;

@@ -20,7 +20,7 @@ final class CpuRule {
 		this.fairness = fairness;
 	}
 
-	@Nullable Objection judge(Permit head, LoadForecast forecast, double threshold, Readings readings, long now) {
+	@Nullable Objection judge(MeteredTask head, LoadForecast forecast, double threshold, Readings readings, long now) {
 		// The head's first core is not counted: with it, nothing would fit on a small
 		// quota.
 		double extra = head.stated.statesCores() ? Math.max(0, head.stated.cores() - 1) : 0;

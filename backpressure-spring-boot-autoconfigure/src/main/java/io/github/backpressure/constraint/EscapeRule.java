@@ -4,7 +4,7 @@ import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.internal.heap.LiveHeap;
+import io.github.backpressure.internal.heap.TaskHeap;
 import io.github.backpressure.resource.Readings;
 
 /**
@@ -15,14 +15,14 @@ final class EscapeRule {
 
 	private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
-	private @Nullable Permit escaped;
+	private @Nullable MeteredTask escaped;
 
 	private long starts = -1;
 
 	private long stalledSince;
 
 	/** Returns whether a head that only CPU or heap holds may start all the same. */
-	boolean allows(Permit head, Objection objection, LoadForecast forecast, long now) {
+	boolean allows(MeteredTask head, Objection objection, LoadForecast forecast, long now) {
 		long starts = head.queue.starts.get();
 		if (starts != this.starts) {
 			this.starts = starts;
@@ -36,7 +36,7 @@ final class EscapeRule {
 		// guess.
 		double free = forecast.maxHeap() - forecast.baseBytes() - forecast.reservedBytes();
 		if (objection.resource().equals(Readings.HEAP) && (head.kind.running.get() > 0
-				|| head.view.expectedLoad().heapBytes() > Math.max(LiveHeap.NOISE * forecast.maxHeap(), free / 2))) {
+				|| head.expectedLoad().heapBytes() > Math.max(TaskHeap.NOISE * forecast.maxHeap(), free / 2))) {
 			return false;
 		}
 		this.escaped = head;

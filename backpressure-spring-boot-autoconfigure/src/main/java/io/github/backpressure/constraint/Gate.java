@@ -43,7 +43,7 @@ public final class Gate {
 	/** Few timeouts are shorter than this. */
 	private static final long NOTABLE_PAUSE = TimeUnit.SECONDS.toNanos(1);
 
-	private final Admission admission;
+	private final SharedState shared;
 
 	private final Budget budget;
 
@@ -79,39 +79,40 @@ public final class Gate {
 
 	private boolean cpuLifted;
 
-	Gate(Admission admission, String queueName, QueueSettings settings, String strategyName,
+	Gate(SharedState shared, GatedQueue queue, QueueSettings settings, String strategyName,
 			ConstraintStrategy strategy) {
-		this.admission = admission;
-		this.budget = admission.budget;
-		this.queue = new GatedQueue(queueName);
+		String queueName = queue.name;
+		this.shared = shared;
+		this.budget = shared.budget();
+		this.queue = queue;
 		this.strategyName = strategyName;
 		this.strategy = new GuardedStrategy(queueName, Collections.singletonList(strategy));
-		this.kinds = admission.kinds(queueName);
+		this.kinds = queue.kinds;
 		this.predictorGuard = new PluginGuard("The load predictor of queue '" + queueName + "'", false);
-		this.recorder = new Recorder(queueName, admission.machine);
-		this.refresher = new HeapRefresher(admission.machine);
-		this.payloads = new PayloadGuard(admission.machine, this.budget::heldByTasks);
+		this.recorder = new Recorder(queueName, shared.machine());
+		this.refresher = new HeapRefresher(shared.machine());
+		this.payloads = new PayloadGuard(shared.machine(), this.budget::heldByTasks);
 		this.settings = settings;
 		configure(settings);
 	}
 
 	/** Returns a permit for the head, or null if it must wait. */
 	public @Nullable Permit tryAcquire(TaskProfile head) {
-		Permit task = track(head);
+		Permit permit = track(head);
 		QueueSettings settings = this.settings;
 		for (int running; (running = this.running.get()) < settings.minConcurrency();) {
 			if (this.running.compareAndSet(running, running + 1)) {
-				reserve(task, Budget.ANY_VERSION);
-				return task;
+				reserve(permit, Budget.ANY_VERSION);
+				return permit;
 			}
 		}
-		Objection objection = this.strategy.isBuiltIn() ? admitInTurn(task, settings) : admit(task, settings);
+		Objection objection = this.strategy.isBuiltIn() ? admitInTurn(permit, settings) : admit(permit, settings);
 		if (objection == null) {
-			return task;
+			return permit;
 		}
 		if (settings.observeOnly()) {
 			this.wouldHaveHeld.incrementAndGet();
-			return task;
+			return permit;
 		}
 		// A collection cannot make room for growth, which is a share of whatever is free.
 		if (objection.resource().equals(Readings.HEAP) && !objection.rule().equals(HeapRule.GROWTH)) {
@@ -120,22 +121,23 @@ public final class Gate {
 		return null;
 	}
 
-	private @Nullable Objection admitInTurn(Permit task, QueueSettings settings) {
+	private @Nullable Objection admitInTurn(Permit permit, QueueSettings settings) {
 		synchronized (this.turn) {
-			return admit(task, settings);
+			return admit(permit, settings);
 		}
 	}
 
 	/** Judges a task, and reserves for it unless there is an objection that counts. */
-	private @Nullable Objection admit(Permit task, QueueSettings settings) {
+	private @Nullable Objection admit(Permit permit, QueueSettings settings) {
 		while (true) {
 			long version = this.budget.version();
-			Conditions conditions = new Conditions(this.admission.nanoTime(), this.admission.sampler.readings(),
+			Conditions conditions = new Conditions(this.shared.nanoTime(), this.shared.sampler().readings(),
 					this.queue.thresholds.all(), this.running.get(), settings.maxConcurrency());
 			// A task that would only queue for a connection is not worth a thread.
-			Objection objection = (task.kind.pausedForConnection == 0) ? this.strategy.judge(task.view, conditions)
-					: new Objection(Readings.CONNECTIONS, "connections", this.budget.connectionLoad(),
-							this.queue.thresholds.connections());
+			Objection objection = (permit.task.kind.pausedForConnection == 0)
+					? this.strategy.judge(permit.view, conditions) : new Objection(Readings.CONNECTIONS,
+							Readings.CONNECTIONS, this.budget.connectionLoad(), this.queue.thresholds.connections());
+			permit.task.kind.atOwnLimit = objection != null && isOwnLimit(objection, permit.task.kind);
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
 				this.holds.note(objection, conditions.nanoTime());
@@ -144,57 +146,76 @@ public final class Gate {
 				}
 			}
 			this.running.incrementAndGet();
-			if (reserve(task, version)) {
+			if (reserve(permit, version)) {
 				return objection;
 			}
 		}
 	}
 
+	private boolean isOwnLimit(Objection objection, Kind kind) {
+		return objection.rule().equals(PredictiveStrategy.WINDOW) || objection.rule().equals(Readings.CONNECTIONS)
+				|| (objection.rule().equals(HeapRule.GROWTH) && this.budget.hasOverdueTasks(kind));
+	}
+
+	/**
+	 * Returns whether a head that {@link #tryAcquire} has just held waits only for tasks
+	 * of its own kind, so that other kinds may pass it. One that waits for CPU or heap
+	 * must not be passed, or large tasks would starve.
+	 */
+	public boolean mayPassOver(TaskProfile head) {
+		return this.kinds.isAtOwnLimit(head.kind());
+	}
+
+	/** Returns the nanoseconds for which a task has been paused so far. */
+	public long pausedNanos(Permit permit) {
+		return this.budget.pausedNanos(permit.task);
+	}
+
 	/** Returns a permit whatever the load, for work that must not wait. */
 	public Permit acquire(TaskProfile profile) {
-		Permit task = track(profile);
+		Permit permit = track(profile);
 		this.running.incrementAndGet();
-		reserve(task, Budget.ANY_VERSION);
-		return task;
+		reserve(permit, Budget.ANY_VERSION);
+		return permit;
 	}
 
 	@SuppressWarnings("ReferenceEquality") // The default needs no guard.
 	private Permit track(TaskProfile profile) {
-		Kind kind = this.kinds.get(profile.kind(), this.admission.nanoTime());
-		LoadPredictor predictor = this.admission.predictor;
+		Kind kind = this.kinds.get(profile.kind(), this.shared.nanoTime());
+		LoadPredictor predictor = this.shared.predictor();
 		Load load = (predictor == LoadPredictor.DECLARED) ? null
 				: this.predictorGuard.call(() -> predictor.predict(profile, kind.learned()));
 		load = (load != null) ? load : LoadPredictor.DECLARED.predict(profile, Load.NONE);
-		return new Permit(this.queue, profile, kind, load, this.admission.machine.currentThread());
+		return new Permit(new MeteredTask(this.queue, profile, kind, load, this.shared.machine().currentThread()));
 	}
 
 	/** Reserves for a task that already counts as running, or else undoes that too. */
-	private boolean reserve(Permit task, long version) {
-		task.kind.running.incrementAndGet();
+	private boolean reserve(Permit permit, long version) {
+		permit.task.kind.running.incrementAndGet();
 		boolean reserved = false;
 		try {
 			// First, so that a strategy that reads the new version also sees the task.
-			tell(task, true);
-			if (this.budget.tryReserve(task, version)) {
-				charge(task);
+			tell(permit, true);
+			if (this.budget.tryReserve(permit.task, version)) {
+				charge(permit);
 				reserved = true;
 			}
 			return reserved;
 		}
 		finally {
 			if (!reserved) {
-				abandon(task);
+				abandon(permit);
 			}
 		}
 	}
 
-	private void tell(Permit task, boolean added) {
+	private void tell(Permit permit, boolean added) {
 		try {
 			if (added) {
-				this.admission.tracker.add(task.view);
+				this.shared.tracker().add(permit.view);
 			}
 			else {
-				this.admission.tracker.remove(task.view);
+				this.shared.tracker().remove(permit.view);
 			}
 		}
 		catch (RuntimeException ex) {
@@ -202,16 +223,16 @@ public final class Gate {
 		}
 	}
 
-	private void charge(Permit task) {
+	private void charge(Permit permit) {
 		List<String> modelled = this.queue.thresholds.modelled();
 		if (!modelled.isEmpty()) {
-			task.monitoredCharges = new ArrayList<>(modelled.size());
+			permit.monitoredCharges = new ArrayList<>(modelled.size());
 			for (String resource : modelled) {
-				task.monitoredCharges
-					.add(this.admission.model(resource).charge(task.stated, this.admission.nanoTime()));
+				permit.monitoredCharges
+					.add(this.shared.models().of(resource).charge(permit.task.stated, this.shared.nanoTime()));
 			}
 		}
-		task.mayMakeRoomSoon = task.kind.isMostlyBlocking() && this.holds.isLastFor(Readings.CPU);
+		permit.mayMakeRoomSoon = permit.task.kind.isMostlyBlocking() && this.holds.isLastFor(Readings.CPU);
 	}
 
 	/**
@@ -220,45 +241,45 @@ public final class Gate {
 	 * @param child whether a running task submitted it
 	 * @return its checkpoints, which are also those of the calling thread until it ends
 	 */
-	public GatedTask start(Permit task, long queuedNanos, boolean child) {
-		task.queuedNanos = queuedNanos;
-		task.child = child;
+	public GatedTask start(Permit permit, long queuedNanos, boolean child) {
+		permit.task.queuedNanos = queuedNanos;
+		permit.task.child = child;
 		this.queue.starts.incrementAndGet();
-		TaskCheckpoints checkpoints = new TaskCheckpoints(this.budget, task, GatedTask.current());
-		task.checkpoints = checkpoints;
-		if (task.thread.equals(Thread.currentThread())) {
+		TaskCheckpoints checkpoints = new TaskCheckpoints(this.budget, permit.task, GatedTask.current());
+		permit.checkpoints = checkpoints;
+		if (permit.task.thread.equals(Thread.currentThread())) {
 			GatedTask.setCurrent(checkpoints);
 		}
-		this.budget.start(task, this.settings.maxConcurrency());
+		this.budget.start(permit.task);
 		return checkpoints;
 	}
 
 	/** Takes a simulated task to a checkpoint, where it may be paused but never parks. */
-	public void simulateCheckpoint(Permit task) {
-		this.budget.checkpoint(task, true);
-		task.inGate = task.isPaused();
+	public void simulateCheckpoint(Permit permit) {
+		this.budget.checkpoint(permit.task, true);
+		permit.task.inGate = permit.isPaused();
 	}
 
 	/** Resumes simulated tasks that may go on, and returns how soon to call again. */
-	public long simulatePause(Permit task) {
-		long nanos = this.budget.poll(task);
-		task.inGate = task.isPaused();
+	public long simulatePause(Permit permit) {
+		long nanos = this.budget.poll(permit.task);
+		permit.task.inGate = permit.isPaused();
 		return nanos;
 	}
 
 	/** Learns from a task and releases its permit. Call it on the task's thread. */
-	public void finish(Permit task, boolean succeeded) {
-		task.inGate = true;
+	public void finish(Permit permit, boolean succeeded) {
+		permit.task.inGate = true;
 		try {
-			long now = this.budget.finish(task, succeeded, this.settings.maxConcurrency());
-			this.recorder.ran(task, now);
+			long now = this.budget.finish(permit.task, succeeded);
+			this.recorder.ran(permit.task, now);
 			recordLoad(now);
-			if (!succeeded && task.pausedNanos >= NOTABLE_PAUSE) {
+			if (!succeeded && permit.task.pausedNanos >= NOTABLE_PAUSE) {
 				this.failuresAfterPauses
 					.log(Level.WARNING, () -> ("A task of queue '%s' (%s) failed after %d ms of pauses "
 							+ "at checkpoints. If it timed out, raise that timeout or the heap, or lower 'max-concurrency'")
-						.formatted(this.queue.name, task.profile().kind(),
-								TimeUnit.NANOSECONDS.toMillis(task.pausedNanos)),
+						.formatted(this.queue.name, permit.profile().kind(),
+								TimeUnit.NANOSECONDS.toMillis(permit.task.pausedNanos)),
 							null);
 			}
 		}
@@ -266,27 +287,27 @@ public final class Gate {
 			// One lesson is lost; the permit must not be.
 		}
 		finally {
-			abandon(task);
+			abandon(permit);
 		}
 	}
 
 	/** Releases a permit without learning from it. */
-	public void abandon(Permit task) {
+	public void abandon(Permit permit) {
 		try {
-			TaskCheckpoints checkpoints = task.checkpoints;
+			TaskCheckpoints checkpoints = permit.checkpoints;
 			if (checkpoints != null && checkpoints.equals(GatedTask.current())) {
 				GatedTask.setCurrent(checkpoints.outer());
 			}
-			for (int i = 0; i < task.monitoredCharges.size(); i++) {
-				ResourceModel.Charge charge = task.monitoredCharges.get(i);
-				charge.model().release(charge, this.admission.nanoTime());
+			for (int i = 0; i < permit.monitoredCharges.size(); i++) {
+				ResourceModel.Charge charge = permit.monitoredCharges.get(i);
+				charge.model().release(charge, this.shared.nanoTime());
 			}
-			tell(task, false);
+			tell(permit, false);
 		}
 		finally {
-			task.kind.running.decrementAndGet();
+			permit.task.kind.running.decrementAndGet();
 			this.running.decrementAndGet();
-			this.budget.release(task);
+			this.budget.release(permit.task);
 		}
 	}
 
@@ -295,7 +316,7 @@ public final class Gate {
 	 */
 	@SuppressWarnings("ReferenceEquality")
 	public boolean exempts(TaskProfile profile) {
-		return profile.load() == null && this.strategy.isBuiltIn() && this.admission.predictor == LoadPredictor.DECLARED
+		return profile.load() == null && this.strategy.isBuiltIn() && this.shared.predictor() == LoadPredictor.DECLARED
 				&& this.kinds.isTiny(profile.kind()) && !isRecording();
 	}
 
@@ -323,7 +344,7 @@ public final class Gate {
 
 	/** Returns what holds the head, if anything has lately. */
 	public @Nullable Hold hold() {
-		return this.holds.current(this.admission.nanoTime());
+		return this.holds.current(this.shared.nanoTime());
 	}
 
 	/** Returns whether it was for lack of heap that the head last had to wait. */
@@ -358,6 +379,7 @@ public final class Gate {
 		this.queue.thresholds = Thresholds.of(Collections.unmodifiableMap(thresholds));
 		this.queue.observeOnly = settings.observeOnly();
 		this.queue.minConcurrency = settings.minConcurrency();
+		this.queue.maxConcurrency = settings.maxConcurrency();
 		this.settings = settings;
 	}
 
@@ -369,13 +391,13 @@ public final class Gate {
 
 	/** Returns what the gate measures, predicts and has learned. */
 	public AdmissionSnapshot snapshot() {
-		long now = this.admission.nanoTime();
+		long now = this.shared.nanoTime();
 		return snapshot(this.budget.forecast(this.queue, now), now);
 	}
 
 	private AdmissionSnapshot snapshot(LoadForecast forecast, long now) {
 		QueueSettings settings = this.settings;
-		Readings readings = this.admission.sampler.readings();
+		Readings readings = this.shared.sampler().readings();
 		Map<String, Double> measured = new TreeMap<>();
 		Map<String, Double> predicted = new TreeMap<>();
 		for (String resource : settings.thresholds().keySet()) {
@@ -387,13 +409,13 @@ public final class Gate {
 					case Readings.CPU -> forecast.busyCores() / forecast.cores();
 					case Readings.HEAP -> (forecast.baseBytes() + forecast.reservedBytes()) / forecast.maxHeap();
 					case Readings.CONNECTIONS -> load;
-					default -> this.admission.model(resource).predict(readings, now);
+					default -> this.shared.models().of(resource).predict(readings, now);
 				});
 			}
 		}
 		Map<String, KindSnapshot> kinds;
 		synchronized (this.budget) {
-			kinds = this.kinds.snapshot(settings.maxConcurrency());
+			kinds = this.kinds.snapshot(this.queue.maxOfAKind());
 		}
 		return new AdmissionSnapshot(this.strategyName, measured, predicted, kinds, this.wouldHaveHeld.get(),
 				this.queue.paused.get(), Duration.ofNanos(this.queue.pausedNanos.get()));

@@ -7,7 +7,12 @@ import java.util.concurrent.atomic.AtomicLong;
 /** What the tasks of one queue share. */
 final class GatedQueue {
 
+	/** A kind leaves one slot in so many to the others, in case all its tasks hang. */
+	private static final int RESERVE = 16;
+
 	final String name;
+
+	final Kinds kinds;
 
 	/** The sum of its tasks' charges. Guarded by the budget's lock. */
 	final LoadSum load = new LoadSum();
@@ -24,8 +29,17 @@ final class GatedQueue {
 
 	volatile int minConcurrency;
 
-	GatedQueue(String name) {
+	volatile int maxConcurrency;
+
+	GatedQueue(String name, Kinds kinds) {
 		this.name = name;
+		this.kinds = kinds;
+	}
+
+	/** Returns the most tasks of one kind that may run. */
+	int maxOfAKind() {
+		int max = this.maxConcurrency;
+		return this.kinds.hasSeveral() ? max - max / RESERVE : max;
 	}
 
 }

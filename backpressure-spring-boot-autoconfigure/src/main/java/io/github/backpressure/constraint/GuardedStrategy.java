@@ -6,11 +6,13 @@ import java.util.Objects;
 
 import org.jspecify.annotations.Nullable;
 
+import io.github.backpressure.internal.SelfGuarding;
+
 /**
  * Asks strategies in turn until one objects. Each has a {@link PluginGuard} of its own,
  * so one that fails does not open the gate for the others.
  */
-final class GuardedStrategy implements ConstraintStrategy {
+final class GuardedStrategy implements ConstraintStrategy, SelfGuarding {
 
 	private final List<ConstraintStrategy> parts = new ArrayList<>();
 
@@ -27,8 +29,7 @@ final class GuardedStrategy implements ConstraintStrategy {
 	}
 
 	private static ConstraintStrategy guarded(String queueName, ConstraintStrategy strategy) {
-		// One more guard around parts that have their own would skip them all together.
-		if (strategy instanceof GuardedStrategy || strategy instanceof ReplaceableStrategy) {
+		if (strategy instanceof SelfGuarding) {
 			return strategy;
 		}
 		PluginGuard guard = new PluginGuard("A strategy of queue '" + queueName + "'",

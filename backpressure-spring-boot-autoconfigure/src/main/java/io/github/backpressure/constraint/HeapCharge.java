@@ -2,7 +2,7 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.Distribution;
 import io.github.backpressure.internal.heap.KindHeap;
@@ -57,7 +57,7 @@ record HeapCharge(double bytes, double exposure) {
 	private static final double MOST = 0.75;
 
 	/** Returns the charge of a task in its present state. */
-	static HeapCharge of(Permit task, double room, long now) {
+	static HeapCharge of(MeteredTask task, double room, long now) {
 		if (task.stated.statesHeap()) {
 			return whileRunning(task, room, now);
 		}
@@ -74,7 +74,7 @@ record HeapCharge(double bytes, double exposure) {
 	}
 
 	/** Returns the charge of a task, were it to start or go on now. */
-	static HeapCharge whileRunning(Permit task, double room, long now) {
+	static HeapCharge whileRunning(MeteredTask task, double room, long now) {
 		double held = task.heap.held();
 		if (task.stated.statesHeap()) {
 			double bytes = Math.max(held, (double) task.stated.heapBytes());
@@ -89,7 +89,7 @@ record HeapCharge(double bytes, double exposure) {
 	}
 
 	/** Returns the bytes that a task which has passed a checkpoint may come to hold. */
-	static double eventual(Permit task, double room) {
+	static double eventual(MeteredTask task, double room) {
 		double held = task.heap.held();
 		double peak = task.kind.heap.peakBytes();
 		double eventual = (task.heap.allocated > task.kind.heap.total.largest()) ? BEYOND_LARGEST * held : peak;
@@ -97,25 +97,25 @@ record HeapCharge(double bytes, double exposure) {
 	}
 
 	/** Returns whether a task is so unlike those before it that it may be of any size. */
-	private static boolean isOutlier(Permit task, double room) {
+	private static boolean isOutlier(MeteredTask task, double room) {
 		TaskHeap heap = task.heap;
 		boolean large = heap.held() > (heap.hasPassedCheckpoint() ? LARGE_INPUT : THREAD_SHARE) * room;
 		return (large && heap.isUnpredictable()) || (task.kind.heap.isKnown() && heap.outgrowsKind());
 	}
 
-	private static double expected(Permit task, double room) {
+	private static double expected(MeteredTask task, double room) {
 		return isOutlier(task, room) ? OUTLIER * room : task.heap.expected();
 	}
 
 	/** Raises the bytes of a step of which nothing is known yet. */
-	private HeapCharge orGuess(Permit task, double room, long now) {
+	private HeapCharge orGuess(MeteredTask task, double room, long now) {
 		boolean untried = task.state == State.RESERVED || now - task.heap.stepSince() < UNKNOWN_NANOS
 				|| (task.state != State.BLOCKED && task.heap.hasPassedCheckpoint());
 		return (untried && task.heap.isUnpredictable())
 				? new HeapCharge(Math.max(this.bytes, UNKNOWN * room), this.exposure) : this;
 	}
 
-	private static double lateGrowth(Permit task) {
+	private static double lateGrowth(MeteredTask task) {
 		KindHeap kind = task.kind.heap;
 		Distribution late = task.heap.late();
 		// Until a task has been watched, the whole of a step may come after the wait.

@@ -4,7 +4,6 @@ import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.Permit.State;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
 
@@ -33,6 +32,12 @@ final class HeapRule {
 	 */
 	private static final long HOPELESS = TimeUnit.SECONDS.toNanos(30);
 
+	/** If all tasks grow by this part at once, that still fits above the threshold. */
+	private static final double LAST_PART = 1.0 / 16;
+
+	/** The room to grow that other kinds may take over from one whose tasks hang. */
+	private static final double MAX_LENT = 2 * HeapCharge.THREAD_SHARE;
+
 	private final TaskTable tasks;
 
 	private final LiveHeap heap;
@@ -43,7 +48,7 @@ final class HeapRule {
 	}
 
 	/** Returns why a task that has no permit yet must wait, or null. */
-	@Nullable Shortage judgeStart(Permit head, double threshold, long now) {
+	@Nullable Shortage judgeStart(MeteredTask head, double threshold, long now) {
 		// Under min-concurrency 0, a guess or a large head must not shut an empty gate.
 		boolean alone = this.tasks.all().isEmpty() && this.heap.base() <= threshold * this.heap.max();
 		return alone ? null : shortage(head, true, new Largest(now), now);
@@ -53,14 +58,10 @@ final class HeapRule {
 	 * Returns whether a task may go on from a checkpoint.
 	 * @param growthCounts false if it is to go on without room to grow unasked
 	 */
-	boolean allows(Permit task, boolean growthCounts, Largest largest, long now) {
+	boolean allows(MeteredTask task, boolean growthCounts, Largest largest, long now) {
 		double held = task.heap.held();
-		double small = HeapCharge.SMALL * this.tasks.room(task);
-		// To pause a task that has much to give back and little more to take helps
-		// nobody.
-		boolean nearlyDone = (task.connections > 0 || held > small) && task.heap.isFirstInStage()
-				&& !task.heap.isUnpredictable() && task.heap.expected() - held < small;
-		if (nearlyDone || held <= task.stated.heapBytes() || shortage(task, growthCounts, largest, now) == null) {
+		if (isNearlyDone(task) || held <= task.stated.heapBytes()
+				|| shortage(task, growthCounts, largest, now) == null) {
 			return true;
 		}
 		// The task that holds most always goes on, so that pauses cannot deadlock.
@@ -69,7 +70,18 @@ final class HeapRule {
 		return held >= (fitsCeiling ? largest.find().notStuck : largest.find().notHopeless).except(task);
 	}
 
-	private @Nullable Shortage shortage(Permit task, boolean growthCounts, Largest largest, long now) {
+	/**
+	 * Returns whether a task has much to give back and little more to take before it
+	 * ends, so that pausing it would help nobody.
+	 */
+	private boolean isNearlyDone(MeteredTask task) {
+		double held = task.heap.held();
+		double small = HeapCharge.SMALL * this.tasks.room(task);
+		double little = (task.connections > 0) ? small : (held > small) ? Math.min(small, LAST_PART * held) : 0;
+		return little > 0 && task.heap.isFirstInStage() && task.heap.bytesToEnd() < little;
+	}
+
+	private @Nullable Shortage shortage(MeteredTask task, boolean growthCounts, Largest largest, long now) {
 		double room = this.tasks.room(task);
 		HeapCharge charge = HeapCharge.whileRunning(task, room, now);
 		LoadSum all = this.tasks.total;
@@ -93,6 +105,7 @@ final class HeapRule {
 		}
 		// Each queue stands for a pool of its own, so only its own tasks' growth counts.
 		double exposure = (all.bytes - own.bytes) / room + own.exposure - task.charge.exposure + charge.exposure();
+		exposure -= Math.min(MAX_LENT, own.overdueGrowth - task.kind.load.overdueGrowth);
 		return (growthCounts && exposure > MAX_EXPOSURE)
 				? new Shortage(GROWTH, load(exposure * room), (exposure - MAX_EXPOSURE) * room) : null;
 	}
@@ -143,9 +156,8 @@ final class HeapRule {
 			return this;
 		}
 
-		private void add(Permit task) {
-			boolean waits = task.state == State.BLOCKED || task.state == State.GUARDED
-					|| task.isPausedFor(Readings.CONNECTIONS);
+		private void add(MeteredTask task) {
+			boolean waits = task.isWaiting() || task.isPausedFor(Readings.CONNECTIONS);
 			long waited = waits ? this.now - task.stateSince : 0;
 			this.all.add(task.charge.bytes);
 			this.notHopeless.add((waited > HOPELESS) ? 0 : task.charge.bytes);
@@ -170,7 +182,7 @@ final class HeapRule {
 		}
 
 		/** Returns the largest charge but for that of a task. */
-		double except(Permit task) {
+		double except(MeteredTask task) {
 			return (task.charge.bytes == this.first) ? this.second : this.first;
 		}
 

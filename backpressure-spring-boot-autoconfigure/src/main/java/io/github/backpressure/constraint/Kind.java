@@ -1,6 +1,7 @@
 package io.github.backpressure.constraint;
 
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.backpressure.KindSnapshot;
@@ -25,12 +26,24 @@ final class Kind {
 
 	private static final double TINY_BYTES = 16 * 1024;
 
+	/** A wait of so many times a whole task's usual time is more likely a hang. */
+	private static final double OVERDUE = 10;
+
+	/** A collection or a lost packet can delay any task by nearly this long. */
+	private static final double MIN_OVERDUE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
 	/** How many have a permit. */
 	final AtomicInteger running = new AtomicInteger();
 
 	final AdaptiveLimit limit = new AdaptiveLimit();
 
 	final KindHeap heap = new KindHeap();
+
+	/** The sum of its tasks' charges. */
+	final LoadSum load = new LoadSum();
+
+	/** The last judgement of one of its tasks held it for a reason of the kind's own. */
+	volatile boolean atOwnLimit;
 
 	/** How many are paused for a core. */
 	volatile int pausedForCore;
@@ -57,18 +70,17 @@ final class Kind {
 
 	private double guardedNanos;
 
-	void learn(Permit task, long now) {
+	/** Adds a task's times in nanoseconds, without its pauses, and its allocation. */
+	void learn(long run, long cpu, long busy, long guarded, long allocatedBytes) {
 		long samples = this.samples + 1;
 		double weight = Math.max(MIN_WEIGHT, 1.0 / samples);
-		long run = now - task.startedAt - task.pausedNanos;
-		double cpu = task.isMetered() ? (double) (task.cpu - task.cpuAtStart) : 0;
 		this.runNanos = blend(this.runNanos, (double) run, weight);
-		this.cpuNanos = blend(this.cpuNanos, cpu, weight);
+		this.cpuNanos = blend(this.cpuNanos, (double) cpu, weight);
 		// Time spent waiting for a core is left out, or crowding would lower the share.
-		double blocked = Math.max(1, run - task.guardedNanos - Math.max(cpu, (double) task.busyNanos));
-		this.cpuShare = blend(this.cpuShare, cpu / (cpu + blocked), weight);
-		this.bytes = blend(this.bytes, (double) task.heap.allocated, weight);
-		this.guardedNanos = blend(this.guardedNanos, (double) task.guardedNanos, weight);
+		long blocked = Math.max(1, run - guarded - Math.max(cpu, busy));
+		this.cpuShare = blend(this.cpuShare, (double) cpu / (cpu + blocked), weight);
+		this.bytes = blend(this.bytes, (double) allocatedBytes, weight);
+		this.guardedNanos = blend(this.guardedNanos, (double) guarded, weight);
 		this.samples = samples;
 	}
 
@@ -120,6 +132,10 @@ final class Kind {
 		return 2 * this.cpuNanos <= this.runNanos;
 	}
 
+	boolean isOverdue(long waitedNanos) {
+		return waitedNanos > Math.max(MIN_OVERDUE_NANOS, OVERDUE * this.runNanos);
+	}
+
 	boolean isTiny() {
 		return this.samples > 0 && this.runNanos < TINY_NANOS && this.bytes < TINY_BYTES;
 	}
@@ -134,7 +150,7 @@ final class Kind {
 		double waiting = this.runNanos - this.cpuNanos;
 		return new KindSnapshot(this.samples, this.running.get(), learned.statesCores() ? learned.cores() : 0,
 				Math.max(0, learned.heapBytes()), Duration.ofNanos(Math.round(this.runNanos)),
-				Math.min(maxConcurrency, this.limit.size()), Math.round(this.heap.peakBytes()),
+				this.limit.size(maxConcurrency), Math.round(this.heap.peakBytes()),
 				(waiting > this.guardedNanos) ? 1 - this.guardedNanos / waiting : 0);
 	}
 

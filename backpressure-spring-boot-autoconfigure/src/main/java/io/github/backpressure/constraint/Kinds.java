@@ -48,6 +48,16 @@ final class Kinds {
 		return this.kinds.computeIfAbsent(fits ? name : OTHERS, (key) -> new Kind());
 	}
 
+	boolean hasSeveral() {
+		return this.kinds.size() > 1;
+	}
+
+	boolean isAtOwnLimit(String name) {
+		Kind kind = this.kinds.get(name);
+		kind = (kind != null) ? kind : this.kinds.get(OTHERS);
+		return kind != null && kind.atOwnLimit;
+	}
+
 	boolean isTiny(String name) {
 		Kind kind = this.kinds.get(name);
 		return kind != null && kind.isTiny();

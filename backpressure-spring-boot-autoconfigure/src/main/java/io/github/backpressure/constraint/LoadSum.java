@@ -18,6 +18,12 @@ final class LoadSum {
 	/** The same with room to grow unasked, as a part of the room that tasks have. */
 	double exposure;
 
+	/** The tasks that have waited far longer than their kind does. */
+	int overdue;
+
+	/** Their room to grow, as a part of the room that tasks have. */
+	double overdueGrowth;
+
 	/** The heap that tasks hold which are paused for more. */
 	double pausedBytes;
 
@@ -35,6 +41,8 @@ final class LoadSum {
 		this.meanCores += sign * other.meanCores;
 		this.bytes += sign * other.bytes;
 		this.exposure += sign * other.exposure;
+		this.overdue += sign * other.overdue;
+		this.overdueGrowth += sign * other.overdueGrowth;
 		this.pausedBytes += sign * other.pausedBytes;
 		this.smallBytes += sign * other.smallBytes;
 		this.pausedForHeap += sign * other.pausedForHeap;

@@ -7,13 +7,13 @@ import java.util.concurrent.locks.LockSupport;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Readings;
 
 /**
- * Pauses tasks at checkpoints for want of a core or heap, and resumes them in order.
- * Guarded by the budget's lock.
+ * Pauses tasks at checkpoints for want of a core, heap or a slot for a retry, and resumes
+ * them in order. Guarded by the budget's lock.
  */
 final class Pauses {
 
@@ -25,7 +25,7 @@ final class Pauses {
 	/** How soon one of the paused tasks checks whether a running one has blocked. */
 	private static final long CORE_POLL = TimeUnit.MICROSECONDS.toNanos(500);
 
-	private final List<Permit> paused = new ArrayList<>();
+	private final List<MeteredTask> paused = new ArrayList<>();
 
 	private final Machine machine;
 
@@ -40,7 +40,7 @@ final class Pauses {
 	}
 
 	/** Lets a task that is at a checkpoint go on, or pauses it. */
-	void arrive(Permit task, long now) {
+	void arrive(MeteredTask task, long now) {
 		boolean othersFirst = needsCore(task) && task.kind.pausedForCore > 0;
 		String lacking = othersFirst ? Readings.CPU : lacking(task, this.heap.new Largest(now), now);
 		if (lacking == null) {
@@ -53,12 +53,19 @@ final class Pauses {
 		resumeAll(now);
 	}
 
+	/** Pauses a task until fewer calls are in flight than when its last was refused. */
+	void awaitRetry(MeteredTask task, long now) {
+		this.paused.add(task);
+		pause(task, Objection.CONCURRENCY, now);
+		resumeAll(now);
+	}
+
 	/** Resumes every paused task that may go on. */
 	void resumeAll(long now) {
 		HeapRule.Largest largest = null;
 		Kind lacksCores = null;
 		for (int i = 0; i < this.paused.size(); i++) {
-			Permit task = this.paused.get(i);
+			MeteredTask task = this.paused.get(i);
 			if (task.kind.equals(lacksCores) && task.isPausedFor(Readings.CPU)) {
 				continue;
 			}
@@ -80,14 +87,19 @@ final class Pauses {
 	}
 
 	/** Returns the resource that a task must wait for, or null. */
-	private @Nullable String lacking(Permit task, HeapRule.Largest largest, long now) {
+	private @Nullable String lacking(MeteredTask task, HeapRule.Largest largest, long now) {
 		GatedQueue queue = task.queue;
 		if (queue.observeOnly || (task.hasPauseDeadline && now - task.pauseDeadline >= 0)) {
 			return null;
 		}
+		if (task.isPausedFor(Objection.CONCURRENCY)) {
+			boolean mayRetry = task.call == null || task.kind.limit.mayRetry(task.call)
+					|| task.kind.isOverdue(now - task.stateSince);
+			return mayRetry ? null : Objection.CONCURRENCY;
+		}
 		int running = 0;
 		int woken = 0;
-		for (Permit other : this.tasks.running()) {
+		for (MeteredTask other : this.tasks.running()) {
 			if (other.kind.equals(task.kind) && other.index != task.index) {
 				running++;
 				woken += (other.woken && now - other.stateSince < TURN) ? 1 : 0;
@@ -103,18 +115,21 @@ final class Pauses {
 	}
 
 	/** A task that holds a connection waits for no core, as others wait for that. */
-	private static boolean needsCore(Permit task) {
+	private static boolean needsCore(MeteredTask task) {
 		return task.woken && task.state != State.RUNNING && task.connections == 0;
 	}
 
 	/** Marks a task as paused. The caller sees to its resumption. */
-	void pause(Permit task, String resource, long now) {
+	void pause(MeteredTask task, String resource, long now) {
 		task.queue.paused.incrementAndGet();
 		setReason(task, resource);
 		this.tasks.move(task, State.PAUSED, now);
 	}
 
-	void resume(Permit task, long now) {
+	void resume(MeteredTask task, long now) {
+		if (task.call != null && task.isPausedFor(Objection.CONCURRENCY)) {
+			task.kind.limit.onRetry(task.call);
+		}
 		endPause(task, now);
 		this.tasks.move(task, State.RUNNING, now);
 		if (!task.thread.equals(Thread.currentThread())) {
@@ -123,12 +138,12 @@ final class Pauses {
 	}
 
 	/** Ends the pause of a task that is not to wait any longer. */
-	void withdraw(Permit task, long now) {
+	void withdraw(MeteredTask task, long now) {
 		this.paused.remove(task);
 		resume(task, now);
 	}
 
-	private static void endPause(Permit task, long now) {
+	private static void endPause(MeteredTask task, long now) {
 		setReason(task, "");
 		task.pausedNanos += now - task.stateSince;
 		task.queue.pausedNanos.addAndGet(now - task.stateSince);
@@ -137,14 +152,14 @@ final class Pauses {
 		task.cpuReadAt = now;
 	}
 
-	private static void setReason(Permit task, String resource) {
+	private static void setReason(MeteredTask task, String resource) {
 		task.kind.countPaused(task.pausedFor, -1);
 		task.pausedFor = resource;
 		task.kind.countPaused(resource, 1);
 	}
 
 	/** Returns how long a paused task waits before it looks, so that all take turns. */
-	long pollNanos(Permit task) {
+	long pollNanos(MeteredTask task) {
 		return Math.max(1, this.paused.size())
 				* (task.isPausedFor(Readings.CPU) ? CORE_POLL : Objection.SOON.toNanos());
 	}

@@ -4,172 +4,40 @@ import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.internal.checkpoint.Wait;
-import io.github.backpressure.internal.heap.TaskHeap;
-import io.github.backpressure.internal.limit.SampleWindow;
-
 /**
- * One task's permission to run, and the gate's measurements of it. It is public for the
- * library's other packages.
+ * One task's permission to run. It is public for the library's other packages. Its
+ * mutable fields are confined to the task's thread.
  */
 public final class Permit {
 
-	/*
-	 * RESERVED becomes RUNNING when the task starts. The meter moves it between RUNNING
-	 * and BLOCKED by looking at its thread. The task itself enters GUARDED and PAUSED,
-	 * and any thread may resume it. Every state can become RELEASED. The state is written
-	 * under the budget's lock, which also guards all fields that are not final or
-	 * volatile.
-	 */
+	final MeteredTask task;
 
-	final GatedQueue queue;
+	final TrackedTask view;
 
-	final Kind kind;
-
-	final Thread thread;
-
-	/** The part of the load that was declared or predicted, and not learned. */
-	final Load stated;
-
-	final TrackedTask view = new TrackedTask(this);
-
-	final TaskHeap heap;
-
-	/** What the task counts for in the sums. */
-	final LoadSum charge = new LoadSum();
-
-	private final TaskProfile profile;
-
-	volatile State state = State.RESERVED;
-
-	/** The task is in the gate's own code, so a wait is not its own. */
-	volatile boolean inGate;
-
-	/** When it entered its state. */
-	long stateSince;
-
-	/** Its index in the table of tasks, or -1. */
-	int index = -1;
-
-	long startedAt;
-
-	/** The time from submission to start, in nanoseconds. */
-	long queuedNanos;
-
-	long guardedNanos;
-
-	long pausedNanos;
-
-	/**
-	 * The time between looks that both found it running, on a core or waiting for one.
-	 */
-	long busyNanos;
-
-	/** When a look last found it running, if it has been so since. */
-	long seenBusyAt;
-
-	boolean seenBusy;
-
-	/** The guarded wait that it is in, or last left. */
-	@Nullable Wait wait;
-
-	/** It has left a guarded wait, and needs or has one of its kind's cores. */
-	boolean woken;
-
-	/** The resource that it is paused for, while it is. */
-	String pausedFor = "";
-
-	/** Whether pauses end at {@link #pauseDeadline}. */
-	boolean hasPauseDeadline;
-
-	long pauseDeadline;
-
-	/** The thread's CPU time when the task started, or -1 where it reports none. */
-	long cpuAtStart = -1;
-
-	/** The thread's CPU time when it was last read, and when that was. */
-	long cpu;
-
-	long cpuReadAt;
-
-	/** The CPU time that the task has used since it started or last woke. */
-	long cpuSinceWaking;
-
-	/** Its kind's limit counts it as running. */
-	boolean inLimit;
-
-	@Nullable SampleWindow sampleWindow;
-
-	/** How many connections it holds. */
-	int connections;
-
-	/** A running task submitted it, and may be waiting for it. */
-	boolean child;
-
-	/** Confined to the task's thread, as are the fields below. */
 	@Nullable TaskCheckpoints checkpoints;
 
 	boolean mayMakeRoomSoon;
 
 	List<ResourceModel.Charge> monitoredCharges = List.of();
 
-	Permit(GatedQueue queue, TaskProfile profile, Kind kind, Load stated, Thread thread) {
-		this.queue = queue;
-		this.profile = profile;
-		this.kind = kind;
-		this.stated = stated;
-		this.thread = thread;
-		this.heap = new TaskHeap(kind.heap);
+	Permit(MeteredTask task) {
+		this.task = task;
+		this.view = new TrackedTask(task);
 	}
 
 	/** Returns what was known of the task when it was submitted. */
 	public TaskProfile profile() {
-		return this.profile;
+		return this.task.profile;
 	}
 
 	/** Returns whether the task is paused at a checkpoint. */
 	public boolean isPaused() {
-		return this.state == State.PAUSED;
+		return this.task.isPaused();
 	}
 
 	/** Returns whether the task will likely block at once, and so free a core. */
 	public boolean mayMakeRoomSoon() {
 		return this.mayMakeRoomSoon;
-	}
-
-	boolean isPausedFor(String resource) {
-		return isPaused() && this.pausedFor.equals(resource);
-	}
-
-	boolean isUnderway() {
-		return this.state != State.RESERVED && this.state != State.RELEASED;
-	}
-
-	/** Returns whether the thread reports its CPU time, which a virtual one does not. */
-	boolean isMetered() {
-		return this.cpuAtStart >= 0;
-	}
-
-	enum State {
-
-		/** Admitted, or being judged, and not started. */
-		RESERVED,
-
-		/** Using a core, or waiting for one. */
-		RUNNING,
-
-		/** In an unguarded wait, from which it may wake and allocate unasked. */
-		BLOCKED,
-
-		/** In a wait that ends in a checkpoint. */
-		GUARDED,
-
-		/** Held at a checkpoint. */
-		PAUSED,
-
-		/** Ended or abandoned. */
-		RELEASED
-
 	}
 
 }

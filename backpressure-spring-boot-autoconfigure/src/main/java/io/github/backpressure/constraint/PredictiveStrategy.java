@@ -7,6 +7,9 @@ import io.github.backpressure.resource.Readings;
 /** Starts the head when every rule finds room for it beside the work that has started. */
 final class PredictiveStrategy implements BuiltInStrategy {
 
+	/** The rule that a kind must be under its adaptive limit. */
+	static final String WINDOW = "window";
+
 	private final Budget budget;
 
 	private final ThresholdRule monitored;
@@ -16,14 +19,14 @@ final class PredictiveStrategy implements BuiltInStrategy {
 	private final EscapeRule escape = new EscapeRule();
 
 	PredictiveStrategy(StrategyContext context) {
-		this.budget = context.admission.budget;
-		this.monitored = new ThresholdRule(context.admission);
+		this.budget = context.shared.budget();
+		this.monitored = new ThresholdRule(context.shared.models());
 		this.cpu = new CpuRule(this.budget.fairness);
 	}
 
 	@Override
-	public @Nullable Objection judge(TrackedTask task, Conditions conditions) {
-		Permit head = task.permit;
+	public @Nullable Objection judge(TrackedTask view, Conditions conditions) {
+		MeteredTask head = view.task;
 		GatedQueue queue = head.queue;
 		long now = conditions.nanoTime();
 		// Looking at the running tasks teaches, so it is done whichever rule holds.
@@ -31,7 +34,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		Thresholds thresholds = queue.thresholds.updatedTo(conditions.thresholds());
 		boolean anyMonitored = !thresholds.modelled().isEmpty() || !conditions.readings().overridden().isEmpty();
 		Objection objection = anyMonitored ? this.monitored.judge(head, conditions) : null;
-		objection = (objection != null) ? objection : judgeWindow(head.kind, forecast.cores(), now);
+		objection = (objection != null) ? objection : judgeWindow(head, forecast.cores(), now);
 		if (objection == null) {
 			Objection lack = judgeHeap(head, forecast, thresholds.heap(), now);
 			lack = (lack != null || Double.isNaN(thresholds.cpu())) ? lack
@@ -45,14 +48,15 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		return objection;
 	}
 
-	private @Nullable Objection judgeWindow(Kind kind, double cores, long now) {
+	private @Nullable Objection judgeWindow(MeteredTask head, double cores, long now) {
+		Kind kind = head.kind;
 		int running = kind.running.get();
 		// Work that lives on the CPU can always use the cores, whatever noise says.
-		int size = Math.max(this.budget.window(kind, now), kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
-		return (running < size) ? null : new Objection(Objection.CONCURRENCY, "window", running, size);
+		int size = Math.max(this.budget.window(head, now), kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
+		return (running < size) ? null : new Objection(Objection.CONCURRENCY, WINDOW, running, size);
 	}
 
-	private @Nullable Objection judgeHeap(Permit head, LoadForecast forecast, double threshold, long now) {
+	private @Nullable Objection judgeHeap(MeteredTask head, LoadForecast forecast, double threshold, long now) {
 		if (Double.isNaN(threshold)) {
 			return null;
 		}

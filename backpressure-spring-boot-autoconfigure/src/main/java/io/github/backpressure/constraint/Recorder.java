@@ -38,9 +38,9 @@ final class Recorder {
 		return isStarted() && new FlightEvents.Task().isEnabled();
 	}
 
-	void ran(Permit task, long endedAt) {
+	void ran(MeteredTask task, long endedAt) {
 		if (recordsTasks()) {
-			FlightEvents.Task event = event(task.profile(), "ran", task.queuedNanos);
+			FlightEvents.Task event = event(task.profile, "ran", task.queuedNanos);
 			event.runTime = endedAt - task.startedAt;
 			event.cpuTime = task.isMetered() ? task.cpu - task.cpuAtStart : -1;
 			event.guardedTime = task.guardedNanos;

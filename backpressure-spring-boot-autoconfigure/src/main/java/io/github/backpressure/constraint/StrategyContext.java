@@ -5,12 +5,12 @@ import io.github.backpressure.resource.Machine;
 /** What a strategy may draw on. */
 public final class StrategyContext {
 
-	final Admission admission;
+	final SharedState shared;
 
 	private final String queueName;
 
-	StrategyContext(Admission admission, String queueName) {
-		this.admission = admission;
+	StrategyContext(SharedState shared, String queueName) {
+		this.shared = shared;
 		this.queueName = queueName;
 	}
 
@@ -21,12 +21,12 @@ public final class StrategyContext {
 
 	/** Returns the clock and raw counters, which a replay simulates. */
 	public Machine machine() {
-		return this.admission.machine;
+		return this.shared.machine();
 	}
 
 	/** Returns the tracker of the running tasks of all queues. */
 	public TaskTracker tracker() {
-		return this.admission.tracker;
+		return this.shared.tracker();
 	}
 
 }

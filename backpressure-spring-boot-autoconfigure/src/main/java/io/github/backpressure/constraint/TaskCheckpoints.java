@@ -19,9 +19,12 @@ final class TaskCheckpoints extends GatedTask {
 
 	private final Budget budget;
 
-	private final Permit task;
+	private final MeteredTask task;
 
-	TaskCheckpoints(Budget budget, Permit task, @Nullable GatedTask outer) {
+	/** One of its guarded calls has thrown. */
+	private boolean hasFailed;
+
+	TaskCheckpoints(Budget budget, MeteredTask task, @Nullable GatedTask outer) {
 		this.budget = budget;
 		this.task = task;
 		this.outer = outer;
@@ -39,13 +42,7 @@ final class TaskCheckpoints extends GatedTask {
 
 	@Override
 	public void beginWait(Wait wait) {
-		this.task.inGate = true;
-		try {
-			this.budget.beginWait(this.task, wait);
-		}
-		finally {
-			this.task.inGate = false;
-		}
+		inGate(() -> this.budget.beginWait(this.task, wait));
 	}
 
 	@Override
@@ -55,7 +52,32 @@ final class TaskCheckpoints extends GatedTask {
 
 	@Override
 	public void abortWait() {
-		checkpoint(false);
+		// A first failure usually ends the task, which frees its heap sooner than a
+		// pause.
+		boolean mayPause = this.hasFailed;
+		this.hasFailed = true;
+		try {
+			checkpoint(mayPause);
+		}
+		catch (CancellationException ex) {
+			// The call's own failure is what the caller gets, and the interrupt stays.
+		}
+	}
+
+	@Override
+	public void beforeCall() {
+		var call = this.task.call;
+		if (call != null && call.isRefused()) {
+			inGate(() -> this.budget.beforeRetry(this.task));
+		}
+	}
+
+	@Override
+	public void onAnswer(boolean refused) {
+		var call = this.task.call;
+		if (call != null && (refused || call.isRetry())) {
+			this.budget.onAnswer(this.task, refused);
+		}
 	}
 
 	/**
@@ -63,9 +85,14 @@ final class TaskCheckpoints extends GatedTask {
 	 * do work that has checkpoints of its own.
 	 */
 	private void checkpoint(boolean mayPause) {
+		inGate(() -> this.budget.checkpoint(this.task, mayPause));
+	}
+
+	/** Takes a step in the budget, and waits if that has paused the task. */
+	private void inGate(Runnable step) {
 		this.task.inGate = true;
 		try {
-			this.budget.checkpoint(this.task, mayPause);
+			step.run();
 			awaitResumption();
 		}
 		finally {

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.internal.heap.TaskHeap;
@@ -49,7 +49,7 @@ final class TaskMeter {
 		this.sweptAt = machine.nanoTime();
 	}
 
-	void start(Permit task, long now) {
+	void start(MeteredTask task, long now) {
 		readCollection(now);
 		if (this.tasks.all().size() == 1) {
 			this.heap.onIdle((double) this.machine.usedHeap());
@@ -67,7 +67,7 @@ final class TaskMeter {
 	}
 
 	/** Reads the calling thread's own task, at a checkpoint or at its end. */
-	void readOwn(Permit task, long now) {
+	void readOwn(MeteredTask task, long now) {
 		readCollection(now);
 		if (task.heap.counterAtStart < 0) {
 			shareOut((task.state != State.GUARDED || task.wait == Wait.RESULT) ? task : null);
@@ -79,7 +79,7 @@ final class TaskMeter {
 	/** Reads the tasks that use a core, and the others if that is due. */
 	void look(long now) {
 		readCollection(now);
-		List<Permit> tasks = this.tasks.running();
+		List<MeteredTask> tasks = this.tasks.running();
 		if (now - this.sweptAt >= Math.max(SWEEP_INTERVAL, this.tasks.all().size() * SWEEP_INTERVAL_PER_TASK)) {
 			this.sweptAt = now;
 			this.heap.limitTo((double) this.machine.usedHeap());
@@ -88,7 +88,7 @@ final class TaskMeter {
 		boolean sharedOut = false;
 		// Downward, as a task that has blocked leaves the list of running ones.
 		for (int i = tasks.size() - 1; i >= 0; i--) {
-			Permit task = tasks.get(i);
+			MeteredTask task = tasks.get(i);
 			if (task.isUnderway() && task.heap.counterAtStart < 0 && !sharedOut) {
 				shareOut(null);
 				sharedOut = true;
@@ -97,7 +97,7 @@ final class TaskMeter {
 		}
 	}
 
-	private void look(Permit task, long now) {
+	private void look(MeteredTask task, long now) {
 		State state = task.state;
 		if (state == State.RUNNING || state == State.BLOCKED) {
 			// In this order, nothing that follows a wait is counted as coming before it.
@@ -115,7 +115,7 @@ final class TaskMeter {
 		this.tasks.move(task, state, now);
 	}
 
-	private boolean isBusy(Permit task, long now) {
+	private boolean isBusy(MeteredTask task, long now) {
 		boolean wasBusy = task.state == State.RUNNING;
 		boolean computes = task.kind.mayCompute();
 		if (!wasBusy && !computes && task.isMetered()) {
@@ -134,7 +134,7 @@ final class TaskMeter {
 	}
 
 	/** Returns the CPU time that a task has used since it was last read. */
-	long readCpu(Permit task, long now) {
+	long readCpu(MeteredTask task, long now) {
 		long used = (task.state == State.RUNNING) ? now - task.cpuReadAt : 0;
 		if (task.isMetered()) {
 			used = Math.max(0, this.machine.cpuNanos(task.thread) - task.cpu);
@@ -148,7 +148,7 @@ final class TaskMeter {
 
 	/** Returns the CPU time that all tasks have used since the last call. */
 	long takeCpuNanos(long now) {
-		for (Permit task : this.tasks.all()) {
+		for (MeteredTask task : this.tasks.all()) {
 			if (task.isUnderway()) {
 				readCpu(task, now);
 			}
@@ -158,7 +158,7 @@ final class TaskMeter {
 		return used;
 	}
 
-	private void readAllocation(Permit task) {
+	private void readAllocation(MeteredTask task) {
 		TaskHeap heap = task.heap;
 		if (heap.counterAtStart >= 0) {
 			heap.allocated = Math.max(heap.allocated, this.machine.allocatedBytes(task.thread) - heap.counterAtStart);
@@ -169,24 +169,24 @@ final class TaskMeter {
 	 * Virtual threads count no bytes, so their tasks are charged all that the process has
 	 * allocated: those that use a core if any do, else all alike.
 	 */
-	private void shareOut(@Nullable Permit caller) {
+	private void shareOut(@Nullable MeteredTask caller) {
 		long before = this.processBytes;
 		this.processBytes = this.machine.allocatedBytes();
 		if (before < 0 || this.processBytes <= before) {
 			return;
 		}
-		List<Permit> charged = unmetered(this.tasks.running());
+		List<MeteredTask> charged = unmetered(this.tasks.running());
 		if (caller != null && !charged.contains(caller)) {
 			charged.add(caller);
 		}
 		charged = charged.isEmpty() ? unmetered(this.tasks.all()) : charged;
-		for (Permit task : charged) {
+		for (MeteredTask task : charged) {
 			task.heap.allocated += (this.processBytes - before) / charged.size();
 		}
 	}
 
-	private static List<Permit> unmetered(List<Permit> tasks) {
-		List<Permit> unmetered = new ArrayList<>(tasks);
+	private static List<MeteredTask> unmetered(List<MeteredTask> tasks) {
+		List<MeteredTask> unmetered = new ArrayList<>(tasks);
 		unmetered.removeIf((task) -> !task.isUnderway() || task.isPaused() || task.heap.counterAtStart >= 0);
 		return unmetered;
 	}
@@ -197,9 +197,9 @@ final class TaskMeter {
 			return;
 		}
 		this.collections = collection.count();
-		List<Permit> tasks = this.tasks.all();
+		List<MeteredTask> tasks = this.tasks.all();
 		double mostHeld = 0;
-		for (Permit task : tasks) {
+		for (MeteredTask task : tasks) {
 			mostHeld += task.heap.mostHeld();
 		}
 		this.heap.apportion(collection, tasks.stream().map((task) -> task.heap).toList());
@@ -207,7 +207,7 @@ final class TaskMeter {
 			shareOut(null);
 		}
 		double held = 0;
-		for (Permit task : tasks) {
+		for (MeteredTask task : tasks) {
 			readAllocation(task);
 			mostHeld += task.heap.allocatedSinceCollection();
 			held += task.heap.held();

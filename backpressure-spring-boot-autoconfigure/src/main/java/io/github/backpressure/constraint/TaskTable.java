@@ -3,7 +3,7 @@ package io.github.backpressure.constraint;
 import java.util.ArrayList;
 import java.util.List;
 
-import io.github.backpressure.constraint.Permit.State;
+import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
 
@@ -22,9 +22,9 @@ final class TaskTable {
 
 	final LoadSum total = new LoadSum();
 
-	private final List<Permit> all = new ArrayList<>();
+	private final List<MeteredTask> all = new ArrayList<>();
 
-	private final List<Permit> running = new ArrayList<>();
+	private final List<MeteredTask> running = new ArrayList<>();
 
 	private final LiveHeap heap;
 
@@ -32,16 +32,16 @@ final class TaskTable {
 		this.heap = heap;
 	}
 
-	List<Permit> all() {
+	List<MeteredTask> all() {
 		return this.all;
 	}
 
 	/** Returns the tasks that are using a core. */
-	List<Permit> running() {
+	List<MeteredTask> running() {
 		return this.running;
 	}
 
-	void add(Permit task, long now) {
+	void add(MeteredTask task, long now) {
 		this.all.add(task);
 		task.index = this.all.size() - 1;
 		task.stateSince = now;
@@ -49,11 +49,11 @@ final class TaskTable {
 	}
 
 	/** Removes a task, if it is in the table. It allocates nothing. */
-	void remove(Permit task) {
+	void remove(MeteredTask task) {
 		if (task.index < 0) {
 			return;
 		}
-		Permit last = this.all.remove(this.all.size() - 1);
+		MeteredTask last = this.all.remove(this.all.size() - 1);
 		if (last.index != task.index) {
 			this.all.set(task.index, last);
 			last.index = task.index;
@@ -69,7 +69,7 @@ final class TaskTable {
 		}
 	}
 
-	void move(Permit task, State state, long now) {
+	void move(MeteredTask task, State state, long now) {
 		if (task.state != state) {
 			if (state == State.RUNNING) {
 				this.running.add(task);
@@ -84,7 +84,7 @@ final class TaskTable {
 	}
 
 	/** Brings a task's charge up to date with its measurements. */
-	void recharge(Permit task, long now) {
+	void recharge(MeteredTask task, long now) {
 		// What allocates comes first, so that a full heap leaves the sums right.
 		double room = room(task);
 		HeapCharge heap = HeapCharge.of(task, room, now);
@@ -103,6 +103,8 @@ final class TaskTable {
 		charge.unmeteredCores = (task.isUnderway() && !task.isMetered()) ? charge.busyCores : 0;
 		charge.bytes = heap.bytes();
 		charge.exposure = heap.exposure();
+		charge.overdue = (task.isWaiting() && task.kind.isOverdue(now - task.stateSince)) ? 1 : 0;
+		charge.overdueGrowth = charge.overdue * (heap.exposure() - heap.bytes() / room);
 		charge.pausedForHeap = task.isPausedFor(Readings.HEAP) ? 1 : 0;
 		charge.pausedBytes = charge.pausedForHeap * heap.bytes();
 		charge.smallBytes = Math.min(heap.bytes(), HeapCharge.SMALL * room);
@@ -113,14 +115,15 @@ final class TaskTable {
 	/**
 	 * Returns the bytes that tasks may take together, by the threshold of one's queue.
 	 */
-	double room(Permit task) {
+	double room(MeteredTask task) {
 		double threshold = task.queue.thresholds.heap();
 		return this.heap.room(Double.isNaN(threshold) ? 1 : threshold);
 	}
 
-	private void count(Permit task, int sign) {
+	private void count(MeteredTask task, int sign) {
 		this.total.add(task.charge, sign);
 		task.queue.load.add(task.charge, sign);
+		task.kind.load.add(task.charge, sign);
 	}
 
 }

@@ -1,6 +1,8 @@
 package io.github.backpressure.constraint;
 
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Hears of each task that starts and ends, and knows which are running. All queues that
@@ -11,7 +13,25 @@ public interface TaskTracker {
 
 	/** Returns a new, empty tracker. */
 	static TaskTracker create() {
-		return new DefaultTaskTracker();
+		Set<TrackedTask> running = ConcurrentHashMap.newKeySet();
+		return new TaskTracker() {
+
+			@Override
+			public void add(TrackedTask task) {
+				running.add(task);
+			}
+
+			@Override
+			public void remove(TrackedTask task) {
+				running.remove(task);
+			}
+
+			@Override
+			public List<TrackedTask> running() {
+				return List.copyOf(running);
+			}
+
+		};
 	}
 
 	/** Notes a task that is about to start. */

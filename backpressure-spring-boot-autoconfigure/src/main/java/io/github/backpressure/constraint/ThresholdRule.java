@@ -12,15 +12,15 @@ import io.github.backpressure.resource.Readings;
  */
 final class ThresholdRule {
 
-	private final Admission admission;
+	private final ResourceModels models;
 
 	private final Hysteresis hysteresis = new Hysteresis();
 
-	ThresholdRule(Admission admission) {
-		this.admission = admission;
+	ThresholdRule(ResourceModels models) {
+		this.models = models;
 	}
 
-	@Nullable Objection judge(Permit head, Conditions conditions) {
+	@Nullable Objection judge(MeteredTask head, Conditions conditions) {
 		Readings readings = conditions.readings();
 		for (Map.Entry<String, Double> limit : conditions.thresholds().entrySet()) {
 			String resource = limit.getKey();
@@ -35,7 +35,7 @@ final class ThresholdRule {
 			}
 			// With nothing running there is nothing to wait for, whatever is predicted.
 			if (modelled && conditions.running() > 0 && !Double.isNaN(measured)) {
-				double expected = this.admission.model(resource).predict(readings, conditions.nanoTime())
+				double expected = this.models.of(resource).predict(readings, conditions.nanoTime())
 						+ head.stated.resources().getOrDefault(resource, 0.0);
 				// The tolerance lets four declared loads of 0.2 fit under 0.8.
 				if (expected > threshold + 1e-9) {

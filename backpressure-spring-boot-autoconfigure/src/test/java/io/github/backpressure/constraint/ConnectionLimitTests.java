@@ -68,7 +68,7 @@ class ConnectionLimitTests {
 	void aChildWhoseParentsHoldAllConnectionsGetsOneAfterASecond() {
 		holders(this.pool, 5);
 		Task child = this.jvm.start();
-		child.permit.child = true;
+		child.permit.task.child = true;
 		child.connect(this.pool);
 		assertThat(child.isPaused()).isTrue();
 		this.jvm.look(1000);

@@ -26,6 +26,8 @@ final class Fixture implements Machine {
 
 	static final long MB = 1 << 20;
 
+	static final int WINDOW = 15;
+
 	private final Map<Thread, Long> allocated = new HashMap<>();
 
 	private final Set<Thread> waiting = new HashSet<>();
@@ -45,7 +47,8 @@ final class Fixture implements Machine {
 
 	final Admission admission = Admission.builder(ResourceSampler.builder().machine(this).build()).build();
 
-	final Gate gate = gate("queue", QueueSettings.resourceConstraining());
+	/** Its window is fixed, and wider than the heap rules make a kind run. */
+	final Gate gate = gate("queue", QueueSettings.resourceConstraining().maxConcurrency(WINDOW));
 
 	Gate gate(String name, QueueSettings.Builder settings) {
 		return this.admission.gate(name, settings.minConcurrency(0).build(), "predictive",
@@ -168,14 +171,14 @@ final class Fixture implements Machine {
 		}
 
 		Task allocate(double megabytes) {
-			Fixture.this.allocated.merge(this.permit.thread, (long) (megabytes * MB), Long::sum);
+			Fixture.this.allocated.merge(this.permit.task.thread, (long) (megabytes * MB), Long::sum);
 			Fixture.this.processBytes += (long) (megabytes * MB);
 			return this;
 		}
 
 		/** Enters an unguarded wait, in which the gate sees it. */
 		Task block() {
-			Fixture.this.waiting.add(this.permit.thread);
+			Fixture.this.waiting.add(this.permit.task.thread);
 			look(3);
 			return this;
 		}
@@ -187,16 +190,16 @@ final class Fixture implements Machine {
 
 		/** Comes to a checkpoint, which ends its guarded wait if it is in one. */
 		Task pass() {
-			Fixture.this.waiting.remove(this.permit.thread);
+			Fixture.this.waiting.remove(this.permit.task.thread);
 			this.gate.simulateCheckpoint(this.permit);
 			return this;
 		}
 
 		/** Asks for a connection, and returns what gives it back. */
 		Runnable connect(ConnectionPool pool) {
-			Budget budget = Fixture.this.admission.budget;
-			ConnectionLimit limit = budget.requestConnection(this.permit, pool, pool.maxSize());
-			return () -> budget.releaseConnection(this.permit, limit);
+			Budget budget = Fixture.this.admission.shared.budget();
+			ConnectionLimit limit = budget.requestConnection(this.permit.task, pool, pool.maxSize());
+			return () -> budget.releaseConnection(this.permit.task, limit);
 		}
 
 		boolean isPaused() {

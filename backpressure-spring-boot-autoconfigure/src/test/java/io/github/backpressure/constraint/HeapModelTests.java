@@ -5,6 +5,7 @@ import java.util.stream.IntStream;
 
 import org.junit.jupiter.api.Test;
 
+import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.Fixture.Task;
 
 import static io.github.backpressure.constraint.Fixture.MB;
@@ -37,8 +38,9 @@ class HeapModelTests {
 	}
 
 	private long baseMegabytes() {
-		return Math
-			.round(this.jvm.admission.budget.forecast(new GatedQueue("probe"), this.jvm.nanoTime()).baseBytes() / MB);
+		return Math.round(this.jvm.admission.shared.budget()
+			.forecast(new GatedQueue("probe", new Kinds()), this.jvm.nanoTime())
+			.baseBytes() / MB);
 	}
 
 	@Test
@@ -62,8 +64,36 @@ class HeapModelTests {
 	@Test
 	void oneThatAllocatesBeforeItWaitsRunsAsWideAsItsWindow() {
 		teach(1, 0);
-		assertThat(fill(1)).isEqualTo(16);
+		assertThat(fill(1)).isEqualTo(Fixture.WINDOW);
 		assertThat(this.jvm.gate.hold().rule()).isEqualTo("window");
+	}
+
+	@Test
+	void aKindWhoseTasksHangIsPassedOverAndLendsRoomToOthers() {
+		teach(0, 1);
+		TaskProfile other = new TaskProfile("other", 0, null);
+		this.jvm.start(this.jvm.gate, "other").block().allocate(1).end();
+		assertThat(fill(0)).isEqualTo(8);
+		assertThat(this.jvm.gate.mayPassOver(new TaskProfile("job", 0, null))).isFalse();
+		assertThat(this.jvm.gate.tryAcquire(other)).isNull();
+		this.jvm.look(1100);
+		assertThat(this.jvm.tryStart()).isNull();
+		assertThat(this.jvm.gate.mayPassOver(new TaskProfile("job", 0, null))).isTrue();
+		this.jvm.start(this.jvm.gate, "other").block();
+		assertThat(this.jvm.gate.tryAcquire(other)).isNotNull();
+		assertThat(this.jvm.gate.tryAcquire(other)).isNull();
+	}
+
+	@Test
+	void aKindAtItsWindowIsPassedOverAndLeavesSlotsToOthers() {
+		Gate gate = this.jvm.gate("shared", QueueSettings.resourceConstraining().maxConcurrency(16));
+		TaskProfile job = new TaskProfile("job", 0, null);
+		this.jvm.start(gate, "other").block().end();
+		this.jvm.start(gate, "job").block().end();
+		IntStream.range(0, 15).forEach((i) -> this.jvm.start(gate, "job").block());
+		assertThat(gate.tryAcquire(job)).isNull();
+		assertThat(gate.mayPassOver(job)).isTrue();
+		assertThat(gate.tryAcquire(new TaskProfile("other", 0, null))).isNotNull();
 	}
 
 	@Test

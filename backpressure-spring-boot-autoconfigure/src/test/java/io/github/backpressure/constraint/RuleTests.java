@@ -21,14 +21,14 @@ class RuleTests {
 
 	private final Fairness fairness = new Fairness();
 
-	private final GatedQueue queue = new GatedQueue("queue");
+	private final GatedQueue queue = new GatedQueue("queue", new Kinds());
 
-	private Permit head() {
+	private MeteredTask head() {
 		return head(this.queue, Load.NONE);
 	}
 
-	private static Permit head(GatedQueue queue, Load load) {
-		return new Permit(queue, new TaskProfile("kind", 0, load), new Kind(), load, Thread.currentThread());
+	private static MeteredTask head(GatedQueue queue, Load load) {
+		return new MeteredTask(queue, new TaskProfile("kind", 0, load), new Kind(), load, Thread.currentThread());
 	}
 
 	/** Returns a forecast for four cores. */
@@ -52,7 +52,7 @@ class RuleTests {
 	@Test
 	void theCpuRuleWaitsForRoomForDeclaredCores() {
 		CpuRule rule = new CpuRule(this.fairness);
-		Permit parallel = head(this.queue, Load.NONE.withCores(2));
+		MeteredTask parallel = head(this.queue, Load.NONE.withCores(2));
 		assertThat(rule.judge(parallel, cpu(3, 3, -1), 0.9, NO_READINGS, 0)).isNotNull();
 		assertThat(rule.judge(parallel, cpu(2, 2, -1), 0.9, NO_READINGS, 0)).isNull();
 	}
@@ -75,7 +75,7 @@ class RuleTests {
 	@Test
 	void aQueueYieldsToOneWithLessUntilThatClaimLapses() {
 		CpuRule rule = new CpuRule(this.fairness);
-		Permit other = head(new GatedQueue("other"), Load.NONE);
+		MeteredTask other = head(new GatedQueue("other", new Kinds()), Load.NONE);
 		assertThat(rule.judge(other, cpu(4, 1, -1), 0.9, NO_READINGS, 0).rule()).isEqualTo("cpu");
 		assertThat(rule.judge(head(), cpu(3, 2, -1), 0.9, NO_READINGS, MS).rule()).isEqualTo("fair-share");
 		assertThat(rule.judge(head(), cpu(3, 1, -1), 0.9, NO_READINGS, MS)).isNull();
@@ -95,7 +95,7 @@ class RuleTests {
 
 	@Test
 	void aResourceReopensOnlyWellUnderItsThreshold() {
-		ThresholdRule rule = new ThresholdRule(this.fixture.admission);
+		ThresholdRule rule = new ThresholdRule(new ResourceModels());
 		assertThat(rule.judge(head(), db(0, 0.79, 0))).isNull();
 		assertThat(rule.judge(head(), db(1, 0.81, 0)).resource()).isEqualTo("db");
 		assertThat(rule.judge(head(), db(2, 0.79, 0))).isNotNull();

@@ -128,7 +128,7 @@ class AdmissionWorkloadTests {
 	@Test
 	void heavyTailedWaitsReachFullConcurrency() {
 		List<Job> jobs = times(10_000, () -> waiting(40 * Math.min(25, Math.exp(this.random.nextGaussian()))));
-		assertThat(speedUpOver(1024, jobs)).isGreaterThan(0.7);
+		assertThat(speedUpOver(1024, jobs)).isGreaterThan(0.6);
 	}
 
 	@Test

@@ -3,10 +3,13 @@ package io.github.backpressure.replay;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.replay.Job.Compute;
 import io.github.backpressure.replay.Job.Wait;
 
@@ -47,6 +50,17 @@ class DrawnSafetyTests {
 		assertThat(overruns).isEmpty();
 	}
 
+	@Test
+	void manySmallStepsDoNotAddUpUnchecked() {
+		List<Job.Step> steps = new ArrayList<>();
+		for (int i = 0; i < 14; i++) {
+			steps.addAll(List.of(Wait.guarded(20 * MS), Rig.allocate(0.004, 1)));
+		}
+		Rig rig = new Rig(2);
+		rig.run(rig.predictive(), Rig.times(400, new Job(new TaskProfile("job", 0, null), steps)));
+		assertThat(rig.machine.peakLive()).isLessThan(0.9);
+	}
+
 	/**
 	 * A kind of task that turns heavy.
 	 *
@@ -58,10 +72,12 @@ class DrawnSafetyTests {
 	 * @param waitMillis the length of each wait
 	 * @param late whether a job waits before it allocates, as well as after
 	 * @param guarded whether its waits end in checkpoints
+	 * @param steps into how many parts, with a wait after each, a job splits its
+	 * allocation
 	 * @param live the part of the heap that is live outside the jobs
 	 */
 	private record Draw(double light, double heavy, double heavyShare, boolean inARow, double keep, double waitMillis,
-			boolean late, boolean guarded, double live) {
+			boolean late, boolean guarded, double live, int steps) {
 
 		static Draw of(int seed) {
 			SplittableRandom random = new SplittableRandom(seed);
@@ -72,7 +88,7 @@ class DrawnSafetyTests {
 			double light = heavy / between(2, 5000, random);
 			return new Draw((late && !guarded) ? Math.max(light, NEXT_TO_NOTHING / keep) : light, heavy,
 					between(0.01, 0.3, random), random.nextBoolean(), keep, between(1, 3000, random), late, guarded,
-					between(0.03, 0.6, random));
+					between(0.03, 0.6, random), (int) between(1, 17, random));
 		}
 
 		private static double between(double low, double high, SplittableRandom random) {
@@ -90,16 +106,20 @@ class DrawnSafetyTests {
 			for (int i = 0, count = 600; i < count; i++) {
 				boolean heavy = this.inARow ? i >= (1 - this.heavyShare) * count
 						: random.nextDouble() < this.heavyShare;
-				Compute allocation = Rig.allocate((heavy ? this.heavy : this.light) * random.nextDouble(0.8, 1),
+				Compute part = Rig.allocate((heavy ? this.heavy : this.light) * random.nextDouble(0.8, 1) / this.steps,
 						this.keep);
-				jobs.add(this.late ? new Job("job", new Compute(20_000), pause(random), allocation, pause(random))
-						: new Job("job", new Compute(20_000), allocation, pause(random)));
+				List<Job.Step> steps = new ArrayList<>(List.of(new Compute(20_000)));
+				if (this.late) {
+					steps.add(pause(random));
+				}
+				IntStream.range(0, this.steps).forEach((step) -> steps.addAll(List.of(part, pause(random))));
+				jobs.add(new Job(new TaskProfile("job", 0, null), steps));
 			}
 			return jobs;
 		}
 
 		private Wait pause(SplittableRandom random) {
-			long nanos = (long) (this.waitMillis * MS * random.nextDouble(0.8, 1.2));
+			long nanos = (long) (this.waitMillis * MS / this.steps * random.nextDouble(0.8, 1.2));
 			return this.guarded ? Wait.guarded(nanos) : new Wait(nanos);
 		}
 

@@ -34,9 +34,16 @@ public abstract class GatedTask {
 	public abstract void endWait();
 
 	/**
-	 * Ends the last guarded wait that began, without a pause, because its call failed.
+	 * Ends a guarded wait whose call failed. A task's first failure does not pause it,
+	 * and an interrupt ends a pause without an exception.
 	 */
 	public abstract void abortWait();
+
+	/** Comes before a call to a service. It may pause if the last one was refused. */
+	public abstract void beforeCall();
+
+	/** Reports whether the service throttled a call or failed to answer it. */
+	public abstract void onAnswer(boolean refused);
 
 	/**
 	 * Pauses until the task may take one more connection from a pool.

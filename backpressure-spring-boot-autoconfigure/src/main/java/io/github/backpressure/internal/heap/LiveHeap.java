@@ -14,9 +14,6 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
  */
 public final class LiveHeap {
 
-	/** Under this part of the heap, what tasks hold is lost among other survivors. */
-	public static final double NOISE = 1.0 / 20;
-
 	/**
 	 * By so much of the heap the base drifts unseen, as classes and threads are added.
 	 */
@@ -70,7 +67,7 @@ public final class LiveHeap {
 	/** Returns the bytes that tasks may take together. Light work always has some. */
 	public double room(double threshold) {
 		double base = base();
-		double least = Math.min(NOISE * this.maxHeap, (this.maxHeap - base + this.unexplained) / 2);
+		double least = Math.min(TaskHeap.NOISE * this.maxHeap, (this.maxHeap - base + this.unexplained) / 2);
 		return Math.max(1, Math.max(threshold * this.maxHeap - base, least));
 	}
 
@@ -103,7 +100,7 @@ public final class LiveHeap {
 	public void apportion(GarbageCollection collection, List<TaskHeap> tasks) {
 		double used = (double) collection.usedAfter();
 		// What had passed for base may be garbage that has now gone.
-		if (collection.full() || this.lastUsed - used > NOISE * this.maxHeap) {
+		if (collection.full() || this.lastUsed - used > TaskHeap.NOISE * this.maxHeap) {
 			this.likely.bytes = this.certain.bytes;
 			this.likely.garbage = this.certain.garbage;
 		}
@@ -120,8 +117,8 @@ public final class LiveHeap {
 		tasks.forEach((task) -> allocatedByKind.merge(task.kind, task.allocated, Long::sum));
 		for (TaskHeap task : tasks) {
 			double allocated = Math.max(1, allocatedByKind.getOrDefault(task.kind, 0L));
-			double held = Math.max(0, live - Math.min(DRIFT * this.maxHeap, NOISE * allocated));
-			task.onCollection(held / allocated, used - this.certain.bytes, allocated > NOISE * this.maxHeap);
+			double held = Math.max(0, live - Math.min(DRIFT * this.maxHeap, TaskHeap.NOISE * allocated));
+			task.onCollection(held / allocated, used - this.certain.bytes, allocated > TaskHeap.NOISE * this.maxHeap);
 		}
 	}
 

@@ -42,6 +42,19 @@ final class StepTable {
 		return ratio * Math.max(MIN_BYTES, bytesBefore);
 	}
 
+	/**
+	 * Returns the bytes allocated after this stage and all later ones, or NaN if tasks
+	 * have more stages than are told apart.
+	 */
+	double predictEnd(int stage, long bytesBefore) {
+		double bytes = (double) bytesBefore;
+		int last = this.ratios.isEmpty() ? stage : this.ratios.lastKey() / Long.SIZE;
+		for (int next = stage; next <= last; next++) {
+			bytes += predict(next, (long) bytes);
+		}
+		return (last < STAGES - 1) ? bytes : Double.NaN;
+	}
+
 	private static Map.@Nullable Entry<Integer, Tail> inStage(Map.@Nullable Entry<Integer, Tail> entry, int stage) {
 		return (entry != null && entry.getKey() / Long.SIZE == stage) ? entry : null;
 	}

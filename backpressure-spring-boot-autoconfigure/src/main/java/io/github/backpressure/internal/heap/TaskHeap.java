@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TaskHeap {
 
+	/** Under this part of the heap, what tasks hold is lost among other survivors. */
+	public static final double NOISE = 1.0 / 20;
+
 	/** A step has been watched if no gap between two looks was over this part of it. */
 	private static final double MAX_GAP = 0.25;
 
@@ -168,7 +171,7 @@ public final class TaskHeap {
 	}
 
 	private boolean isProvisional(double maxHeap) {
-		return this.cold && this.allocated < LiveHeap.NOISE * maxHeap;
+		return this.cold && this.allocated < NOISE * maxHeap;
 	}
 
 	/**
@@ -233,6 +236,15 @@ public final class TaskHeap {
 	/** Returns the bytes that the task is expected to hold at its next checkpoint. */
 	public double expected() {
 		return heldAt(byNextCheckpoint());
+	}
+
+	/**
+	 * Returns the bytes that the task is expected to add before it ends, if each stage is
+	 * one step, or NaN if that is not known.
+	 */
+	public double bytesToEnd() {
+		return isUnpredictable() ? Double.NaN
+				: heldAt(this.kind.laterSteps.predictEnd(this.stage, this.allocated)) - held();
 	}
 
 	private double byNextCheckpoint() {

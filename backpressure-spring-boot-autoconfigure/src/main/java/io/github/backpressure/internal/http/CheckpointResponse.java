@@ -89,11 +89,16 @@ final class CheckpointResponse implements ClientHttpResponse {
 		}
 	}
 
-	/** Closes the response after a cancelled pause, and returns what to throw. */
-	InterruptedIOException abandon(CancellationException cause) {
+	static InterruptedIOException interrupted(CancellationException cause) {
 		InterruptedIOException failure = new InterruptedIOException(
 				"Interrupted while the task was paused at a checkpoint");
 		failure.initCause(cause);
+		return failure;
+	}
+
+	/** Closes the response after a cancelled pause, and returns what to throw. */
+	InterruptedIOException abandon(CancellationException cause) {
+		InterruptedIOException failure = interrupted(cause);
 		this.closed = true;
 		try {
 			// Otherwise closing the response would first read the rest of the body.

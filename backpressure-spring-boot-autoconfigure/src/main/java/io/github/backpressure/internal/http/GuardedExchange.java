@@ -6,7 +6,10 @@ import java.util.concurrent.CancellationException;
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.Wait;
 
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpRequest;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpResponse;
 
 /** An HTTP exchange, up to the response headers, as a guarded wait. */
@@ -26,13 +29,9 @@ public final class GuardedExchange {
 			return exchange.call();
 		}
 		ClientHttpResponse response;
-		task.beginWait(Wait.REPLY);
 		try {
-			response = awaitHeaders(exchange.call());
-		}
-		catch (Throwable ex) {
-			task.abortWait();
-			throw ex;
+			beforeCall(task);
+			response = awaitHeaders(task, exchange);
 		}
 		finally {
 			request.getAttributes().remove(GUARDED);
@@ -47,18 +46,41 @@ public final class GuardedExchange {
 		return guarded;
 	}
 
-	/**
-	 * After an upload, {@code HttpURLConnection} waits only when asked for the status.
-	 */
-	private static ClientHttpResponse awaitHeaders(ClientHttpResponse response) throws IOException {
+	private static void beforeCall(GatedTask task) throws IOException {
 		try {
-			response.getStatusCode();
+			task.beforeCall();
+		}
+		catch (CancellationException ex) {
+			throw CheckpointResponse.interrupted(ex);
+		}
+	}
+
+	/** Begins the wait, which the caller must end unless this throws. */
+	private static ClientHttpResponse awaitHeaders(GatedTask task,
+			GatedTask.Call<ClientHttpResponse, IOException> exchange) throws IOException {
+		ClientHttpResponse response = null;
+		task.beginWait(Wait.REPLY);
+		try {
+			response = exchange.call();
+			// After an upload, HttpURLConnection waits only when asked for the status.
+			task.onAnswer(isThrottled(response));
 			return response;
 		}
 		catch (Throwable ex) {
-			response.close();
+			if (response != null) {
+				response.close();
+			}
+			task.onAnswer(ex instanceof IOException);
+			task.abortWait();
 			throw ex;
 		}
+	}
+
+	/** With a success or a redirection, Retry-After only says when to poll. */
+	private static boolean isThrottled(ClientHttpResponse response) throws IOException {
+		HttpStatusCode status = response.getStatusCode();
+		return status.isSameCodeAs(HttpStatus.TOO_MANY_REQUESTS) || status.isSameCodeAs(HttpStatus.SERVICE_UNAVAILABLE)
+				|| (status.isError() && response.getHeaders().getFirst(HttpHeaders.RETRY_AFTER) != null);
 	}
 
 }

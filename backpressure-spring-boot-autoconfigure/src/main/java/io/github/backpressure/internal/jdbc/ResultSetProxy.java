@@ -3,6 +3,7 @@ package io.github.backpressure.internal.jdbc;
 import java.lang.reflect.Method;
 import java.sql.Statement;
 import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 
 import org.jspecify.annotations.Nullable;
 
@@ -14,14 +15,14 @@ final class ResultSetProxy extends JdbcProxy {
 
 	private final Object statement;
 
-	private final StatementProxy source;
+	private final BooleanSupplier onlyReads;
 
 	private int rows;
 
-	ResultSetProxy(Object target, Object statement, StatementProxy source) {
+	ResultSetProxy(Object target, Object statement, BooleanSupplier onlyReads) {
 		super(target);
 		this.statement = statement;
-		this.source = source;
+		this.onlyReads = onlyReads;
 	}
 
 	@Override
@@ -31,7 +32,7 @@ final class ResultSetProxy extends JdbcProxy {
 		}
 		if (method.getName().equals("next") && ++this.rows % ROWS_PER_CHECKPOINT == 0) {
 			CancellationException cancelled = Waits.pass();
-			if (cancelled != null && this.source.onlyReads()) {
+			if (cancelled != null && this.onlyReads.getAsBoolean()) {
 				throw Waits.interrupted(cancelled);
 			}
 		}

@@ -75,13 +75,13 @@ final class StatementProxy extends JdbcProxy {
 			return result;
 		}
 		if (this.rows == null || targetOf(this.rows) != result) {
-			this.rows = new ResultSetProxy(result, proxy, this).create(ResultSet.class);
+			this.rows = new ResultSetProxy(result, proxy, this::onlyReads).create(ResultSet.class);
 		}
 		return this.rows;
 	}
 
 	/** True if failing the latest execution cannot hide a change that it made. */
-	boolean onlyReads() {
+	private boolean onlyReads() {
 		return this.sql != null && !WRITE.matcher(this.sql).find();
 	}
 

@@ -2,211 +2,136 @@ package io.github.backpressure.internal.limit;
 
 import java.util.concurrent.TimeUnit;
 
-import org.jspecify.annotations.Nullable;
-
-import io.github.backpressure.internal.limit.SampleWindow.Sample;
+import io.github.backpressure.internal.limit.Call.State;
 
 /**
- * How many tasks of one kind may run at once. It climbs the hill of successful
- * throughput: after each {@link SampleWindow} it takes a step up if the last change of
- * concurrency showed that more tasks get more done, and else down. Steps grow while they
- * point one way, and shrink when they turn. Guarded by the budget's lock.
+ * How many tasks of one kind may run at once: the size that {@link HillClimb} finds,
+ * under the cap of {@link FailureBackoff}. A rise is paced, so that a dependency can
+ * refuse the first call too many before others follow. It is not thread-safe.
  */
 public final class AdaptiveLimit {
 
-	/** The threads of Boot's default executor. */
+	/** The threads of Boot's default executor, and the limit in a kind's first round. */
 	public static final int BOOT_THREADS = 8;
 
-	private static final int INITIAL = 2 * BOOT_THREADS;
+	/** A smaller {@code max-concurrency} is the user's own choice of a size. */
+	private static final int MIN_ADAPTIVE = 2 * BOOT_THREADS;
 
-	private static final int MIN_SIZE = 2;
+	/** A refusal takes a round trip, which is well under this, however long tasks are. */
+	private static final double MAX_DOUBLING_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-	/** A step is the logarithm of the ratio of two sizes. This is the usual longest. */
-	private static final double DOUBLING = Math.log(2);
+	/** Time in which nobody asked counts for at most this part of a doubling. */
+	private static final double MAX_RISE = 0.25;
 
-	/** A step costs throughput on either side of the best size, so the least is small. */
-	private static final double MIN_STEP = Math.log(1.1);
+	private final HillClimb climb = new HillClimb(BOOT_THREADS);
 
-	/** Noise widens the least step, as a small one would need too large a sample. */
-	private static final double STEP_PER_VARIANCE = 0.35;
-
-	/**
-	 * Circling the best size takes up to so many more steps each way; further ones grow.
-	 */
-	private static final int STEADY_STEPS = 2;
-
-	/** More tasks are worth it if a tenth more get at least 3% more done. */
-	private static final double MIN_SLOPE = 0.3;
-
-	/** A sample must be large enough to tell the slope within this error. */
-	private static final double SLOPE_ERROR = 0.35;
-
-	/** Fewer tasks than this say little, however alike they are. */
-	private static final int MIN_SAMPLE = 8;
-
-	/** A task that starts below this part of the limit says nothing about it. */
-	private static final double BINDING = 0.85;
-
-	/**
-	 * Tasks that take this many times as long as before are more than a step explains.
-	 */
-	private static final double OVERDUE = 3;
-
-	/** Long tasks cannot afford a sample for each doubling, so they get one for this. */
-	private static final long DOUBLING_TIME = TimeUnit.MILLISECONDS.toNanos(300);
-
-	private static final long BLIND_PATIENCE = TimeUnit.SECONDS.toNanos(2);
-
-	private static final double MAX_FIRST_STEP = 4 * DOUBLING;
-
-	/** Keeps a single stalled task from lengthening the samples that follow. */
-	private static final double MAX_VARIANCE = 2;
-
-	private int size = INITIAL;
+	private final FailureBackoff backoff = new FailureBackoff(BOOT_THREADS);
 
 	private int running;
 
-	/** When the last task started. */
-	private long startedAt;
+	/** The running tasks whose latest call was refused. */
+	private int refused;
 
-	private @Nullable SampleWindow window;
+	/** The running tasks that await a retry or its answer. */
+	private int retrying;
 
-	private @Nullable Sample previous;
+	private double paced = BOOT_THREADS;
 
-	/** The last step; negative if it went down. */
-	private double step = DOUBLING;
+	private long pacedAt;
 
-	/** How many steps have followed one in the same direction. */
-	private int streak;
+	private boolean wasFull;
 
-	/** Every step so far has gone up. */
-	private boolean slowStart = true;
-
-	/** The logarithm of the last task's latency in nanoseconds, or NaN. */
-	private double logLatency = Double.NaN;
-
-	/** Whether the last task succeeded. */
-	private boolean succeeded = true;
-
-	/** How many tasks the variance is over. */
-	private int ended;
-
-	/** The moving variance of the logarithm of what a task adds to the throughput. */
-	private double variance;
-
-	public int size() {
-		return this.size;
+	/** Returns the size under a queue's {@code max-concurrency}. */
+	public int size(int max) {
+		int size = (max < MIN_ADAPTIVE) ? max : Math.min(max, (int) Math.min(this.paced, this.climb.size()));
+		return Math.min(size, this.backoff.cap());
 	}
 
-	/**
-	 * Returns the size, or more while no task has ended: those may never give evidence.
-	 */
-	public int size(long now) {
-		boolean blind = Double.isNaN(this.logLatency) && this.size <= Integer.MAX_VALUE / 2;
-		if (blind && this.running >= this.size && now - this.startedAt >= BLIND_PATIENCE) {
-			this.size *= 2;
+	/** Brings the size up to date, and returns how many tasks a new one may be among. */
+	public int sizeForStart(int max, long now) {
+		this.climb.growBlindly(this.running, max, now);
+		if (this.wasFull) {
+			double latency = this.climb.latencyNanos();
+			double doubling = Double.isNaN(latency) ? MAX_DOUBLING_NANOS : Math.min(MAX_DOUBLING_NANOS, latency / 2);
+			this.paced *= Math.pow(2, Math.min(MAX_RISE, (now - this.pacedAt) / doubling));
 		}
-		return this.size;
+		this.paced = Math.min(this.paced, Math.min(this.climb.size(), this.backoff.cap()));
+		this.pacedAt = now;
+		this.wasFull = this.running >= (int) this.paced;
+		// A retry counts twice, so that no new task races it for the slot that it got.
+		return size(max) - this.retrying;
 	}
 
-	/** Counts a task that starts, and returns the sample window that takes it, if any. */
-	public @Nullable SampleWindow onStart(int max, long now) {
+	/** Counts a task that starts. */
+	public Call onStart(int max, long now) {
 		this.running++;
-		this.startedAt = now;
-		double latency = (this.previous == null) ? Math.exp(this.logLatency) : 0;
-		if (latency > DOUBLING_TIME && this.running >= this.size && max > this.size) {
-			this.previous = new Sample(this.running, this.running / latency);
-			resize(Math.min(MAX_FIRST_STEP, DOUBLING * latency / DOUBLING_TIME), max);
-		}
-		int size = Math.min(max, this.size);
-		// A maximum under the initial size is the user's own choice of a size.
-		if (this.running < BINDING * size || max < INITIAL) {
-			return null;
-		}
-		if (this.window == null) {
-			// Each of the two samples that are compared adds variance / count to the
-			// error.
-			double error = SLOPE_ERROR * this.step;
-			double forNoise = 2 * this.variance / (error * error);
-			this.window = new SampleWindow((int) Math.max(forNoise, Math.max(MIN_SAMPLE, (1 - BINDING) * size)));
-		}
-		return this.window.onStart(this.running, now) ? this.window : null;
+		Call call = new Call((max < MIN_ADAPTIVE) ? null : this.climb.onStart(this.running, max, now));
+		this.backoff.onCall(call, inFlight());
+		return call;
 	}
 
-	/** Counts a task that ends, given what {@link #onStart} returned for it. */
-	public void onEnd(@Nullable SampleWindow own, boolean succeeded, long latencyNanos, int max, long now) {
+	/** Counts the answer to a task's call, whatever the task goes on to do with it. */
+	public void onAnswer(Call call, boolean refused) {
+		move(call, State.IN_FLIGHT);
+		if (refused) {
+			this.backoff.onFailure(call, inFlight());
+			move(call, State.REFUSED);
+		}
+	}
+
+	/** Notes that a task whose call was refused is about to call again. */
+	public void awaitRetry(Call call) {
+		move(call, State.AWAITING_RETRY);
+	}
+
+	/** Returns whether fewer calls are in flight than when a task's call was refused. */
+	public boolean mayRetry(Call call) {
+		return inFlight() < Math.max(1, Math.min(this.backoff.cap(), call.concurrency - 1));
+	}
+
+	/** Counts the call that follows a refused one. */
+	public void onRetry(Call call) {
+		move(call, State.RETRYING);
+		this.backoff.onCall(call, inFlight());
+	}
+
+	/** Counts a task that ends. One whose last call was refused has got nothing done. */
+	public void onEnd(Call call, boolean succeeded, long latencyNanos, int max, long now) {
+		boolean refused = call.isRefused();
+		if (!refused && succeeded) {
+			this.backoff.onSuccess(call);
+		}
+		else if (!refused) {
+			this.backoff.onFailure(call, inFlight());
+		}
+		leave(call);
+		this.climb.onEnd(call.window, succeeded && !refused, latencyNanos, max, now);
+	}
+
+	/** Counts a task that leaves unmeasured. */
+	public void onAbandon(Call call) {
+		leave(call);
+		this.climb.onAbandon(call.window);
+	}
+
+	private void leave(Call call) {
+		move(call, State.IN_FLIGHT);
 		this.running--;
-		// Differences between neighbours leave out the changes that the limit itself
-		// causes.
-		double log = Math.log((double) Math.max(1, latencyNanos));
-		double difference = Double.isNaN(this.logLatency) ? 0 : log - this.logLatency;
-		// A failure among successes is noise in the throughput too.
-		double noise = (difference * difference + ((succeeded != this.succeeded) ? 1 : 0)) / 2;
-		this.ended = Math.min(INITIAL, this.ended + 1);
-		this.variance += (Math.min(MAX_VARIANCE, noise) - this.variance) / this.ended;
-		this.succeeded = succeeded;
-		this.logLatency = log;
-		if (own != null) {
-			own.onEnd(succeeded, now);
-		}
-		SampleWindow window = this.window;
-		if (window != null) {
-			window.advance(now);
-			boolean overdue = this.previous != null && window.started() >= MIN_SAMPLE
-					&& window.result().cost() > OVERDUE * (1 + this.variance) * this.previous.cost();
-			if (window.isComplete() || overdue) {
-				move(window.result(), max);
-			}
-		}
 	}
 
-	/**
-	 * Counts a task that leaves unmeasured, which spoils the sample that it was part of.
-	 */
-	public void onAbandon(@Nullable SampleWindow own) {
-		this.running--;
-		if (own != null && own.equals(this.window)) {
-			this.window = null;
-		}
+	private int inFlight() {
+		return this.running - this.refused;
 	}
 
-	private void move(Sample sample, int max) {
-		double slope = (this.previous != null) ? slope(this.previous, sample, max) : 1;
-		this.previous = sample;
-		// Ending the first climb by chance costs more than one step too many does.
-		slope += this.slowStart ? MIN_SLOPE * Math.min(1, this.variance) : 0;
-		// Fewer tasks than Boot's executor runs are right only if they get more done.
-		boolean up = slope > ((this.size <= BOOT_THREADS) ? -MIN_SLOPE : MIN_SLOPE);
-		this.slowStart &= up;
-		this.streak = (up == (this.step > 0)) ? this.streak + 1 : 0;
-		double length = Math.abs(this.step);
-		if (this.streak > 0) {
-			length = Math.min(DOUBLING, (this.streak > STEADY_STEPS) ? 2 * length : length);
-		}
-		else {
-			// The steeper throughput has fallen, the further back its peak lies.
-			length *= up ? 0.5 : Math.max(0.5, Math.min(1, (1 - slope) / 2));
-		}
-		resize((up ? 1 : -1) * Math.max(Math.max(MIN_STEP, STEP_PER_VARIANCE * this.variance), length), max);
+	private void move(Call call, State state) {
+		count(call, -1);
+		call.state = state;
+		count(call, 1);
 	}
 
-	/** Returns by how many percent throughput grows with a percent more concurrency. */
-	private double slope(Sample previous, Sample sample, int max) {
-		double change = Math.log(sample.concurrency() / previous.concurrency());
-		if (Math.abs(change) < MIN_STEP / 2) {
-			// There is no change to learn from, so it goes on, or at either end turns
-			// back.
-			return (this.size < max && (this.size == MIN_SIZE || this.step > 0)) ? 1 : -1;
-		}
-		return Math.log(sample.throughput() / previous.throughput()) / change;
-	}
-
-	private void resize(double step, int max) {
-		int from = Math.min(max, this.size);
-		int to = (int) Math.round(from * Math.exp(step));
-		this.size = Math.max(MIN_SIZE, Math.min(max, (to != from) ? to : from + (int) Math.signum(step)));
-		this.step = (this.size != from) ? step : Math.copySign(MIN_STEP, step);
-		this.window = null;
+	private void count(Call call, int sign) {
+		this.refused += call.isRefused() ? sign : 0;
+		this.retrying += (call.state == State.AWAITING_RETRY || call.state == State.RETRYING) ? sign : 0;
 	}
 
 }

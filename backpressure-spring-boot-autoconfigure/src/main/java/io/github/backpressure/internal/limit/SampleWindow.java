@@ -6,7 +6,7 @@ package io.github.backpressure.internal.limit;
  * Tasks that have not ended count with their time so far, so a starving one is not
  * overlooked. Guarded by the budget's lock.
  */
-public final class SampleWindow {
+final class SampleWindow {
 
 	/**
 	 * The part of the last tasks that need not end, or heavy tails would set the pace.
@@ -59,12 +59,20 @@ public final class SampleWindow {
 	}
 
 	boolean isComplete() {
+		if (allFailed() && this.ended < this.started) {
+			return false;
+		}
 		return this.started == this.capacity && this.started - this.ended <= STRAGGLERS
 				* Math.min(this.capacity, this.concurrencySum / this.started);
 	}
 
+	boolean allFailed() {
+		return this.succeeded == 0;
+	}
+
 	Sample result() {
-		double successes = this.started * (this.succeeded + 0.5) / (this.ended + 0.5);
+		// Failures tend to be quick, so a task that has not ended counts as a success.
+		double successes = Math.max(0.5, this.started - this.ended + this.succeeded);
 		double concurrency = this.concurrencySum / this.started;
 		return new Sample(concurrency, concurrency * successes / Math.max(1, this.taskNanos));
 	}

@@ -60,6 +60,17 @@ public final class RecordingTask extends GatedTask implements AfterEachCallback 
 	}
 
 	@Override
+	public void beforeCall() {
+	}
+
+	@Override
+	public void onAnswer(boolean refused) {
+		if (refused) {
+			this.events.add("refused");
+		}
+	}
+
+	@Override
 	public Runnable acquire(ConnectionPool pool) {
 		this.events.add("acquire");
 		this.pools.add(pool);

@@ -168,7 +168,7 @@ class HttpClientTests {
 			.isThrownBy(() -> GuardedExchange.execute(new MockClientHttpRequest(), () -> {
 				throw new IOException();
 			}));
-		assertThat(this.task.drain()).containsExactly("REPLY", "abort");
+		assertThat(this.task.drain()).containsExactly("REPLY", "refused", "abort");
 	}
 
 	@ParameterizedTest

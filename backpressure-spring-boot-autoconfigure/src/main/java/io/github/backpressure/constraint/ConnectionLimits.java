@@ -1,0 +1,63 @@
+package io.github.backpressure.constraint;
+
+import java.util.Map;
+import java.util.WeakHashMap;
+
+import io.github.backpressure.internal.checkpoint.ConnectionPool;
+import io.github.backpressure.resource.Readings;
+
+/** Hands out the connections of every pool. Used under the budget's lock. */
+final class ConnectionLimits {
+
+	private final Map<ConnectionPool, ConnectionLimit> limits = new WeakHashMap<>();
+
+	private final Pauses pauses;
+
+	ConnectionLimits(Pauses pauses) {
+		this.pauses = pauses;
+	}
+
+	ConnectionLimit of(ConnectionPool pool) {
+		return this.limits.computeIfAbsent(pool, (key) -> new ConnectionLimit());
+	}
+
+	/** Pauses a task until it is its turn for a connection, which may be at once. */
+	void request(MeteredTask task, ConnectionLimit limit, int poolSize, long now) {
+		this.pauses.pause(task, Readings.CONNECTIONS, now);
+		limit.enqueue(task, poolSize);
+		// One more holder that waits can be what lets another pool pass its limit.
+		grant(now);
+	}
+
+	/** Gives the free connections to the tasks that are first in line. */
+	void grant(long now) {
+		for (ConnectionLimit limit : this.limits.values()) {
+			for (MeteredTask task = limit.grant(now); task != null; task = limit.grant(now)) {
+				this.pauses.resume(task, now);
+			}
+		}
+	}
+
+	/** Takes a task out of every line. */
+	void withdraw(MeteredTask task) {
+		this.limits.values().forEach((limit) -> limit.withdraw(task));
+	}
+
+	/** Stops counting the connections that outlive a task: they are the application's. */
+	void releaseAll(MeteredTask task, long now) {
+		while (task.connections > 0 && this.limits.values().stream().anyMatch((limit) -> limit.release(task))) {
+			grant(now);
+		}
+	}
+
+	/** Returns the part that tasks hold of the fullest pool, or NaN if none is known. */
+	double load() {
+		return this.limits.values()
+			.stream()
+			.mapToDouble(ConnectionLimit::load)
+			.filter(Double::isFinite)
+			.max()
+			.orElse(Double.NaN);
+	}
+
+}

@@ -1,0 +1,167 @@
+package io.github.backpressure.constraint;
+
+import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.heap.TaskHeap;
+import io.github.backpressure.internal.limit.Call;
+
+/** A task that is at the gate or past it, and the gate's measurements of it. */
+final class MeteredTask {
+
+	/*
+	 * RESERVED becomes RUNNING when the task starts. The meter moves it between RUNNING
+	 * and BLOCKED by looking at its thread. The task itself enters GUARDED and PAUSED,
+	 * and any thread may resume it. Every state can become RELEASED. The state is written
+	 * under the budget's lock, which also guards all fields that are not final or
+	 * volatile.
+	 */
+
+	final GatedQueue queue;
+
+	final Kind kind;
+
+	final Thread thread;
+
+	/** The part of the load that was declared or predicted, and not learned. */
+	final Load stated;
+
+	final TaskHeap heap;
+
+	/** What the task counts for in the sums. */
+	final LoadSum charge = new LoadSum();
+
+	final TaskProfile profile;
+
+	volatile State state = State.RESERVED;
+
+	/** The task is in the gate's own code, so a wait is not its own. */
+	volatile boolean inGate;
+
+	/** When it entered its state. */
+	long stateSince;
+
+	/** Its index in the table of tasks, or -1. */
+	int index = -1;
+
+	long startedAt;
+
+	/** The time from submission to start, in nanoseconds. */
+	long queuedNanos;
+
+	long guardedNanos;
+
+	long pausedNanos;
+
+	/**
+	 * The time between looks that both found it running, on a core or waiting for one.
+	 */
+	long busyNanos;
+
+	/** When a look last found it running, if it has been so since. */
+	long seenBusyAt;
+
+	boolean seenBusy;
+
+	/** The guarded wait that it is in, or last left. */
+	@Nullable Wait wait;
+
+	/** It has left a guarded wait, and needs or has one of its kind's cores. */
+	boolean woken;
+
+	/** The resource that it is paused for, while it is. */
+	String pausedFor = "";
+
+	/** Whether pauses end at {@link #pauseDeadline}. */
+	boolean hasPauseDeadline;
+
+	long pauseDeadline;
+
+	/** The thread's CPU time when the task started, or -1 where it reports none. */
+	long cpuAtStart = -1;
+
+	/** The thread's CPU time when it was last read, and when that was. */
+	long cpu;
+
+	long cpuReadAt;
+
+	/** The CPU time that the task has used since it started or last woke. */
+	long cpuSinceWaking;
+
+	/** Its entry in its kind's limit, from its start to its end. */
+	@Nullable Call call;
+
+	/** How many connections it holds. */
+	int connections;
+
+	/** A running task submitted it, and may be waiting for it. */
+	boolean child;
+
+	MeteredTask(GatedQueue queue, TaskProfile profile, Kind kind, Load stated, Thread thread) {
+		this.queue = queue;
+		this.profile = profile;
+		this.kind = kind;
+		this.stated = stated;
+		this.thread = thread;
+		this.heap = new TaskHeap(kind.heap);
+	}
+
+	/** Returns whether the task is paused at a checkpoint. */
+	boolean isPaused() {
+		return this.state == State.PAUSED;
+	}
+
+	/** Returns its stated load, and what its kind has shown where it states none. */
+	Load expectedLoad() {
+		Load learned = this.kind.learned();
+		return new Load(this.stated.statesCores() ? this.stated.cores() : learned.cores(),
+				this.stated.statesHeap() ? this.stated.heapBytes() : learned.heapBytes(), this.stated.resources());
+	}
+
+	boolean isPausedFor(String resource) {
+		return isPaused() && this.pausedFor.equals(resource);
+	}
+
+	boolean isUnderway() {
+		return this.state != State.RESERVED && this.state != State.RELEASED;
+	}
+
+	/** Returns whether it is in a wait of its own, guarded or not. */
+	boolean isWaiting() {
+		return this.state == State.BLOCKED || this.state == State.GUARDED;
+	}
+
+	/** Teaches the kind what the task, which has ended, cost. */
+	void teachKind(long now) {
+		this.kind.learn(now - this.startedAt - this.pausedNanos, isMetered() ? this.cpu - this.cpuAtStart : 0,
+				this.busyNanos, this.guardedNanos, this.heap.allocated);
+	}
+
+	/** Returns whether the thread reports its CPU time, which a virtual one does not. */
+	boolean isMetered() {
+		return this.cpuAtStart >= 0;
+	}
+
+	enum State {
+
+		/** Admitted, or being judged, and not started. */
+		RESERVED,
+
+		/** Using a core, or waiting for one. */
+		RUNNING,
+
+		/** In an unguarded wait, from which it may wake and allocate unasked. */
+		BLOCKED,
+
+		/** In a wait that ends in a checkpoint. */
+		GUARDED,
+
+		/** Held at a checkpoint. */
+		PAUSED,
+
+		/** Ended or abandoned. */
+		RELEASED
+
+	}
+
+}

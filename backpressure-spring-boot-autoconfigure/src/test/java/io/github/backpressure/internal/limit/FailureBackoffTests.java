@@ -1,0 +1,147 @@
+package io.github.backpressure.internal.limit;
+
+import java.util.stream.IntStream;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A full limit against a service that fails, on a virtual clock. */
+class FailureBackoffTests {
+
+	private static final int MAX = 1024;
+
+	private static final double AT_ONCE = 0.02;
+
+	private static Calls serviceFor(int capacity, long seed) {
+		Calls calls = new Calls(MAX, seed);
+		calls.failureTime = AT_ONCE;
+		calls.successRate = (callers) -> (callers <= capacity) ? 1 : 0;
+		return calls;
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "8, 50", "9, 500", "20, 20", "20, 100", "33, 100", "70, 100" })
+	void staysJustUnderAServicesCapacity(int capacity, double millis) {
+		assertThat(IntStream.range(0, 10)).allSatisfy((seed) -> {
+			Calls calls = serviceFor(capacity, seed);
+			calls.runCalls(2000, millis);
+			assertThat(calls.failures).isLessThan(20);
+			assertThat(calls.successes * millis * Calls.MS / calls.now).isGreaterThan(0.75 * capacity);
+		});
+	}
+
+	@ParameterizedTest
+	@ValueSource(ints = { 1, 3, 20, 300 })
+	void probesEverMoreRarely(int capacity) {
+		Calls calls = serviceFor(capacity, 1);
+		calls.runCalls(20_000, 100);
+		calls.failures = 0;
+		calls.runCalls(40_000, 100);
+		assertThat(calls.failures).isBetween(1, 80);
+		assertThat(calls.size()).isBetween((int) (0.85 * capacity), capacity + 1);
+	}
+
+	@Test
+	void failuresThatTakeAsLongAsSuccessesCostOneRound() {
+		Calls calls = serviceFor(20, 1);
+		calls.failureTime = 1;
+		calls.runCalls(4000, 100);
+		assertThat(calls.failures).isLessThan(40);
+		assertThat(calls.size()).isBetween(16, 21);
+	}
+
+	@Test
+	void theFirstRoundHasOnlyEightCalls() {
+		Calls calls = serviceFor(8, 1);
+		calls.run(999, (callers) -> 1000);
+		assertThat(calls.sizes).containsExactly(8);
+	}
+
+	@Test
+	void followsACapacityThatFallsAndComesBack() {
+		Calls calls = serviceFor(MAX, 1);
+		calls.runCalls(10_000, 100);
+		calls.successRate = (callers) -> (callers <= 50) ? 1 : 0;
+		calls.runCalls(3000, 100);
+		assertThat(calls.size()).isBetween(40, 50);
+		assertThat(calls.failures).isLessThan(MAX + 100);
+		calls.successRate = (callers) -> 1;
+		calls.runCalls(20_000, 100);
+		assertThat(calls.size()).isGreaterThan(MAX / 2);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "0.1, 0.02", "0.1, 1", "0.02, 0.02", "0.3, 0.02" })
+	void aBackgroundOfFailuresDoesNotKeepItSmall(double rate, double failureTime) {
+		assertThat(IntStream.range(0, 40).filter((seed) -> {
+			Calls calls = new Calls(100, seed);
+			calls.failureTime = failureTime;
+			calls.successRate = (callers) -> 1 - rate;
+			calls.runCalls(1000, 100);
+			return calls.run(3000, (callers) -> 100) < 0.8 * 3000;
+		})).isEmpty();
+	}
+
+	@Test
+	void aBackgroundThatSetsInLaterIsAcceptedAfterOneTrial() {
+		assertThat(IntStream.range(0, 20)).allSatisfy((seed) -> {
+			Calls calls = new Calls(100, seed);
+			calls.runCalls(2000, 100);
+			calls.successRate = (callers) -> 0.9;
+			calls.runCalls(1000, 100);
+			assertThat(calls.run(3000, (callers) -> 100)).isGreaterThan((int) (0.8 * 3000));
+		});
+	}
+
+	@Test
+	void overloadIsFoundBeneathABackground() {
+		Calls calls = serviceFor(20, 1);
+		calls.successRate = (callers) -> (callers <= 20) ? 0.9 : 0;
+		calls.runCalls(10_000, 100);
+		assertThat(calls.failures).isLessThan(1200);
+	}
+
+	@ParameterizedTest
+	@ValueSource(ints = { 20, 95, 2000 })
+	void recoversSoonAfterAnOutage(int failedCalls) {
+		Calls calls = new Calls(100);
+		calls.failureTime = AT_ONCE;
+		calls.runCalls(2000, 100);
+		calls.successRate = (callers) -> 0;
+		calls.runCalls(failedCalls, 100);
+		calls.successRate = (callers) -> 1;
+		calls.runCalls(800, 100);
+		assertThat(calls.size()).isGreaterThan(80);
+	}
+
+	@Test
+	void aKindThatAlwaysFailsKeepsBootsEightThreads() {
+		Calls calls = serviceFor(0, 1);
+		calls.run(1000, (callers) -> 100);
+		calls.sizes.clear();
+		calls.runCalls(2000, 100);
+		assertThat(calls.sizes).containsExactly(8);
+	}
+
+	@Test
+	void aRetryWaitsForASlotThatNoNewTaskCanTake() {
+		AdaptiveLimit limit = new AdaptiveLimit();
+		Call first = limit.onStart(MAX, 0);
+		limit.onStart(MAX, 0);
+		Call refused = limit.onStart(MAX, 0);
+		limit.onAnswer(refused, true);
+		limit.awaitRetry(refused);
+		assertThat(limit.mayRetry(refused)).isFalse();
+		limit.onEnd(first, true, 1, MAX, 1);
+		assertThat(limit.mayRetry(refused)).isTrue();
+		limit.onRetry(refused);
+		assertThat(limit.sizeForStart(MAX, 1)).isEqualTo(7);
+		limit.onAnswer(refused, false);
+		assertThat(limit.sizeForStart(MAX, 1)).isEqualTo(8);
+	}
+
+}
