@@ -41,6 +41,7 @@
 				<configuration>
 					<testSourceDirectories>
 						<directory>${project.basedir}/src/it/consumer/src/main/java</directory>
+						<directory>${project.basedir}/src/it/consumer/src/test/java</directory>
 					</testSourceDirectories>
 				</configuration>
 			</plugin>

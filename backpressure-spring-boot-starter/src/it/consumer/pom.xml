@@ -12,6 +12,11 @@
 		<backpressure.version>0.1.0</backpressure.version>
 		<boot.version>4.2.0</boot.version>
 		<maven.compiler.release>17</maven.compiler.release>
+		<maven.test.skip>true</maven.test.skip>
+		<modulith.version>2.1.1</modulith.version>
+		<mvc-test.starter>spring-boot-starter-webmvc-test</mvc-test.starter>
+		<other-line>boot3</other-line>
+		<spring-cloud.version>5.1.0</spring-cloud.version>
 		<more-checks>none</more-checks>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 		<rest-client.starter>spring-boot-starter-restclient</rest-client.starter>
@@ -57,6 +62,9 @@
 						<include>com/example/consumer/${checks}/*.java</include>
 						<include>com/example/consumer/${more-checks}/*.java</include>
 					</includes>
+					<testExcludes>
+						<exclude>**/${other-line}/*.java</exclude>
+					</testExcludes>
 				</configuration>
 			</plugin>
 			<plugin>
@@ -77,6 +85,95 @@
 	</build>
 
 	<profiles>
+		<profile>
+			<!-- What differs on Boot 3. It goes with any of the others. -->
+			<id>boot3</id>
+			<properties>
+				<modulith.version>1.4.13</modulith.version>
+				<mvc-test.starter>spring-boot-test-autoconfigure</mvc-test.starter>
+				<other-line>boot4</other-line>
+				<!-- Boot 3 has its HTTP clients in its core, and no starter for them. -->
+				<rest-client.starter>spring-boot-starter-json</rest-client.starter>
+				<spring-cloud.version>4.3.3</spring-cloud.version>
+			</properties>
+		</profile>
+		<profile>
+			<!-- An existing application's tests: replaced beans, slices, Spring Data, Cloud, Modulith and AspectJ. -->
+			<id>existing</id>
+			<properties>
+				<flavour>existing</flavour>
+				<checks>none</checks>
+				<maven.test.skip>false</maven.test.skip>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>io.github.backpressure</groupId>
+					<artifactId>backpressure-spring-boot-starter</artifactId>
+					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-web</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-data-jdbc</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-test</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>${mvc-test.starter}</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework</groupId>
+					<artifactId>spring-aspects</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.cloud</groupId>
+					<artifactId>spring-cloud-context</artifactId>
+					<version>${spring-cloud.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.modulith</groupId>
+					<artifactId>spring-modulith-starter-jdbc</artifactId>
+					<version>${modulith.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>com.h2database</groupId>
+					<artifactId>h2</artifactId>
+				</dependency>
+			</dependencies>
+			<build>
+				<plugins>
+					<plugin>
+						<artifactId>maven-dependency-plugin</artifactId>
+						<executions>
+							<execution>
+								<id>weaver</id>
+								<goals>
+									<goal>properties</goal>
+								</goals>
+							</execution>
+						</executions>
+					</plugin>
+					<plugin>
+						<artifactId>maven-surefire-plugin</artifactId>
+						<version>3.6.1</version>
+						<configuration>
+							<argLine>-XX:TieredStopAtLevel=1 -javaagent:${org.aspectj:aspectjweaver:jar}</argLine>
+							<failIfNoTests>true</failIfNoTests>
+							<redirectTestOutputToFile>true</redirectTestOutputToFile>
+							<systemPropertyVariables>
+								<spring.config.name>existing</spring.config.name>
+							</systemPropertyVariables>
+						</configuration>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
 		<profile>
 			<!-- Spring MVC with JDBC and HTTP clients, also processed ahead of time. -->
 			<id>mvc</id>

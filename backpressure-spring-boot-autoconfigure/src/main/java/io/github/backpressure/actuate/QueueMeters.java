@@ -61,6 +61,9 @@ final class QueueMeters {
 			registerEvents("channel.transport", "What the channel did with sends", ChannelCounts::transport);
 			registerEvents("channel.domain", "What the application's code made of items", ChannelCounts::domain);
 		}
+		else {
+			new ExecutorMeters(queue.name(), this.snapshot).bindTo(registry);
+		}
 	}
 
 	void updateKinds() {

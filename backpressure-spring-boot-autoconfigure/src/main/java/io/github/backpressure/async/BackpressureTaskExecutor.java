@@ -8,7 +8,6 @@ import java.util.concurrent.Future;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.executor.BackpressureExecutor;
 import io.github.backpressure.internal.invocation.AsyncCall;
-import io.github.backpressure.internal.invocation.HandledFailures;
 
 import org.springframework.core.task.AsyncTaskExecutor;
 
@@ -29,7 +28,7 @@ public class BackpressureTaskExecutor extends BackpressureExecutor implements As
 		if (call == null) {
 			return super.submit(task);
 		}
-		return submit(call.returnsVoid() ? () -> HandledFailures.rethrow(task) : task, call.profile());
+		return submit(call.reporting(task), call.profile());
 	}
 
 	@Override

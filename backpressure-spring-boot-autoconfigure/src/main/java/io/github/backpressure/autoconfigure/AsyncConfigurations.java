@@ -9,6 +9,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ConditionContext;
@@ -32,8 +33,16 @@ final class AsyncConfigurations {
 		@Bean
 		static AsyncMethodPostProcessor backpressureAsyncMethodPostProcessor(
 				ConfigurableListableBeanFactory beanFactory, Environment environment) {
-			return new AsyncMethodPostProcessor(beanFactory,
-					EarlyConfiguration.of(beanFactory, environment).defaultExecutor());
+			BackpressureConfiguration configuration = EarlyConfiguration.of(beanFactory, environment);
+			return new AsyncMethodPostProcessor(beanFactory, configuration.executors().keySet(),
+					configuration.defaultExecutor());
+		}
+
+		@Bean
+		static ExecutorNameResolver.Installer backpressureExecutorNameResolver(
+				ConfigurableListableBeanFactory beanFactory, Environment environment) {
+			return new ExecutorNameResolver.Installer(
+					EarlyConfiguration.of(beanFactory, environment).executors().keySet());
 		}
 
 		@Bean
@@ -47,7 +56,7 @@ final class AsyncConfigurations {
 	@Configuration(proxyBeanMethods = false)
 	@Conditional(OnEnableAsyncCondition.class)
 	@ConditionalOnMissingBean(name = { TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME,
-			TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME })
+			TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME }, search = SearchStrategy.CURRENT)
 	@ConditionalOnBooleanProperty(name = "spring.aop.proxy-target-class", matchIfMissing = true)
 	@EnableAsync(proxyTargetClass = true)
 	static class ClassProxies {
@@ -57,7 +66,7 @@ final class AsyncConfigurations {
 	@Configuration(proxyBeanMethods = false)
 	@Conditional(OnEnableAsyncCondition.class)
 	@ConditionalOnMissingBean(name = { TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME,
-			TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME })
+			TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME }, search = SearchStrategy.CURRENT)
 	@ConditionalOnBooleanProperty(name = "spring.aop.proxy-target-class", havingValue = false)
 	@EnableAsync
 	static class InterfaceProxies {

@@ -16,6 +16,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
@@ -45,7 +46,7 @@ public final class BackpressureActuatorAutoConfiguration {
 		private static final Log logger = LogFactory.getLog(QueuesEndpoint.class);
 
 		@Bean
-		@ConditionalOnMissingBean
+		@ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
 		@ConditionalOnAvailableEndpoint
 		QueuesEndpoint queuesEndpoint(QueueRegistry queues) {
 			return new QueuesEndpoint(queues);
@@ -70,7 +71,7 @@ public final class BackpressureActuatorAutoConfiguration {
 	static class HealthConfiguration {
 
 		@Bean
-		@ConditionalOnMissingBean(name = "backpressureHealthIndicator")
+		@ConditionalOnMissingBean(name = "backpressureHealthIndicator", search = SearchStrategy.CURRENT)
 		HealthIndicator backpressureHealthIndicator(QueueRegistry queues, PressureWatch watch) {
 			return () -> {
 				QueuesHealth health = QueuesHealth.of(queues, watch);
@@ -86,7 +87,7 @@ public final class BackpressureActuatorAutoConfiguration {
 	static class Boot3HealthConfiguration {
 
 		@Bean
-		@ConditionalOnMissingBean(name = "backpressureHealthIndicator")
+		@ConditionalOnMissingBean(name = "backpressureHealthIndicator", search = SearchStrategy.CURRENT)
 		Boot3HealthIndicatorFactory backpressureHealthIndicator(ObjectProvider<QueueRegistry> queues,
 				ObjectProvider<PressureWatch> watch) {
 			// Type checks create a factory bean early, so it takes nothing with it.

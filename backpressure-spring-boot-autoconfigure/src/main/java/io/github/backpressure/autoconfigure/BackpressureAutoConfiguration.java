@@ -10,10 +10,13 @@ import io.github.backpressure.internal.pressure.PressureWatch;
 import io.github.backpressure.internal.pressure.Watermarks;
 import io.github.backpressure.resource.ResourceSampler;
 
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
@@ -69,14 +72,9 @@ public final class BackpressureAutoConfiguration {
 
 	/** Depends on the lifecycle, so that even a start-up that fails shuts queues down. */
 	@Bean
-	QueueRegistry backpressureQueues(ResourceSampler sampler, QueueLifecycle lifecycle,
-			BackpressureConfiguration configuration, ConfigurableBeanFactory beanFactory) {
-		QueueRegistry queues = new QueueRegistry(sampler, (name) -> {
-			if (configuration.executors().containsKey(name) && beanFactory.containsBean(name)
-					&& !beanFactory.isCurrentlyInCreation(name)) {
-				beanFactory.getBean(name);
-			}
-		});
+	QueueRegistry backpressureQueues(ResourceSampler sampler, QueueLifecycle lifecycle, BeanFactory beanFactory) {
+		QueueRegistry queues = new QueueRegistry(sampler,
+				(name) -> beanFactory.getBean(ExecutorFactory.BEAN_NAME, ExecutorFactory.class).find(name));
 		queues.subscribe(lifecycle::add);
 		return queues;
 	}
@@ -95,8 +93,8 @@ public final class BackpressureAutoConfiguration {
 
 	@Bean
 	ChannelFactory backpressureChannelFactory(BackpressureConfiguration configuration, QueueRegistry queues,
-			QueueConfigurer configurer) {
-		return new ChannelFactory(configuration, queues, configurer);
+			QueueConfigurer configurer, ConfigurableListableBeanFactory beanFactory) {
+		return new ChannelFactory(configuration, queues, configurer, beanFactory);
 	}
 
 	@Bean
@@ -122,6 +120,13 @@ public final class BackpressureAutoConfiguration {
 	StartupCheck backpressureStartupCheck(BackpressureConfiguration configuration, QueueRegistry queues,
 			ResourceSampler sampler, LateBeans lateBeans, ChannelFactory channels, ListableBeanFactory beanFactory) {
 		return new StartupCheck(configuration, queues, sampler, lateBeans, channels, beanFactory);
+	}
+
+	@Bean
+	@ConditionalOnClass(name = SettingsRefresher.EVENT)
+	SettingsRefresher backpressureSettingsRefresher(BackpressureConfiguration configuration, Environment environment,
+			QueueRegistry queues, ResourceSampler sampler, ChannelFactory channels) {
+		return new SettingsRefresher(configuration, environment, queues, sampler, channels);
 	}
 
 	@Bean

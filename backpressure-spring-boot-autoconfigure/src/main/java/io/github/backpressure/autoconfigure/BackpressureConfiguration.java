@@ -2,7 +2,9 @@ package io.github.backpressure.autoconfigure;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -13,8 +15,13 @@ import io.github.backpressure.QueueType;
 import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.internal.Loads;
 import io.github.backpressure.internal.pressure.Watermarks;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.factory.HierarchicalBeanFactory;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
@@ -29,6 +36,8 @@ final class BackpressureConfiguration {
 
 	private static final String LOW_WATERMARK = BackpressureProperties.PREFIX + ".pressure.low-watermark";
 
+	private static final Log logger = LogFactory.getLog(BackpressureConfiguration.class);
+
 	private final Map<String, QueueDefinition> executors = new TreeMap<>();
 
 	private final Map<String, QueueDefinition> channels = new TreeMap<>();
@@ -39,7 +48,11 @@ final class BackpressureConfiguration {
 
 	private final @Nullable String defaultExecutor;
 
+	/** Boot's test slices switch auto-configuration off, and leave most beans out. */
+	private final boolean slice;
+
 	BackpressureConfiguration(Environment environment) {
+		this.slice = !environment.getProperty(EnableAutoConfiguration.ENABLED_OVERRIDE_PROPERTY, Boolean.class, true);
 		this.binder = new PropertyBinder(environment);
 		this.properties = this.binder.bind();
 		this.properties.executors()
@@ -54,6 +67,12 @@ final class BackpressureConfiguration {
 		this.binder.requireNotNegative(this.properties.monitors().fileGracePeriod(), "monitors.file-grace-period");
 		this.binder.requireNotNegative(this.properties.web().retryAfter(), "web.retry-after");
 		this.binder.requireNotNegative(this.properties.readiness().after(), "readiness.after");
+	}
+
+	/** Returns the parent context's, whose properties a child's environment includes. */
+	static Optional<BackpressureConfiguration> ofParent(HierarchicalBeanFactory beanFactory) {
+		return Optional.ofNullable(beanFactory.getParentBeanFactory())
+			.map((parent) -> parent.getBeanProvider(BackpressureConfiguration.class).getIfAvailable());
 	}
 
 	private QueueDefinition define(String name, Supplier<QueueDefinition> resolver) {
@@ -152,6 +171,25 @@ final class BackpressureConfiguration {
 
 	@Nullable QueueDefinition channel(String name) {
 		return PropertyKey.find(name, channelNames()).map(this.channels::get).orElse(null);
+	}
+
+	/** Returns a queue's definition; a channel without properties has the defaults. */
+	QueueDefinition definition(String queue) {
+		QueueDefinition definition = this.executors.getOrDefault(queue, channel(queue));
+		return (definition != null) ? definition
+				: QueueResolver.resolve(queue, new Binder(List.of()).bindOrCreate("channel", ChannelProperties.class));
+	}
+
+	/**
+	 * Throws for a property that needs a bean which is missing, except in a test slice.
+	 * @param excuse another reason to only warn, if there is one
+	 */
+	void reportMissing(InvalidConfigurationException failure, @Nullable String excuse) {
+		if (excuse == null && !this.slice) {
+			throw failure;
+		}
+		logger.warn(failure.getMessage() + " Starting anyway, as "
+				+ ((excuse != null) ? excuse : "a test slice leaves beans out") + ".");
 	}
 
 	/** Returns the failure for a queue's setting, which may be an inherited one. */

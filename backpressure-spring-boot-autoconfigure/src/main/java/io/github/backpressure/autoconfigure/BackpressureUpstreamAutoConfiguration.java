@@ -51,7 +51,10 @@ public final class BackpressureUpstreamAutoConfiguration {
 		return () -> configuration.properties()
 			.readiness()
 			.queues()
-			.forEach((name) -> queues.require(name, configuration.binder(), "backpressure.readiness.queues"));
+			.stream()
+			.filter((name) -> queues.find(name).isEmpty())
+			.forEach((name) -> configuration
+				.reportMissing(queues.unknown(name, configuration.binder(), "backpressure.readiness.queues"), null));
 	}
 
 	@Configuration(proxyBeanMethods = false)

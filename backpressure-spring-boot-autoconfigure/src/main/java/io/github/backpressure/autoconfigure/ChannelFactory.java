@@ -14,7 +14,7 @@ import io.github.backpressure.internal.InvalidConfigurationException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
 
 /** Joins the channels that the application builds to their settings and the registry. */
@@ -31,7 +31,11 @@ final class ChannelFactory {
 
 	private final QueueConfigurer configurer;
 
-	ChannelFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer) {
+	private final ConfigurableListableBeanFactory beanFactory;
+
+	ChannelFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer,
+			ConfigurableListableBeanFactory beanFactory) {
+		this.beanFactory = beanFactory;
 		this.configuration = configuration;
 		this.queues = queues;
 		this.configurer = configurer;
@@ -63,27 +67,32 @@ final class ChannelFactory {
 	 * Stops start-up for settings that no channel has asked for, which are most likely a
 	 * misspelling.
 	 */
-	void checkAllBuilt(ListableBeanFactory beanFactory) {
-		if (!unbuilt().isEmpty()) {
-			beanFactory.getBeansOfType(Channel.class, false, false);
+	void checkAllBuilt() {
+		if (!unbuilt(this.configuration).isEmpty()) {
+			this.beanFactory.getBeansOfType(Channel.class, false, false);
 		}
-		for (String name : unbuilt()) {
-			String problem = "Channel '%s' has settings under 'backpressure.channels', but no bean builds it; the channels are %s."
-				.formatted(name, new TreeSet<>(this.built.values()));
-			if (!beanFactory.getBean(Environment.class)
-				.getProperty("spring.main.lazy-initialization", Boolean.class, false)) {
-				throw new InvalidConfigurationException(problem,
-						"Correct the name, remove its settings, or build it in a bean with Channels.named(\"" + name
-								+ "\", ...).");
-			}
-			logger.warn(problem + " Starting anyway, as a lazy bean may build it later.");
+		boolean lazy = this.beanFactory.getBean(Environment.class)
+			.getProperty("spring.main.lazy-initialization", Boolean.class, false);
+		for (String name : unbuilt(this.configuration)) {
+			this.configuration.reportMissing(new InvalidConfigurationException(
+					"Channel '%s' has settings under 'backpressure.channels', but no bean builds it; the channels are %s."
+						.formatted(name, new TreeSet<>(this.built.values())),
+					"Correct the name, remove its settings, or build it in a bean with Channels.named(\"" + name
+							+ "\", ...)."),
+					lazy ? "a lazy bean may build it later" : null);
 		}
 	}
 
-	private List<String> unbuilt() {
-		return this.configuration.channelNames()
+	/**
+	 * Returns the channels with settings that neither this context nor its parent has.
+	 */
+	List<String> unbuilt(BackpressureConfiguration configuration) {
+		return configuration.channelNames()
 			.stream()
-			.filter((name) -> !this.built.containsKey(PropertyKey.uniform(name)))
+			.filter((name) -> !this.built.containsKey(PropertyKey.uniform(name))
+					&& BackpressureConfiguration.ofParent(this.beanFactory)
+						.map((parent) -> parent.channel(name))
+						.isEmpty())
 			.toList();
 	}
 

@@ -2,10 +2,14 @@ package io.github.backpressure.autoconfigure;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 
+import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.async.BackpressureTaskExecutor;
 import io.github.backpressure.executor.BackpressureExecutor;
 import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.async.AspectJTaskExecutor;
 import io.github.backpressure.internal.async.ContextPropagation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -13,6 +17,7 @@ import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
+import org.springframework.scheduling.config.TaskManagementConfigUtils;
 import org.springframework.util.ClassUtils;
 
 /** Creates the executor beans. */
@@ -40,10 +45,43 @@ record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry qu
 		this.beanFactory.getBeanProvider(BackpressureExecutorCustomizer.class)
 			.orderedStream()
 			.forEach((customizer) -> customizer.customize(name, builder));
-		BackpressureTaskExecutor executor = new BackpressureTaskExecutor(builder);
+		BackpressureTaskExecutor executor = this.beanFactory
+			.containsLocalBean(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME)
+					? AspectJTaskExecutor.create(builder, this.beanFactory) : new BackpressureTaskExecutor(builder);
 		this.queues.add(executor.queue());
 		logger.info("Executor " + definition);
 		return executor;
+	}
+
+	/**
+	 * Returns a queue that is not registered yet, as when a constructor asks for an
+	 * executor before the executor's bean is created.
+	 */
+	Optional<ManagedQueue> find(String name) {
+		if (!this.beanFactory.containsLocalBean(name) || !this.configuration.executors().containsKey(name)) {
+			return Optional.ofNullable(this.beanFactory.getParentBeanFactory())
+				.map((parent) -> parent.getBeanProvider(QueueRegistry.class).getIfAvailable())
+				.flatMap((queues) -> queues.find(name));
+		}
+		if (!this.beanFactory.isCurrentlyInCreation(name)) {
+			Object bean = this.beanFactory.getBean(name);
+			if (this.queues.registered(name).isEmpty()) {
+				if (!(bean instanceof Executor)) {
+					throw nameUsedTwice(name);
+				}
+				// Properties and code that refer to the queue go on working.
+				logger.warn("Another bean has replaced executor '" + name + "', whose queue will stay empty");
+				create(name);
+			}
+		}
+		return this.queues.registered(name);
+	}
+
+	static InvalidConfigurationException nameUsedTwice(String name) {
+		return new InvalidConfigurationException(
+				"A name is used twice: 'backpressure.executors.%s' declares a bean, and there already is one named '%s'."
+					.formatted(name, name),
+				"Rename the executor, or rename or remove the other bean.");
 	}
 
 	/** The context goes last, and so outermost: the application's decorators see it. */

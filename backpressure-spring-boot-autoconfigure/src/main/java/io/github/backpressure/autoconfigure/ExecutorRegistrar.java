@@ -1,7 +1,8 @@
 package io.github.backpressure.autoconfigure;
 
+import java.util.Map;
+
 import io.github.backpressure.async.BackpressureTaskExecutor;
-import io.github.backpressure.internal.InvalidConfigurationException;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
@@ -25,15 +26,21 @@ final class ExecutorRegistrar implements ImportBeanDefinitionRegistrar {
 
 	@Override
 	public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
-		for (String name : EarlyConfiguration.of(this.beanFactory, this.environment).executors().keySet()) {
+		Map<String, QueueDefinition> inherited = BackpressureConfiguration.ofParent(this.beanFactory)
+			.map(BackpressureConfiguration::executors)
+			.orElse(Map.of());
+		EarlyConfiguration.of(this.beanFactory, this.environment).executors().forEach((name, executor) -> {
 			if (registry.isBeanNameInUse(name)) {
-				throw new InvalidConfigurationException(
-						"A name is used twice: 'backpressure.executors.%s' declares a bean, and there already is one named '%s'."
-							.formatted(name, name),
-						"Rename the executor, or rename or remove the other bean.");
+				// Where overriding is allowed, the application's bean wins, as in a test.
+				if (!registry.isBeanDefinitionOverridable(name)) {
+					throw ExecutorFactory.nameUsedTwice(name);
+				}
 			}
-			registry.registerBeanDefinition(name, definition(name));
-		}
+			// A second copy of the parent's executor would double its bounds.
+			else if (!executor.equals(inherited.get(name))) {
+				registry.registerBeanDefinition(name, definition(name));
+			}
+		});
 	}
 
 	private static RootBeanDefinition definition(String name) {

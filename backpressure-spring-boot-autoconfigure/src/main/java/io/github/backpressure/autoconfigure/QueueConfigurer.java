@@ -4,6 +4,7 @@ import java.util.Map;
 
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.constraint.Admission;
+import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.dispatch.QueueBuilder;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +33,11 @@ record QueueConfigurer(BackpressureConfiguration configuration, Admission admiss
 		Map<String, ConstraintStrategyFactory> strategies = this.plugIns.strategies();
 		ConstraintStrategyFactory strategy = strategies.get(name);
 		if (strategy == null) {
-			throw this.configuration.invalid(queue, "strategy",
+			this.configuration.reportMissing(this.configuration.invalid(queue, "strategy",
 					"must be one of %s, or the name of a ConstraintStrategy or ConstraintStrategyFactory bean, but is '%s'"
-						.formatted(String.join(", ", strategies.keySet()), name));
+						.formatted(String.join(", ", strategies.keySet()), name)),
+					null);
+			return ConstraintStrategies.predictive();
 		}
 		return strategy;
 	}

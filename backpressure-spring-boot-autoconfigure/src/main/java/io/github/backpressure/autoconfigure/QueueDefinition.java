@@ -1,6 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
-import java.util.StringJoiner;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 import io.github.backpressure.QueueSettings;
 import org.jspecify.annotations.Nullable;
@@ -15,15 +16,22 @@ import org.jspecify.annotations.Nullable;
  */
 record QueueDefinition(String name, QueueSettings settings, @Nullable String strategy, boolean propagateContext) {
 
+	/** Returns the settings that cannot change while the queue exists, by key. */
+	Map<String, Object> fixedSettings() {
+		Map<String, Object> fixed = new LinkedHashMap<>();
+		fixed.put("type", this.settings.type());
+		fixed.put("order", this.settings.order());
+		fixed.put("virtual-threads", this.settings.virtualThreads());
+		fixed.put("strategy", String.valueOf(this.strategy));
+		fixed.put("propagate-context", this.propagateContext);
+		return fixed;
+	}
+
 	@Override
 	public String toString() {
-		StringJoiner text = new StringJoiner(", ", "'" + this.name + "': ", "");
-		text.add("type=" + this.settings.type().label());
-		QueueSetting.ALL.forEach((setting) -> text.add(setting.describe(this.settings)));
-		if (this.strategy != null) {
-			text.add("strategy=" + this.strategy).add("thresholds=" + this.settings.thresholds());
-		}
-		return text.add("propagate-context=" + this.propagateContext).toString();
+		return "'" + this.name + "': " + QueueSetting.describeAll(this.settings)
+				+ ((this.strategy != null) ? ", strategy=" + this.strategy : "") + ", propagate-context="
+				+ this.propagateContext;
 	}
 
 }

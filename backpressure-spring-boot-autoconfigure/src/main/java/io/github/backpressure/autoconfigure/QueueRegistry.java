@@ -6,9 +6,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
+import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.resource.ResourceSampler;
 
 /**
@@ -23,15 +25,16 @@ final class QueueRegistry implements Queues {
 
 	private final ResourceSampler sampler;
 
-	private final Consumer<String> creator;
+	private final Function<String, Optional<ManagedQueue>> missing;
 
 	/**
 	 * Creates an empty registry.
-	 * @param creator given a name, creates the bean of a declared executor that has it
+	 * @param missing given a name that is not registered, creates a declared executor or
+	 * asks the parent context
 	 */
-	QueueRegistry(ResourceSampler sampler, Consumer<String> creator) {
+	QueueRegistry(ResourceSampler sampler, Function<String, Optional<ManagedQueue>> missing) {
 		this.sampler = sampler;
-		this.creator = creator;
+		this.missing = missing;
 	}
 
 	/**
@@ -53,8 +56,12 @@ final class QueueRegistry implements Queues {
 
 	/** Returns the queue that a property names, or stops start-up. */
 	ManagedQueue require(String name, PropertyBinder binder, String key) {
-		return find(name).orElseThrow(() -> binder
-			.invalid("names '%s', which is not among the queues %s".formatted(name, this.queues.keySet()), key));
+		return find(name).orElseThrow(() -> unknown(name, binder, key));
+	}
+
+	InvalidConfigurationException unknown(String name, PropertyBinder binder, String key) {
+		return binder.invalid("names '%s', which is not among the queues %s".formatted(name, this.queues.keySet()),
+				key);
 	}
 
 	@Override
@@ -64,10 +71,10 @@ final class QueueRegistry implements Queues {
 
 	@Override
 	public Optional<ManagedQueue> find(String name) {
-		if (!this.queues.containsKey(name)) {
-			// A constructor may ask before the executor's turn has come.
-			this.creator.accept(name);
-		}
+		return registered(name).or(() -> this.missing.apply(name));
+	}
+
+	Optional<ManagedQueue> registered(String name) {
 		return Optional.ofNullable(this.queues.get(name));
 	}
 

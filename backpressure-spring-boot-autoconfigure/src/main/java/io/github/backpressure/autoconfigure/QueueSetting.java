@@ -3,6 +3,7 @@ package io.github.backpressure.autoconfigure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -80,8 +81,18 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 		}
 	}
 
-	String describe(QueueSettings settings) {
-		return this.name + "=" + format(this.getter.apply(settings));
+	/** Sets the new value if it differs from the old one. */
+	void applyChange(QueueSettings before, QueueSettings after, Builder builder) {
+		if (!this.getter.apply(before).equals(this.getter.apply(after))) {
+			this.setter.accept(builder, this.getter.apply(after));
+		}
+	}
+
+	/** Returns the settings as the log shows them. */
+	static String describeAll(QueueSettings settings) {
+		StringJoiner text = new StringJoiner(", ").add("type=" + settings.type().label());
+		ALL.forEach((setting) -> text.add(setting.name + "=" + format(setting.getter.apply(settings))));
+		return (settings.thresholds().isEmpty() ? text : text.add("thresholds=" + settings.thresholds())).toString();
 	}
 
 	private static String format(Object value) {

@@ -30,7 +30,7 @@ record SamplerFactory(ListableBeanFactory beanFactory, LateBeans lateBeans) {
 		PropertyBinder binder = configuration.binder();
 		monitors.files().forEach((file) -> builder.monitor(file, fileMonitor(file, monitors, binder)));
 		monitors.meters()
-			.forEach((resource, meter) -> builder.monitor(resource, gaugeMonitor(resource, meter, binder)));
+			.forEach((resource, meter) -> builder.monitor(resource, gaugeMonitor(resource, meter, configuration)));
 		for (String name : this.beanFactory.getBeanNamesForType(ResourceMonitor.class, true, false)) {
 			builder.monitor(name, late(() -> this.beanFactory.getBean(name, ResourceMonitor.class)));
 		}
@@ -47,14 +47,18 @@ record SamplerFactory(ListableBeanFactory beanFactory, LateBeans lateBeans) {
 		}
 	}
 
-	private ResourceMonitor gaugeMonitor(String resource, Meter meter, PropertyBinder binder) {
+	private ResourceMonitor gaugeMonitor(String resource, Meter meter, BackpressureConfiguration configuration) {
+		PropertyBinder binder = configuration.binder();
 		String key = BackpressureProperties.METERS + "[" + resource + "]";
 		if (!StringUtils.hasText(meter.gauge())) {
 			throw binder.invalid("must name a gauge, such as hikaricp.connections.active", key + ".gauge");
 		}
 		return late(() -> {
 			if (!hasMeterRegistry()) {
-				throw binder.invalid("needs a MeterRegistry bean; add spring-boot-starter-actuator", key + ".gauge");
+				configuration.reportMissing(
+						binder.invalid("needs a MeterRegistry bean; add spring-boot-starter-actuator", key + ".gauge"),
+						null);
+				return () -> Map.of(resource, Double.NaN);
 			}
 			return new GaugeMonitor(resource, meter, this.beanFactory);
 		});

@@ -1,7 +1,6 @@
 package io.github.backpressure.autoconfigure;
 
 import java.util.List;
-import java.util.Set;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
@@ -30,7 +29,7 @@ record StartupCheck(BackpressureConfiguration configuration, Queues queues, Reso
 			// Only a warning: Kubernetes adds variables for a service named backpressure.
 			logger.warn("Ignoring environment variables that are not known settings: " + unknown);
 		}
-		this.channels.checkAllBuilt(this.beanFactory);
+		this.channels.checkAllBuilt();
 		if (this.lateBeans.connect() && !this.queues.all().isEmpty()) {
 			// Starting waits for the monitors' first answers, which name their resources.
 			this.sampler.stop();
@@ -44,34 +43,18 @@ record StartupCheck(BackpressureConfiguration configuration, Queues queues, Reso
 	private void checkCreated(String executor) {
 		if (this.queues.find(executor).isEmpty()) {
 			throw new InvalidConfigurationException(
-					"Executor '" + executor + "' is declared, but has no bean: another bean has replaced it, "
-							+ "or it was not declared when the application was processed ahead of time.",
-					"Give it a name of its own, and declare it in configuration that the build can see.");
+					"Executor '" + executor + "' was not declared when the application was processed ahead of time.",
+					"Declare it in configuration that the build can see.");
 		}
 	}
 
 	private void checkThresholds(ManagedQueue queue) {
-		Set<String> reported = this.sampler.resources();
 		queue.settings().thresholds().forEach((resource, load) -> {
-			if (!reported.contains(resource)) {
-				// An environment variable cannot spell load-average.
-				PropertyKey.find(resource, reported)
-					.ifPresentOrElse(
-							(meant) -> queue
-								.reconfigure((settings) -> settings.noThreshold(resource).threshold(meant, load)),
-							() -> unreported(queue, resource, reported));
+			String reported = new ThresholdNames(this.configuration, this.sampler).resolve(queue.name(), resource);
+			if (!reported.equals(resource)) {
+				queue.reconfigure((settings) -> settings.noThreshold(resource).threshold(reported, load));
 			}
 		});
-	}
-
-	private void unreported(ManagedQueue queue, String resource, Set<String> reported) {
-		InvalidConfigurationException failure = this.configuration.invalid(queue.name(), "thresholds." + resource,
-				"names a resource that no monitor reports; use one of %s, or add a ResourceMonitor bean or an entry under 'backpressure.monitors'"
-					.formatted(String.join(", ", reported)));
-		if (!this.sampler.hasSilentMonitors()) {
-			throw failure;
-		}
-		logger.warn(failure.getMessage() + " Starting anyway, as a monitor that has not answered yet may report it.");
 	}
 
 	private void checkOneAsyncConfigurer() {

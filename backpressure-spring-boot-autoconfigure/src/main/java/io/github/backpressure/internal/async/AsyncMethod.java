@@ -3,6 +3,7 @@ package io.github.backpressure.internal.async;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -19,10 +20,12 @@ import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.internal.invocation.AsyncCall;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.aop.Pointcut;
+import org.springframework.aop.MethodMatcher;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringValueResolver;
@@ -36,15 +39,34 @@ import org.springframework.util.StringValueResolver;
  */
 record AsyncMethod(Class<?> type, Method method, String kind) {
 
-	/** Returns the methods of a class that Spring's async pointcut selects. */
-	static List<AsyncMethod> findAll(Class<?> beanClass, Pointcut pointcut) {
+	private static final MethodMatcher ASYNC = new AsyncAnnotationAdvisor().getPointcut().getMethodMatcher();
+
+	/** Returns the methods of a class that have Spring's own async annotations. */
+	static List<AsyncMethod> findAll(Class<?> beanClass) {
+		return findAll(beanClass, ASYNC);
+	}
+
+	/** Returns the methods of a class that an async pointcut selects. */
+	static List<AsyncMethod> findAll(Class<?> beanClass, MethodMatcher matcher) {
+		if (Proxy.isProxyClass(beanClass)) {
+			// A Spring Data repository or an HTTP client has no class but its interface.
+			return Arrays.stream(beanClass.getInterfaces()).flatMap((type) -> findAll(type, matcher).stream()).toList();
+		}
 		Class<?> type = ClassUtils.getUserClass(beanClass);
 		ReflectionUtils.MethodFilter isAsync = (method) -> !Modifier.isPrivate(method.getModifiers())
-				&& !Modifier.isStatic(method.getModifiers()) && pointcut.getMethodMatcher().matches(method, type);
+				&& !Modifier.isStatic(method.getModifiers()) && matcher.matches(method, type);
 		Set<Method> methods = MethodIntrospector.selectMethods(type, isAsync);
 		return methods.stream()
 			.map((method) -> new AsyncMethod(type, method, type.getName() + "#" + shortestName(method, methods)))
 			.toList();
+	}
+
+	/** Returns a woven method, which may also be private or static. */
+	static AsyncMethod of(Class<?> type, Method method) {
+		return findAll(type).stream()
+			.filter((candidate) -> candidate.method().equals(method))
+			.findFirst()
+			.orElseGet(() -> new AsyncMethod(type, method, type.getName() + "#" + method.getName()));
 	}
 
 	private static String shortestName(Method method, Set<Method> methods) {
@@ -65,10 +87,14 @@ record AsyncMethod(Class<?> type, Method method, String kind) {
 			.collect(Collectors.joining(",", method.getName() + "(", ")"));
 	}
 
-	/** Returns the executor that the method names, or "" for a bare annotation. */
-	String qualifier(StringValueResolver placeholders) {
+	/**
+	 * Returns the executor that the method names: "" for a bare annotation, and null for
+	 * an expression, whose beans may not exist before the first call.
+	 */
+	@Nullable String qualifier(ConfigurableBeanFactory beanFactory) {
 		Async async = find(Async.class, this.method.getDeclaringClass());
-		return (async != null) ? Objects.toString(placeholders.resolveStringValue(async.value()), "") : "";
+		String qualifier = (async != null) ? Objects.toString(beanFactory.resolveEmbeddedValue(async.value()), "") : "";
+		return qualifier.contains("#{") ? null : qualifier;
 	}
 
 	boolean returnsVoid() {

@@ -8,7 +8,6 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.aop.Pointcut;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeansException;
@@ -17,7 +16,6 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
-import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
 import org.springframework.util.StringValueResolver;
 
@@ -28,8 +26,6 @@ import org.springframework.util.StringValueResolver;
 public final class AsyncMethodCheck implements SmartInitializingSingleton {
 
 	private static final Log logger = LogFactory.getLog(AsyncMethodCheck.class);
-
-	private final Pointcut pointcut = new AsyncAnnotationAdvisor().getPointcut();
 
 	private final ConfigurableListableBeanFactory beanFactory;
 
@@ -45,7 +41,7 @@ public final class AsyncMethodCheck implements SmartInitializingSingleton {
 		StringValueResolver placeholders = new EmbeddedValueResolver(this.beanFactory);
 		for (String name : this.beanFactory.getBeanNamesForType(Object.class, true, false)) {
 			for (AsyncMethod method : methodsOf(name)) {
-				checkExecutor(method, method.qualifier(placeholders));
+				checkExecutor(method, method.qualifier(this.beanFactory));
 				method.describer(placeholders);
 			}
 		}
@@ -54,7 +50,7 @@ public final class AsyncMethodCheck implements SmartInitializingSingleton {
 	private List<AsyncMethod> methodsOf(String beanName) {
 		try {
 			Class<?> type = asyncCandidate(beanName);
-			return (type != null) ? AsyncMethod.findAll(type, this.pointcut) : List.of();
+			return (type != null) ? AsyncMethod.findAll(type) : List.of();
 		}
 		catch (BeansException | IllegalStateException | LinkageError ex) {
 			// A lazy bean may refer to classes that are absent, and never be used.
@@ -71,8 +67,8 @@ public final class AsyncMethodCheck implements SmartInitializingSingleton {
 		return AopUtils.isAopProxy(singleton) ? AopProxyUtils.ultimateTargetClass(singleton) : null;
 	}
 
-	private void checkExecutor(AsyncMethod method, String qualifier) {
-		if (qualifier.isEmpty() || isExecutor(qualifier)) {
+	private void checkExecutor(AsyncMethod method, @Nullable String qualifier) {
+		if (qualifier == null || qualifier.isEmpty() || isExecutor(qualifier)) {
 			return;
 		}
 		List<String> executors = List

@@ -3,6 +3,7 @@ package io.github.backpressure.internal.async;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
@@ -17,13 +18,17 @@ import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
+import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
+import org.springframework.aop.interceptor.SimpleAsyncUncaughtExceptionHandler;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.scheduling.annotation.AsyncAnnotationAdvisor;
 import org.springframework.util.StringValueResolver;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Puts advisors around Spring's async advisor that tell a
@@ -45,18 +50,21 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 
 	/**
 	 * Creates a post-processor.
+	 * @param executors the names of the declared executors
 	 * @param defaultExecutor the executor for a bare {@code @Async}, or null to leave it
 	 */
-	public AsyncMethodPostProcessor(ConfigurableListableBeanFactory beanFactory, @Nullable String defaultExecutor) {
+	public AsyncMethodPostProcessor(ConfigurableListableBeanFactory beanFactory, Set<String> executors,
+			@Nullable String defaultExecutor) {
 		this.beanFactory = beanFactory;
 		this.placeholders = new EmbeddedValueResolver(beanFactory);
-		this.bareAsync = new BareAsyncConfigurer(beanFactory, defaultExecutor);
+		this.bareAsync = new BareAsyncConfigurer(beanFactory, executors, defaultExecutor);
 	}
 
 	@Override
 	public Object postProcessAfterInitialization(Object bean, String beanName) {
 		if (bean instanceof AsyncExecutionAspectSupport aspect) {
 			this.bareAsync.applyTo(aspect);
+			reportFailures(aspect);
 		}
 		for (Object layer = bean; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
 			Advisor[] advisors = proxy.getAdvisors();
@@ -70,12 +78,23 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 		return bean;
 	}
 
+	/** AspectJ mode has no proxy, so a failure is seen on its way to the handler. */
+	private void reportFailures(AsyncExecutionAspectSupport aspect) {
+		SingletonSupplier<AsyncUncaughtExceptionHandler> handler = new SingletonSupplier<>(
+				this.bareAsync::getAsyncUncaughtExceptionHandler, SimpleAsyncUncaughtExceptionHandler::new);
+		aspect.setExceptionHandler((failure, method, arguments) -> {
+			HandledFailures.report(failure);
+			handler.obtain().handleUncaughtException(failure, method, arguments);
+		});
+	}
+
 	private void surround(Advised proxy, AsyncAnnotationAdvisor async) {
 		Class<?> type = proxy.getTargetClass();
 		if (type == null || proxy.isFrozen()) {
 			return;
 		}
-		for (Advisors advisors : this.advisorsByClass.computeIfAbsent(type, (key) -> advisors(key, async))) {
+		List<Advisors> methods = this.advisorsByClass.computeIfAbsent(type, (key) -> advisors(key, async));
+		for (Advisors advisors : methods) {
 			if (proxy.indexOf(advisors.before()) < 0) {
 				proxy.addAdvisor(proxy.indexOf(async), advisors.before());
 				if (advisors.after() != null) {
@@ -83,10 +102,14 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 				}
 			}
 		}
+		if (methods.stream().anyMatch((advisors) -> ListenableFutureInterceptor.isNeededFor(advisors.method()))) {
+			proxy.replaceAdvisor(async, new DefaultPointcutAdvisor(async.getPointcut(), new ListenableFutureInterceptor(
+					(MethodInterceptor) async.getAdvice(), this.beanFactory, this.bareAsync::getAsyncExecutor)));
+		}
 	}
 
 	private List<Advisors> advisors(Class<?> type, AsyncAnnotationAdvisor async) {
-		return AsyncMethod.findAll(type, async.getPointcut())
+		return AsyncMethod.findAll(type, async.getPointcut().getMethodMatcher())
 			.stream()
 			.filter(this::mayRunOnBackpressureExecutor)
 			.map(this::advisors)
@@ -95,15 +118,18 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 
 	private Advisors advisors(AsyncMethod method) {
 		Function<@Nullable Object[], AsyncCall> describer = method.describer(this.placeholders);
-		return new Advisors(
+		return new Advisors(method.method(),
 				advisor(method, (invocation) -> describer.apply(invocation.getArguments()).submit(invocation)),
 				method.returnsVoid() ? advisor(method, AsyncMethodPostProcessor::reportFailure) : null);
 	}
 
 	private boolean mayRunOnBackpressureExecutor(AsyncMethod method) {
-		String qualifier = method.qualifier(this.placeholders);
+		String qualifier = method.qualifier(this.beanFactory);
+		if (qualifier == null) {
+			return true;
+		}
 		return qualifier.isEmpty() ? this.bareAsync.mayChooseBackpressureExecutor()
-				: BareAsyncConfigurer.isBackpressureExecutor(this.beanFactory, qualifier);
+				: this.bareAsync.isBackpressureExecutor(qualifier);
 	}
 
 	/** Runs between Spring's task and a {@code void} method. */
@@ -122,13 +148,14 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 
 			@Override
 			public boolean matches(Method candidate, Class<?> targetClass) {
-				return AopUtils.getMostSpecificMethod(candidate, method.type()).equals(method.method());
+				return AopUtils.getMostSpecificMethod(candidate, targetClass)
+					.equals(AopUtils.getMostSpecificMethod(method.method(), targetClass));
 			}
 
 		};
 	}
 
-	private record Advisors(Advisor before, @Nullable Advisor after) {
+	private record Advisors(Method method, Advisor before, @Nullable Advisor after) {
 	}
 
 }

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskExecutor;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
@@ -30,24 +31,43 @@ final class BareAsyncConfigurer implements AsyncConfigurer {
 
 	private final Set<AsyncExecutionAspectSupport> seen = ConcurrentHashMap.newKeySet();
 
-	private final ListableBeanFactory beanFactory;
+	private final ConfigurableListableBeanFactory beanFactory;
+
+	private final Set<String> executors;
 
 	private final @Nullable String defaultExecutor;
 
-	BareAsyncConfigurer(ListableBeanFactory beanFactory, @Nullable String defaultExecutor) {
+	BareAsyncConfigurer(ConfigurableListableBeanFactory beanFactory, Set<String> executors,
+			@Nullable String defaultExecutor) {
 		this.beanFactory = beanFactory;
+		this.executors = executors;
 		this.defaultExecutor = defaultExecutor;
 	}
 
-	static boolean isBackpressureExecutor(BeanFactory beanFactory, String name) {
-		return beanFactory.containsBean(name) && beanFactory.isTypeMatch(name, BackpressureTaskExecutor.class);
+	/** A declared executor counts whatever its type, as it may be behind a proxy. */
+	boolean isBackpressureExecutor(String name) {
+		return this.executors.contains(name) || (this.beanFactory.containsBean(name)
+				&& this.beanFactory.isTypeMatch(name, BackpressureTaskExecutor.class));
 	}
 
 	/** Takes over the interceptor's defaults, unless its own choice is already right. */
 	void applyTo(AsyncExecutionAspectSupport interceptor) {
-		if (this.seen.add(interceptor) && (this.defaultExecutor != null || wouldCaptureBareAsync())) {
+		if (this.seen.add(interceptor)
+				&& (this.defaultExecutor != null || prefersTaskExecutor() || wouldCaptureBareAsync())) {
 			interceptor.configure(this::getAsyncExecutor, this::getAsyncUncaughtExceptionHandler);
 		}
+	}
+
+	/**
+	 * A pool named {@code taskExecutor} makes Boot's executor back off, unless that is
+	 * forced, and wins over other pools, unless one is primary. So does a declared one.
+	 */
+	private boolean prefersTaskExecutor() {
+		return this.executors.contains(CONVENTIONAL_NAME)
+				&& !"force".equalsIgnoreCase(this.beanFactory.resolveEmbeddedValue("${spring.task.execution.mode:}"))
+				&& Arrays.stream(namesOf(TaskExecutor.class))
+					.noneMatch((name) -> this.beanFactory.containsBeanDefinition(name)
+							&& this.beanFactory.getBeanDefinition(name).isPrimary());
 	}
 
 	/**
@@ -57,11 +77,13 @@ final class BareAsyncConfigurer implements AsyncConfigurer {
 	 */
 	private boolean wouldCaptureBareAsync() {
 		String[] names = namesOf(TaskExecutor.class);
-		return names.length == 1 && isBackpressureExecutor(this.beanFactory, names[0]);
+		return names.length == 1 && this.beanFactory.containsBeanDefinition(names[0])
+				&& this.beanFactory.getBeanDefinition(names[0]) instanceof AbstractBeanDefinition definition
+				&& !definition.isDefaultCandidate() && this.executors.contains(names[0]);
 	}
 
 	boolean mayChooseBackpressureExecutor() {
-		return this.defaultExecutor != null || isBackpressureExecutor(this.beanFactory, CONVENTIONAL_NAME)
+		return this.defaultExecutor != null || isBackpressureExecutor(CONVENTIONAL_NAME)
 				|| Arrays.stream(namesOf(AsyncConfigurer.class)).anyMatch((name) -> !name.equals(BOOT_CONFIGURER));
 	}
 
@@ -74,9 +96,18 @@ final class BareAsyncConfigurer implements AsyncConfigurer {
 		if (this.defaultExecutor != null) {
 			return this.beanFactory.getBean(this.defaultExecutor, Executor.class);
 		}
-		return delegate().map(AsyncConfigurer::getAsyncExecutor)
-			.orElseGet(() -> this.beanFactory.containsBean(CONVENTIONAL_NAME)
-					? this.beanFactory.getBean(CONVENTIONAL_NAME, Executor.class) : new SimpleAsyncTaskExecutor());
+		Executor chosen = delegate().map(AsyncConfigurer::getAsyncExecutor).orElse(null);
+		if (chosen != null && !(prefersTaskExecutor() && isBoots(chosen))) {
+			return chosen;
+		}
+		return this.beanFactory.containsBean(CONVENTIONAL_NAME)
+				? this.beanFactory.getBean(CONVENTIONAL_NAME, Executor.class) : new SimpleAsyncTaskExecutor();
+	}
+
+	/** Boot's configurer answers with its executor where the application's has none. */
+	private boolean isBoots(Executor executor) {
+		return executor
+			.equals(this.beanFactory.getSingleton(TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME));
 	}
 
 	@Override

@@ -1,5 +1,7 @@
 package io.github.backpressure.internal.invocation;
 
+import java.util.concurrent.Callable;
+
 import io.github.backpressure.constraint.TaskProfile;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,11 @@ public record AsyncCall(TaskProfile profile, boolean returnsVoid) {
 		finally {
 			current.set(null);
 		}
+	}
+
+	/** Returns Spring's task as one that throws when the method has failed. */
+	public <T> Callable<T> reporting(Callable<T> task) {
+		return this.returnsVoid ? () -> HandledFailures.rethrow(task) : task;
 	}
 
 	/**

@@ -26,7 +26,7 @@ public final class HandledFailures {
 	}
 
 	/** Runs Spring's task, and throws the failure that was reported meanwhile. */
-	public static <T> T rethrow(Callable<T> task) throws Exception {
+	static <T> T rethrow(Callable<T> task) throws Exception {
 		// Under caller-runs one task runs inside another.
 		Object outer = current.get();
 		current.set(true);

@@ -1,0 +1,55 @@
+package io.github.backpressure.actuate;
+
+import java.util.function.ToDoubleFunction;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.QueueSnapshot;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.BaseUnits;
+
+/**
+ * The meters that Boot gives a {@code ThreadPoolTaskExecutor}, with the same names, tag
+ * and units, so that existing dashboards keep working.
+ *
+ * @param name the name of the executor
+ * @param snapshot its state, which Micrometer refers to weakly
+ */
+record ExecutorMeters(String name, SharedSnapshot snapshot) {
+
+	void bindTo(MeterRegistry registry) {
+		FunctionCounter
+			.builder("executor.completed", this.snapshot,
+					reader((s) -> s.count(Outcome.COMPLETED) + s.count(Outcome.FAILED)))
+			.description("Tasks that have run to their end")
+			.baseUnit(BaseUnits.TASKS)
+			.tag("name", this.name)
+			.register(registry);
+		gauge("active", "Threads that are running a task", BaseUnits.THREADS, QueueSnapshot::running)
+			.register(registry);
+		gauge("queued", "Tasks that wait to run", BaseUnits.TASKS, QueueSnapshot::queued).register(registry);
+		gauge("queue.remaining", "Further tasks that there is room for", BaseUnits.TASKS,
+				(s) -> Math.max(0, s.settings().capacity() - s.queued() - s.running()))
+			.register(registry);
+		gauge("pool.size", "Threads that are alive", BaseUnits.THREADS, QueueSnapshot::threads).register(registry);
+		gauge("pool.core", "Threads that start before tasks queue", BaseUnits.THREADS,
+				(s) -> s.settings().maxConcurrency())
+			.register(registry);
+		gauge("pool.max", "The most threads that run tasks", BaseUnits.THREADS, (s) -> s.settings().maxConcurrency())
+			.register(registry);
+	}
+
+	private Gauge.Builder<SharedSnapshot> gauge(String meter, String description, String unit,
+			ToDoubleFunction<QueueSnapshot> value) {
+		return Gauge.builder("executor." + meter, this.snapshot, reader(value))
+			.description(description)
+			.baseUnit(unit)
+			.tag("name", this.name);
+	}
+
+	private static ToDoubleFunction<SharedSnapshot> reader(ToDoubleFunction<QueueSnapshot> value) {
+		return (shared) -> value.applyAsDouble(shared.readBy(value));
+	}
+
+}

@@ -1,0 +1,1 @@
+create table customer (id bigint auto_increment primary key, name varchar(50));
