@@ -25,7 +25,7 @@ public final class AdaptiveLimit {
 
 	private final HillClimb climb = new HillClimb(BOOT_THREADS);
 
-	private final FailureBackoff backoff = new FailureBackoff(BOOT_THREADS);
+	private final FailureBackoff backoff = new FailureBackoff();
 
 	private int running;
 
@@ -74,7 +74,7 @@ public final class AdaptiveLimit {
 	public void onAnswer(Call call, boolean refused) {
 		move(call, State.IN_FLIGHT);
 		if (refused) {
-			this.backoff.onFailure(call, inFlight());
+			this.backoff.onFailure(call, inFlight(), true);
 			move(call, State.REFUSED);
 		}
 	}
@@ -102,7 +102,7 @@ public final class AdaptiveLimit {
 			this.backoff.onSuccess(call);
 		}
 		else if (!refused) {
-			this.backoff.onFailure(call, inFlight());
+			this.backoff.onFailure(call, inFlight(), false);
 		}
 		leave(call);
 		this.climb.onEnd(call.window, succeeded && !refused, latencyNanos, max, now);

@@ -22,6 +22,11 @@ final class FailureHistory {
 	 */
 	private static final double SIGNIFICANCE = 0.2;
 
+	/**
+	 * Overload is taken to be this much likelier a cause of a refusal than of an error.
+	 */
+	private static final double REFUSAL_ODDS = 10;
+
 	/** In ascending order. */
 	private final long[] numbers = new long[CAPACITY];
 
@@ -48,11 +53,14 @@ final class FailureHistory {
 		this.since = Math.max(this.since, number);
 	}
 
-	/** Returns how many of the last failures make up the clearest burst, or 0. */
-	int burst() {
+	/**
+	 * Returns how many of the last failures make up the clearest burst, or 0.
+	 * @param refused whether the last was a refusal by the service
+	 */
+	int burst(boolean refused) {
 		long last = this.numbers[this.size - 1];
 		double combinations = 1;
-		double clearest = SIGNIFICANCE / Math.pow(this.size, 3);
+		double clearest = (refused ? REFUSAL_ODDS : 1) * SIGNIFICANCE / Math.pow(this.size, 3);
 		int burst = 0;
 		for (int others = 1; others < this.size; others++) {
 			combinations *= (double) (this.size - others) / others;

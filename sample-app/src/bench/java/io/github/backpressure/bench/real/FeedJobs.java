@@ -22,7 +22,7 @@ class FeedJobs {
 
 	private final JdbcClient jdbc;
 
-	FeedJobs(RestClient.Builder builder, JdbcClient jdbc, @Value("${feeds.url}") String url) {
+	FeedJobs(RestClient.Builder builder, JdbcClient jdbc, @Value("${server.url}") String url) {
 		this.bootClient = builder.baseUrl(url).build();
 		this.ownClient = RestClient.create(url);
 		this.jdbc = jdbc;

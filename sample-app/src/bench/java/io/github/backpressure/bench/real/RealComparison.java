@@ -1,5 +1,6 @@
 package io.github.backpressure.bench.real;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -59,10 +60,16 @@ public final class RealComparison implements Comparison {
 	private List<Row> rows(Series ours, Series best, Series boot) {
 		Series limit = Series.constant("the limit", Requests.P99.name(), Requests.P99_LIMIT_MILLIS);
 		double latencyTarget = (this.workload == RealWorkload.TRANSACTIONS) ? this.workload.bootTarget : Row.NO_TARGET;
-		return List.of(new Row(name(), Metric.SECONDS, ours, best, this.workload.bestPeerTarget),
-				new Row(name() + ", Boot's default", Metric.SECONDS, ours, boot, this.workload.bootTarget),
-				new Row(name() + ", requests", Requests.MEDIAN, ours, boot, latencyTarget),
-				new Row(name() + ", slowest requests", Requests.P99, ours, limit, 1));
+		List<Row> rows = new ArrayList<>(
+				List.of(new Row(name(), Metric.SECONDS, ours, best, this.workload.bestPeerTarget),
+						new Row(name() + ", Boot's default", Metric.SECONDS, ours, boot, this.workload.bootTarget),
+						new Row(name() + ", requests", Requests.MEDIAN, ours, boot, latencyTarget),
+						new Row(name() + ", slowest requests", Requests.P99, ours, limit, 1)));
+		if (ours.results().stream().anyMatch((run) -> run.metrics().containsKey(Throttled.SHARE.name()))) {
+			rows.add(new Row(name() + ", throttled", Throttled.SHARE, ours,
+					Series.constant("the limit", Throttled.SHARE.name(), Throttled.LIMIT_PERCENT), 1));
+		}
+		return rows;
 	}
 
 	private Series bestPeer(Surroundings surroundings, Options options) {

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.stream.Stream;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.context.ApplicationContext;
@@ -49,21 +50,25 @@ final class RealTrial {
 	private static Result run(RealWorkload workload, Subject subject, double cutOffSeconds, String databaseUrl,
 			String serverUrl) {
 		Options options = Options.fromSystemProperties();
-		List<RealWorkload.Job> jobs = workload.jobs(options);
-		ApplicationContext context = new BenchApplication(subject, OrderController.class, workload.bean())
+		List<Job> jobs = workload.jobs(options);
+		List<Job.Type> types = jobs.stream().map(Job::type).distinct().toList();
+		Class<?>[] beans = Stream.concat(Stream.of(OrderController.class), types.stream().map((type) -> type.bean))
+			.toArray(Class<?>[]::new);
+		ApplicationContext context = new BenchApplication(subject, beans)
 			.capacity(Math.max(Peers.CAPACITY, jobs.size()))
-			.properties("spring.datasource.url=" + databaseUrl, "feeds.url=" + serverUrl)
+			.properties("spring.datasource.url=" + databaseUrl, "server.url=" + serverUrl)
 			.startWeb();
-		Object bean = context.getBean(workload.bean());
 		// Loads the jobs' classes. These calls bypass the proxy, so the executor stays
 		// cold.
 		for (int i = 0; i < WARM_UP_JOBS; i++) {
-			workload.call(AopProxyUtils.getSingletonTarget(bean), new RealWorkload.Job(100, 0));
+			types.forEach(
+					(type) -> new Job(type, 100, 0).call(AopProxyUtils.getSingletonTarget(context.getBean(type.bean))));
 		}
 		tell(serverUrl + "/requests/start/" + context.getEnvironment().getProperty("local.server.port"));
+		Throttled throttled = new Throttled(jobs);
 		return new Conditions(subject, options.live(), cutOffSeconds, options).during(context, () -> {
-			Result batch = Progress.timed(jobs, (job) -> workload.call(bean, job));
-			return batch.and(Result.parse(tell(serverUrl + "/requests/finish")));
+			Result batch = Progress.timed(jobs, (job) -> throttled.count(job.call(context.getBean(job.type().bean))));
+			return batch.and(Result.parse(tell(serverUrl + "/requests/finish"))).and(throttled.result(subject));
 		});
 	}
 

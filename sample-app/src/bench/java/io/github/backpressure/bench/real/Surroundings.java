@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -17,10 +18,15 @@ import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Work;
 
 /**
- * The database, the feed server and the users of the measured service. They run in the
- * suite's JVM, and the service says over HTTP when the users start and finish.
+ * The database, the feed and webhook server and the users of the measured service. They
+ * run in the suite's JVM, and the service says over HTTP when the users start and finish.
  */
 final class Surroundings implements AutoCloseable {
+
+	/** The webhook service answers 429 to any more. */
+	static final int WEBHOOK_CALLERS = 20;
+
+	private final Semaphore webhookSlots = new Semaphore(WEBHOOK_CALLERS);
 
 	private final Postgres postgres;
 
@@ -43,6 +49,7 @@ final class Surroundings implements AutoCloseable {
 			Work.pause(segment(exchange, 3));
 			this.feeds.send(exchange, segment(exchange, 2));
 		});
+		this.server.createContext("/hooks/", this::receiveWebhook);
 		this.server.createContext("/requests/start/", (exchange) -> {
 			stopRequests();
 			this.requests = Optional.of(new Requests(segment(exchange, 3)));
@@ -59,6 +66,18 @@ final class Surroundings implements AutoCloseable {
 		}
 		catch (IOException ex) {
 			throw new UncheckedIOException(ex);
+		}
+	}
+
+	private void receiveWebhook(HttpExchange exchange) throws IOException {
+		try (exchange) {
+			exchange.getRequestBody().readAllBytes();
+			boolean admitted = this.webhookSlots.tryAcquire();
+			if (admitted) {
+				Work.pause(segment(exchange, 2));
+				this.webhookSlots.release();
+			}
+			exchange.sendResponseHeaders(admitted ? 204 : 429, -1);
 		}
 	}
 
