@@ -14,14 +14,11 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Properties;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-import io.github.backpressure.internal.Daemons;
+import io.github.backpressure.internal.PeriodicTask;
 
 /**
  * Keeps learned costs and scaling factors across restarts. The file is replaced
@@ -39,8 +36,7 @@ public final class LearningFile implements AutoCloseable {
 
 	private final Admission admission;
 
-	private final ScheduledExecutorService timer = Executors
-		.newSingleThreadScheduledExecutor(Daemons.named("backpressure-learning"));
+	private final PeriodicTask timer;
 
 	/** Guarded by this, as are the next two. */
 	private boolean writable = true;
@@ -49,7 +45,8 @@ public final class LearningFile implements AutoCloseable {
 
 	private @Nullable LearnedState saved;
 
-	private LearningFile(Path file, Admission admission) {
+	private LearningFile(Path file, Admission admission, Duration interval) {
+		this.timer = new PeriodicTask("backpressure-learning", interval, this::save);
 		this.file = file.toAbsolutePath();
 		this.admission = admission;
 	}
@@ -63,10 +60,9 @@ public final class LearningFile implements AutoCloseable {
 	 * Teaches an admission what the file holds, and from then on saves at an interval.
 	 */
 	public static LearningFile open(Path file, Admission admission, Duration interval) {
-		LearningFile learning = new LearningFile(file, admission);
+		LearningFile learning = new LearningFile(file, admission, interval);
 		learning.load();
-		long nanos = interval.toNanos();
-		var unused = learning.timer.scheduleWithFixedDelay(learning::save, nanos, nanos, TimeUnit.NANOSECONDS);
+		learning.timer.start();
 		return learning;
 	}
 
@@ -130,8 +126,8 @@ public final class LearningFile implements AutoCloseable {
 
 	/** Saves for the last time. */
 	@Override
-	public void close() {
-		this.timer.shutdown();
+	public synchronized void close() {
+		this.timer.stop();
 		save();
 	}
 
