@@ -10,7 +10,6 @@ import java.util.function.Function;
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.Labelled;
 import io.github.backpressure.QueueSettings;
-import io.github.backpressure.QueueSettings.Builder;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.convert.DurationStyle;
@@ -27,34 +26,37 @@ import org.springframework.util.StringUtils;
  * @param setter writes the setting
  */
 record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> property,
-		Function<QueueSettings, T> getter, BiConsumer<Builder, T> setter) {
+		Function<QueueSettings, T> getter, BiConsumer<QueueSettings.Builder, T> setter) {
 
 	/** The value that unsets an inherited setting. */
 	static final String NONE = "none";
 
 	static final List<QueueSetting<?>> ALL = List.of(
-			new QueueSetting<>("capacity", ExecutorProperties::capacity, QueueSettings::capacity, Builder::capacity),
+			new QueueSetting<>("capacity", ExecutorProperties::capacity, QueueSettings::capacity,
+					QueueSettings.Builder::capacity),
 			new QueueSetting<>("max-concurrency", ExecutorProperties::maxConcurrency, QueueSettings::maxConcurrency,
-					Builder::maxConcurrency),
+					QueueSettings.Builder::maxConcurrency),
 			new QueueSetting<>("min-concurrency", ExecutorProperties::minConcurrency, QueueSettings::minConcurrency,
-					Builder::minConcurrency),
+					QueueSettings.Builder::minConcurrency),
 			new QueueSetting<>("observe-only", ExecutorProperties::observeOnly, QueueSettings::observeOnly,
-					Builder::observeOnly),
-			new QueueSetting<>("overflow", ExecutorProperties::overflow, QueueSettings::overflow, Builder::overflow),
+					QueueSettings.Builder::observeOnly),
+			new QueueSetting<>("overflow", ExecutorProperties::overflow, QueueSettings::overflow,
+					QueueSettings.Builder::overflow),
 			new QueueSetting<>("block-timeout", ExecutorProperties::blockTimeout, QueueSettings::blockTimeout,
-					Builder::blockTimeout),
-			new QueueSetting<>("order", ExecutorProperties::order, QueueSettings::order, Builder::order),
-			optionalDuration("deadline", ExecutorProperties::deadline, QueueSettings::deadline, Builder::deadline),
+					QueueSettings.Builder::blockTimeout),
+			new QueueSetting<>("order", ExecutorProperties::order, QueueSettings::order, QueueSettings.Builder::order),
+			optionalDuration("deadline", ExecutorProperties::deadline, QueueSettings::deadline,
+					QueueSettings.Builder::deadline),
 			new QueueSetting<>("virtual-threads", ExecutorProperties::virtualThreads, QueueSettings::virtualThreads,
-					Builder::virtualThreads),
+					QueueSettings.Builder::virtualThreads),
 			new QueueSetting<>("shutdown.mode", (properties) -> properties.shutdown().mode(),
-					QueueSettings::shutdownMode, Builder::shutdownMode),
+					QueueSettings::shutdownMode, QueueSettings.Builder::shutdownMode),
 			new QueueSetting<>("shutdown.timeout", (properties) -> properties.shutdown().timeout(),
-					QueueSettings::shutdownTimeout, Builder::shutdownTimeout));
+					QueueSettings::shutdownTimeout, QueueSettings.Builder::shutdownTimeout));
 
 	private static QueueSetting<Optional<Duration>> optionalDuration(String name,
 			Function<ExecutorProperties, @Nullable String> property, Function<QueueSettings, @Nullable Duration> getter,
-			BiConsumer<Builder, @Nullable Duration> setter) {
+			BiConsumer<QueueSettings.Builder, @Nullable Duration> setter) {
 		return new QueueSetting<>(name, (properties) -> {
 			String text = property.apply(properties);
 			return StringUtils.hasText(text) ? parseDuration(name, text) : null;
@@ -73,7 +75,7 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 	}
 
 	/** Sets the queue's own value, else the inherited one, else nothing. */
-	void apply(ExecutorProperties own, ExecutorProperties inherited, Builder builder) {
+	void apply(ExecutorProperties own, ExecutorProperties inherited, QueueSettings.Builder builder) {
 		T value = this.property.apply(own);
 		value = (value != null) ? value : this.property.apply(inherited);
 		if (value != null) {
@@ -82,7 +84,7 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 	}
 
 	/** Sets the new value if it differs from the old one. */
-	void applyChange(QueueSettings before, QueueSettings after, Builder builder) {
+	void applyChange(QueueSettings before, QueueSettings after, QueueSettings.Builder builder) {
 		if (!this.getter.apply(before).equals(this.getter.apply(after))) {
 			this.setter.accept(builder, this.getter.apply(after));
 		}
