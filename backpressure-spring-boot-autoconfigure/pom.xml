@@ -240,7 +240,7 @@
 									<regex>io\.github\.backpressure\.(dispatch|internal)\..*</regex>
 								</ignoreMissingClassesByRegularExpressions>
 								<excludes>
-									<!-- Not API: see docs/architecture.md. -->
+									<!-- Not API: internal, and the packages that have moved under it. -->
 									<exclude>io.github.backpressure.internal</exclude>
 									<exclude>io.github.backpressure.pressure</exclude>
 									<exclude>io.github.backpressure.actuate</exclude>
@@ -249,6 +249,7 @@
 									<exclude>io.github.backpressure.async.AsyncMethodCheck</exclude>
 									<exclude>io.github.backpressure.async.AsyncMethodPostProcessor</exclude>
 									<exclude>io.github.backpressure.async.ContextPropagation</exclude>
+									<exclude>io.github.backpressure.async.InvalidAsyncMethodException</exclude>
 									<exclude>io.github.backpressure.autoconfigure.*Properties*</exclude>
 									<exclude>io.github.backpressure.autoconfigure.QueueRegistry</exclude>
 									<exclude>io.github.backpressure.constraint.Gate</exclude>
@@ -259,6 +260,8 @@
 									<exclude>io.github.backpressure.dispatch.QueueBuilder#newDispatcher()</exclude>
 									<exclude>io.github.backpressure.dispatch.QueueBuilder#newDispatcher(io.github.backpressure.dispatch.ParcelOwner)</exclude>
 									<exclude>io.github.backpressure.dispatch.Verdict</exclude>
+									<exclude>io.github.backpressure.executor.BackpressureExecutor#reportHandled(java.lang.Throwable)</exclude>
+									<exclude>io.github.backpressure.executor.BackpressureExecutor#submitSelfHandling(java.util.concurrent.Callable,io.github.backpressure.constraint.TaskProfile)</exclude>
 									<exclude>io.github.backpressure.kafka.KafkaTies</exclude>
 									<exclude>io.github.backpressure.resource.Loads</exclude>
 									<!-- Records that have gained components, with an upgrade step in CHANGELOG.md. -->

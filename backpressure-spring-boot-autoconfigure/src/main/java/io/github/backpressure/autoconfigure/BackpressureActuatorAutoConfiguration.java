@@ -1,5 +1,9 @@
 package io.github.backpressure.autoconfigure;
 
+import io.github.backpressure.internal.actuate.BackpressureMetrics;
+import io.github.backpressure.internal.actuate.Boot3HealthIndicatorFactory;
+import io.github.backpressure.internal.actuate.QueuesEndpoint;
+import io.github.backpressure.internal.actuate.QueuesHealth;
 import io.github.backpressure.internal.pressure.PressureWatch;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -22,10 +26,6 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-import io.github.backpressure.actuate.BackpressureMetrics;
-import io.github.backpressure.actuate.Boot3HealthIndicatorFactory;
-import io.github.backpressure.actuate.QueuesEndpoint;
-import io.github.backpressure.actuate.QueuesHealth;
 import io.github.backpressure.resource.ResourceSampler;
 
 /**

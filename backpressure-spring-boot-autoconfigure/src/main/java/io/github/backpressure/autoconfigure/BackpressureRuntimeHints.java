@@ -2,7 +2,7 @@ package io.github.backpressure.autoconfigure;
 
 import java.util.List;
 
-import io.github.backpressure.actuate.Boot3HealthIndicatorFactory;
+import io.github.backpressure.internal.actuate.Boot3HealthIndicatorFactory;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;

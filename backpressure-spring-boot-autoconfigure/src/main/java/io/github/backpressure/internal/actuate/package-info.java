@@ -3,6 +3,6 @@
  * only the root package's snapshots and {@code pressure}.
  */
 @NullMarked
-package io.github.backpressure.actuate;
+package io.github.backpressure.internal.actuate;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.github.backpressure.actuate;
+package io.github.backpressure.internal.actuate;
 
 import java.util.LinkedHashMap;
 import java.util.Map;

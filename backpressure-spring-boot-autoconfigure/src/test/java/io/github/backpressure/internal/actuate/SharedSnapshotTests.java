@@ -1,4 +1,4 @@
-package io.github.backpressure.actuate;
+package io.github.backpressure.internal.actuate;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.QueueSnapshot;

@@ -1,4 +1,4 @@
-package io.github.backpressure.actuate;
+package io.github.backpressure.internal.actuate;
 
 import java.net.URI;
 import java.net.http.HttpClient;
