@@ -52,10 +52,13 @@ final class BareAsyncConfigurer implements AsyncConfigurer {
 
 	/** Takes over the interceptor's defaults, unless its own choice is already right. */
 	void applyTo(AsyncExecutionAspectSupport interceptor) {
-		if (this.seen.add(interceptor)
-				&& (this.defaultExecutor != null || prefersTaskExecutor() || wouldCaptureBareAsync())) {
+		if (this.seen.add(interceptor) && overridesSpring()) {
 			interceptor.configure(this::getAsyncExecutor, this::getAsyncUncaughtExceptionHandler);
 		}
+	}
+
+	private boolean overridesSpring() {
+		return this.defaultExecutor != null || prefersTaskExecutor() || wouldCaptureBareAsync();
 	}
 
 	/**
@@ -91,13 +94,14 @@ final class BareAsyncConfigurer implements AsyncConfigurer {
 		return this.beanFactory.getBeanNamesForType(type, true, false);
 	}
 
+	/** Returns null to leave the choice to Spring. */
 	@Override
-	public Executor getAsyncExecutor() {
+	public @Nullable Executor getAsyncExecutor() {
 		if (this.defaultExecutor != null) {
 			return this.beanFactory.getBean(this.defaultExecutor, Executor.class);
 		}
 		Executor chosen = delegate().map(AsyncConfigurer::getAsyncExecutor).orElse(null);
-		if (chosen != null && !(prefersTaskExecutor() && isBoots(chosen))) {
+		if (!overridesSpring() || (chosen != null && !(prefersTaskExecutor() && isBoots(chosen)))) {
 			return chosen;
 		}
 		return this.beanFactory.containsBean(CONVENTIONAL_NAME)

@@ -32,7 +32,8 @@ final class ListenableFutureInterceptor extends AnnotationAsyncExecutionIntercep
 
 	private final MethodInterceptor spring;
 
-	ListenableFutureInterceptor(MethodInterceptor spring, BeanFactory beanFactory, Supplier<Executor> bareAsync) {
+	ListenableFutureInterceptor(MethodInterceptor spring, BeanFactory beanFactory,
+			Supplier<@Nullable Executor> bareAsync) {
 		super(null);
 		this.spring = spring;
 		configure(bareAsync, null);

@@ -28,7 +28,7 @@ class ListenableFutureTests {
 	void callbacksGetTheResultOrTheFailure() {
 		new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(BackpressureAutoConfiguration.class))
 			.withPropertyValues("backpressure.executors.mail=")
-			.withBean("pool", SimpleAsyncTaskExecutor.class)
+			.withBean("pool", SimpleAsyncTaskExecutor.class, () -> new SimpleAsyncTaskExecutor("own-"))
 			.withBean(Legacy.class)
 			.run((context) -> {
 				Legacy legacy = context.getBean(Legacy.class);
@@ -42,7 +42,7 @@ class ListenableFutureTests {
 				assertThat(context.getBean(Queues.class).find("mail").orElseThrow().snapshot().count(Outcome.FAILED))
 					.isOne();
 				assertThat(legacy.completable().get()).startsWith("mail");
-				assertThat(legacy.elsewhere().get()).startsWith("SimpleAsyncTaskExecutor");
+				assertThat(legacy.bare().get()).startsWith("own-");
 			});
 	}
 
@@ -58,8 +58,8 @@ class ListenableFutureTests {
 			return CompletableFuture.completedFuture(Thread.currentThread().getName());
 		}
 
-		@Async("pool")
-		public ListenableFuture<String> elsewhere() {
+		@Async
+		public ListenableFuture<String> bare() {
 			return AsyncResult.forValue(Thread.currentThread().getName());
 		}
 
