@@ -42,6 +42,16 @@ final class WatchedTask extends GatedTask {
 	}
 
 	@Override
+	public void beforeCall() {
+		this.task.beforeCall();
+	}
+
+	@Override
+	public void onAnswer(boolean refused) {
+		this.task.onAnswer(refused);
+	}
+
+	@Override
 	public Runnable acquire(ConnectionPool pool) {
 		this.seen.add("pool of " + pool.maxSize());
 		return this.task.acquire(pool);
