@@ -24,13 +24,14 @@ class ArchitectureTests {
 	/** What each package may use, beside the root and whatever those may use. */
 	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
 			Map.entry("autoconfigure",
-					List.of("internal.actuate", "internal.web", "kafka", "internal.async", "replay", "channel", "queue",
-							"internal.jdbc", "internal.http")),
+					List.of("internal.actuate", "internal.web", "internal.kafka", "internal.async", "replay", "channel",
+							"queue", "internal.jdbc", "internal.http")),
 			Map.entry("client", List.of("internal.http")), Map.entry("internal.http", List.of("internal.proxy")),
 			Map.entry("internal.jdbc", List.of("internal.proxy")), Map.entry("internal.proxy", List.of("internal")),
 			Map.entry("internal.checkpoint", List.of()), Map.entry("internal.pressure", List.of("internal")),
 			Map.entry("internal.actuate", List.of("internal.pressure")), Map.entry("internal.web", List.of()),
-			Map.entry("kafka", List.of("internal.pressure", "channel")), Map.entry("internal.async", List.of("async")),
+			Map.entry("internal.kafka", List.of("internal.pressure", "channel")),
+			Map.entry("internal.async", List.of("async")),
 			Map.entry("async", List.of("executor", "internal.invocation")),
 			Map.entry("internal.invocation", List.of("constraint")), Map.entry("replay", List.of("constraint")),
 			Map.entry("executor", List.of("dispatch")), Map.entry("channel", List.of("dispatch")),
@@ -41,7 +42,7 @@ class ArchitectureTests {
 			Map.entry("resource", List.of("internal")), Map.entry("internal", List.of("internal.checkpoint")));
 
 	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "internal.pressure", "internal.actuate",
-			"internal.web", "internal.async", "internal.invocation", "kafka", "async", "client");
+			"internal.web", "internal.async", "internal.invocation", "internal.kafka", "async", "client");
 
 	/**
 	 * The sources of checkpoints: they use Spring, and only their wiring may use them.

@@ -1,8 +1,9 @@
 package io.github.backpressure.autoconfigure;
 
+import io.github.backpressure.internal.kafka.KafkaTies;
 import io.github.backpressure.internal.pressure.Watermarks;
-import io.github.backpressure.kafka.KafkaTies;
 
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -39,9 +40,16 @@ public final class BackpressureKafkaAutoConfiguration {
 	static class ListenersConfiguration {
 
 		@Bean
+		KafkaTies backpressureKafkaTies(BackpressureConfiguration configuration, Watermarks watermarks,
+				ListableBeanFactory beans) {
+			return new KafkaTies(configuration.properties().kafka().listeners().keySet(), PropertyKey::uniform,
+					watermarks, beans);
+		}
+
+		@Bean
 		KafkaListenerTies backpressureKafkaListenerTies(BackpressureConfiguration configuration, QueueRegistry queues,
-				Watermarks watermarks, ObjectProvider<KafkaListenerEndpointRegistry> registries) {
-			return new KafkaListenerTies(configuration, queues, watermarks, registries);
+				KafkaTies ties, ObjectProvider<KafkaListenerEndpointRegistry> registries) {
+			return new KafkaListenerTies(configuration, queues, ties, registries);
 		}
 
 	}

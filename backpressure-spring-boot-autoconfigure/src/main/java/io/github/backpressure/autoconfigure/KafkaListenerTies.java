@@ -6,8 +6,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.internal.pressure.Watermarks;
-import io.github.backpressure.kafka.KafkaTies;
+import io.github.backpressure.internal.kafka.KafkaTies;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.SmartLifecycle;
@@ -26,7 +25,7 @@ final class KafkaListenerTies implements SmartLifecycle {
 
 	private final QueueRegistry queues;
 
-	private final Watermarks watermarks;
+	private final KafkaTies ties;
 
 	private final ObjectProvider<KafkaListenerEndpointRegistry> registries;
 
@@ -34,11 +33,11 @@ final class KafkaListenerTies implements SmartLifecycle {
 
 	private volatile boolean running;
 
-	KafkaListenerTies(BackpressureConfiguration configuration, QueueRegistry queues, Watermarks watermarks,
+	KafkaListenerTies(BackpressureConfiguration configuration, QueueRegistry queues, KafkaTies ties,
 			ObjectProvider<KafkaListenerEndpointRegistry> registries) {
 		this.configuration = configuration;
 		this.queues = queues;
-		this.watermarks = watermarks;
+		this.ties = ties;
 		this.registries = registries;
 	}
 
@@ -56,11 +55,11 @@ final class KafkaListenerTies implements SmartLifecycle {
 		MessageListenerContainer container = find(id, key);
 		ManagedQueue queue = this.queues.require(queueName, this.configuration.binder(), key);
 		try {
-			KafkaTies.tie(container, queue, this.watermarks);
+			this.ties.tie(container, queue);
 		}
 		catch (IllegalArgumentException ex) {
 			throw this.configuration.binder()
-				.invalid("names a listener that cannot deliver at least once: " + ex.getMessage(), key);
+				.invalid("cannot tie the listener '%s': %s".formatted(container.getListenerId(), ex.getMessage()), key);
 		}
 	}
 

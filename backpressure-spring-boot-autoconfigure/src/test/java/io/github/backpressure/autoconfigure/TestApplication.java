@@ -21,7 +21,6 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.env.YamlPropertySourceLoader;
-import org.springframework.boot.test.context.assertj.ApplicationContextAssertProvider;
 import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
 import org.springframework.boot.test.context.runner.AbstractApplicationContextRunner;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -51,8 +50,7 @@ public final class TestApplication implements AfterEachCallback {
 		return configure(new ApplicationContextRunner(), properties);
 	}
 
-	public <R extends AbstractApplicationContextRunner<R, C, A>, C extends ConfigurableApplicationContext, A extends ApplicationContextAssertProvider<A, C>> R configure(
-			R runner, String... properties) {
+	public <R extends AbstractApplicationContextRunner<R, ?, ?>> R configure(R runner, String... properties) {
 		return runner
 			.withConfiguration(AutoConfigurations.of(BackpressureAutoConfiguration.class,
 					BackpressureActuatorAutoConfiguration.class, BackpressureUpstreamAutoConfiguration.class,

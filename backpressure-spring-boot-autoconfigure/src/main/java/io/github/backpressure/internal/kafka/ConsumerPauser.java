@@ -1,4 +1,4 @@
-package io.github.backpressure.kafka;
+package io.github.backpressure.internal.kafka;
 
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -7,9 +7,9 @@ import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
 
 /**
- * Pauses and resumes one consumer. A container has a single pause flag, so this uses the
- * consumer's own child container, and leaves the parent's flag, which the application
- * sets, to say whether the application wants a pause too.
+ * Pauses and resumes one consumer through its container, which publishes the events. A
+ * container has a single pause flag, so this uses the consumer's own child container. The
+ * parent's flag, which the application sets, says whether it wants a pause too.
  */
 final class ConsumerPauser {
 
@@ -17,7 +17,7 @@ final class ConsumerPauser {
 
 	private final Consumer<?, ?> consumer;
 
-	private @Nullable MessageListenerContainer paused;
+	private @Nullable MessageListenerContainer pausedChild;
 
 	ConsumerPauser(ConcurrentMessageListenerContainer<?, ?> parent, Consumer<?, ?> consumer) {
 		this.parent = parent;
@@ -25,17 +25,17 @@ final class ConsumerPauser {
 	}
 
 	/** Is called at every poll of a pause, as the application may resume meanwhile. */
-	void close() {
-		MessageListenerContainer child = (this.paused != null) ? this.paused : findChild();
+	void pause() {
+		MessageListenerContainer child = (this.pausedChild != null) ? this.pausedChild : findChild();
 		if (child != null && !child.isPauseRequested()) {
 			child.pause();
-			this.paused = child;
+			this.pausedChild = child;
 		}
 	}
 
-	void open() {
-		MessageListenerContainer child = this.paused;
-		this.paused = null;
+	void resume() {
+		MessageListenerContainer child = this.pausedChild;
+		this.pausedChild = null;
 		if (child != null && !this.parent.isPauseRequested()) {
 			child.resume();
 			// The application may have paused between the check and the resume.

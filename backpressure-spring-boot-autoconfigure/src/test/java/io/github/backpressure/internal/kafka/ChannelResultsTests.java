@@ -1,4 +1,4 @@
-package io.github.backpressure.kafka;
+package io.github.backpressure.internal.kafka;
 
 import java.time.Duration;
 import java.util.List;
@@ -49,12 +49,13 @@ class ChannelResultsTests {
 
 	@ParameterizedTest
 	@EnumSource(names = { "REJECT", "DROP_NEWEST" })
-	void itemThatWasTurnedAwayIsUnfinished(Overflow overflow) {
+	void itemThatWasTurnedAwayIsRefused(Overflow overflow) {
 		this.channel.queue().reconfigure((settings) -> settings.capacity(1).overflow(overflow));
 		this.channel.queue().pause();
 		send("one");
-		Throwable failure = send("three").handle((value, ex) -> ex).join();
-		assertThat(new ListenerCall.Result(null, failure).isUnfinished()).isTrue();
+		assertThat(send("three")).failsWithin(Duration.ofSeconds(30))
+			.withThrowableThat()
+			.withCauseInstanceOf(ChannelResults.ItemRefusedException.class);
 		this.channel.queue().resume();
 	}
 

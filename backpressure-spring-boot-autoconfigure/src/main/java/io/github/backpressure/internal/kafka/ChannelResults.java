@@ -1,9 +1,8 @@
-package io.github.backpressure.kafka;
+package io.github.backpressure.internal.kafka;
 
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 
-import io.github.backpressure.Outcome;
 import io.github.backpressure.channel.Completion;
 import io.github.backpressure.channel.Ending;
 
@@ -33,10 +32,19 @@ final class ChannelResults {
 		if (ending instanceof Ending.Failed<?, ?> failed) {
 			return CompletableFuture.failedFuture(failed.error());
 		}
-		// A stale item needs no run: the application's own rule has said so.
-		return (ending.countedAs() == Outcome.COMPLETED || ending.countedAs() == Outcome.STALE)
-				? CompletableFuture.completedFuture(ending) : CompletableFuture
-					.failedFuture(new CancellationException("The item was " + ending.countedAs().label()));
+		return switch (ending.countedAs()) {
+			// A stale item needs no run: the application's own rule has said so.
+			case COMPLETED, STALE -> CompletableFuture.completedFuture(ending);
+			case CANCELLED -> CompletableFuture.failedFuture(new CancellationException("The item was cancelled"));
+			default -> CompletableFuture.failedFuture(new ItemRefusedException());
+		};
+	}
+
+	/** The channel has rejected, dropped, expired or aborted the item. */
+	static final class ItemRefusedException extends RuntimeException {
+
+		private static final long serialVersionUID = 1L;
+
 	}
 
 }

@@ -1,0 +1,53 @@
+package io.github.backpressure.internal.kafka;
+
+import java.util.concurrent.CompletableFuture;
+
+import io.github.backpressure.Refusal;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+import org.springframework.messaging.Message;
+import org.springframework.messaging.handler.invocation.InvocableHandlerMethod;
+
+/**
+ * Stands between Spring's adapter and a listener method. Here the method's future can be
+ * seen, and a failure of its work can be thrown as if the method had thrown it.
+ */
+final class TiedHandlerMethod extends InvocableHandlerMethod {
+
+	private final InvocableHandlerMethod target;
+
+	TiedHandlerMethod(InvocableHandlerMethod target) {
+		super(target);
+		this.target = target;
+	}
+
+	@Override
+	public @Nullable Object invoke(Message<?> message, @Nullable Object... arguments) throws Exception {
+		for (Object argument : arguments) {
+			if (argument instanceof ListenerCall call) {
+				call.raiseFailure();
+				CompletableFuture<?> future = startWork(message, arguments);
+				return (future != null) ? call.follow(future) : null;
+			}
+		}
+		return this.target.invoke(message, arguments);
+	}
+
+	private @Nullable CompletableFuture<?> startWork(Message<?> message, @Nullable Object[] arguments)
+			throws Exception {
+		try {
+			Object result = this.target.invoke(message, arguments);
+			return (result == null || result instanceof CompletableFuture) ? (CompletableFuture<?>) result
+					: ((Mono<?>) result).toFuture();
+		}
+		catch (Exception ex) {
+			if (Refusal.find(ex).isEmpty()) {
+				throw ex;
+			}
+			// Kept from the error handlers, which might give up on the record.
+			return CompletableFuture.failedFuture(ex);
+		}
+	}
+
+}
