@@ -2,6 +2,8 @@ package io.github.backpressure;
 
 import java.util.function.Consumer;
 
+import org.jspecify.annotations.Nullable;
+
 /** An executor or a channel, as its operator sees it. */
 public interface ManagedQueue {
 
@@ -24,6 +26,14 @@ public interface ManagedQueue {
 
 	/** Returns how full the queue is. Cheap enough to call for each submission. */
 	QueueUsage usage();
+
+	/**
+	 * Returns the kind of a task that has stopped the queue for seconds, by waiting while
+	 * work that it submitted is queued behind it; null if there is none.
+	 */
+	default @Nullable String stalledTask() {
+		return null;
+	}
 
 	/** Stops starting work. Work is still accepted, and nothing is cancelled. */
 	void pause();

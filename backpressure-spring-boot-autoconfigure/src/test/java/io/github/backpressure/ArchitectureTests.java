@@ -50,13 +50,10 @@ class ArchitectureTests {
 	private static final String[] ADAPTERS = { ROOT + ".internal.jdbc", ROOT + ".internal.http",
 			ROOT + ".internal.proxy" };
 
-	/** The packages whose classes still form cycles. The list may only shrink. */
-	private static final Set<String> STILL_CYCLIC = Set.of("internal.engine");
-
 	@ArchTest
 	void classesOfAPackageFormNoCycles(JavaClasses classes) {
 		Map<String, Set<String>> cycles = ClassCycles.find(classes);
-		STILL_CYCLIC.forEach((name) -> cycles.remove(ROOT + "." + name));
+
 		assertThat(cycles).isEmpty();
 	}
 

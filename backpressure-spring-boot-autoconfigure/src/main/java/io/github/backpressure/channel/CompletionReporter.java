@@ -3,6 +3,7 @@ package io.github.backpressure.channel;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.Freshness;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Delivers a channel's completions to its callback, and keeps its own counts. */
 final class CompletionReporter<T, R extends @Nullable Object> {
 
-	private final String channel;
+	/** Made ahead, so that reporting needs no memory. */
+	private final Supplier<String> failure;
 
 	private final @Nullable Consumer<Completion<T, R>> callback;
 
@@ -23,7 +25,8 @@ final class CompletionReporter<T, R extends @Nullable Object> {
 	private final RateLimitedLogger failures = RateLimitedLogger.nowAndThen(Channel.class);
 
 	CompletionReporter(String channel, @Nullable Consumer<Completion<T, R>> callback) {
-		this.channel = channel;
+		this.failure = () -> ((callback != null) ? "The completion callback" : "An item") + " of channel '" + channel
+				+ "' failed";
 		this.callback = callback;
 	}
 
@@ -31,7 +34,7 @@ final class CompletionReporter<T, R extends @Nullable Object> {
 	void report(Completion<T, R> completion) {
 		if (this.callback == null) {
 			if (completion.outcome() instanceof Ending.Failed<T, R> failed) {
-				log("An item", failed.error());
+				this.failures.log(Level.ERROR, this.failure, failed.error());
 			}
 			return;
 		}
@@ -40,16 +43,7 @@ final class CompletionReporter<T, R extends @Nullable Object> {
 		}
 		catch (Throwable ex) {
 			this.callbackFailures.increment();
-			log("The completion callback", ex);
-		}
-	}
-
-	private void log(String what, Throwable failure) {
-		try {
-			this.failures.log(Level.ERROR, () -> what + " of channel '" + this.channel + "' failed", failure);
-		}
-		catch (OutOfMemoryError ex) {
-			// The key's next item must still be promoted.
+			this.failures.log(Level.ERROR, this.failure, ex);
 		}
 	}
 

@@ -41,7 +41,7 @@ abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Compl
 	private volatile @Nullable State<T> state;
 
 	Payload(Dispatcher engine, T item, long revision) {
-		super(engine, TaskProfile.of(item), engine.entries().nextNumber());
+		super(engine.entries(), TaskProfile.of(item));
 		this.sent = item;
 		this.sentRevision = revision;
 	}

@@ -10,11 +10,10 @@ import java.util.TreeMap;
 import java.util.WeakHashMap;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.ResourceSampler;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the resource-constraining queues of an application share: readings, predictions,
@@ -47,7 +46,16 @@ public final class Admission {
 	 * Returns the JVM's default instance, starting its sampler of the built-in resources.
 	 */
 	public static Admission shared() {
+		Shared.addUsers(1);
 		return Shared.INSTANCE;
+	}
+
+	/**
+	 * Undoes one call of {@link #shared()}. The sampler's thread ends when all are
+	 * undone. Executors and channels do this for themselves when they terminate.
+	 */
+	public static void releaseShared() {
+		Shared.addUsers(-1);
 	}
 
 	/** Starts an instance on a sampler, which its owner starts and stops. */
@@ -140,12 +148,19 @@ public final class Admission {
 
 	private static final class Shared {
 
-		static final Admission INSTANCE = start();
+		static final Admission INSTANCE = builder(ResourceSampler.builder().build()).build();
 
-		private static Admission start() {
-			ResourceSampler sampler = ResourceSampler.builder().build();
-			sampler.start();
-			return builder(sampler).build();
+		@GuardedBy("Shared.class")
+		private static long users;
+
+		static synchronized void addUsers(int change) {
+			users = Math.max(0, users + change);
+			if (users > 0) {
+				INSTANCE.sampler().start();
+			}
+			else {
+				INSTANCE.sampler().stop();
+			}
 		}
 
 	}

@@ -1,5 +1,7 @@
 package io.github.backpressure.constraint;
 
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.Objects;
 
 import org.jspecify.annotations.Nullable;
@@ -13,12 +15,24 @@ import org.jspecify.annotations.Nullable;
  */
 public record TaskProfile(String kind, int priority, @Nullable Load load) {
 
-	private static final ClassValue<Type> TYPES = new ClassValue<>() {
+	/**
+	 * Weak, because a JDK class would otherwise keep its profile, and so the library's
+	 * class loader, for good. A profile that is in use stays the only one of its class.
+	 */
+	private static final ClassValue<Reference<TaskProfile>> PROFILES = new ClassValue<>() {
 
 		@Override
-		protected Type computeValue(Class<?> type) {
-			return new Type(new TaskProfile(type.getName(), 0, null),
-					LoadAware.class.isAssignableFrom(type) || Prioritized.class.isAssignableFrom(type));
+		protected Reference<TaskProfile> computeValue(Class<?> type) {
+			return new WeakReference<>(new TaskProfile(type.getName(), 0, null));
+		}
+
+	};
+
+	private static final ClassValue<Boolean> DECLARES = new ClassValue<>() {
+
+		@Override
+		protected Boolean computeValue(Class<?> type) {
+			return LoadAware.class.isAssignableFrom(type) || Prioritized.class.isAssignableFrom(type);
 		}
 
 	};
@@ -29,25 +43,25 @@ public record TaskProfile(String kind, int priority, @Nullable Load load) {
 
 	/** Returns the profile of a task: its class, and what it states about itself. */
 	public static TaskProfile of(Object task) {
-		Type type = TYPES.get(task.getClass());
-		if (!type.declares()) {
-			return type.profile();
+		if (!isDeclaredBy(task.getClass())) {
+			return ofType(task.getClass());
 		}
-		return new TaskProfile(type.profile().kind(), (task instanceof Prioritized ranked) ? ranked.priority() : 0,
+		return new TaskProfile(task.getClass().getName(), (task instanceof Prioritized ranked) ? ranked.priority() : 0,
 				(task instanceof LoadAware aware) ? aware.load() : null);
 	}
 
 	/** Returns the profile that the tasks of a class share when they state nothing. */
 	public static TaskProfile ofType(Class<?> type) {
-		return TYPES.get(type).profile();
+		TaskProfile profile;
+		while ((profile = PROFILES.get(type).get()) == null) {
+			PROFILES.remove(type);
+		}
+		return profile;
 	}
 
 	/** Returns whether tasks of a class are {@link LoadAware} or {@link Prioritized}. */
 	public static boolean isDeclaredBy(Class<?> type) {
-		return TYPES.get(type).declares();
-	}
-
-	private record Type(TaskProfile profile, boolean declares) {
+		return DECLARES.get(type);
 	}
 
 }

@@ -94,18 +94,23 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 		return newDispatcher(null);
 	}
 
-	/** Builds the engine for the given owner's parcels. */
+	/** Builds the engine of a channel. */
 	protected final Dispatcher newDispatcher(@Nullable EntryOwner owner) {
 		Admission admission = this.admission;
 		Gate gate = null;
+		Runnable onTerminated = () -> {
+		};
 		if (this.settings.type() == QueueType.RESOURCE_CONSTRAINING) {
-			admission = (admission != null) ? admission : Admission.shared();
+			if (admission == null) {
+				admission = Admission.shared();
+				onTerminated = Admission::releaseShared;
+			}
 			gate = admission.gate(this.name, this.settings, this.strategyName, this.strategy);
 		}
 		LongSupplier clock = (admission != null) ? admission::nanoTime : System::nanoTime;
 		ThreadFactory threads = (this.threadFactory != null) ? this.threadFactory
 				: WorkerThreads.create(this.name, this.settings.virtualThreads());
-		return new Dispatcher(this.name, this.settings, gate, threads, this.refusals, clock, owner);
+		return new Dispatcher(this.name, this.settings, gate, threads, this.refusals, clock, owner, onTerminated);
 	}
 
 }

@@ -20,6 +20,7 @@ import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.dispatch.JointShutdown;
 import io.github.backpressure.dispatch.QueueBuilder;
 import io.github.backpressure.internal.engine.Dispatcher;
+import io.github.backpressure.internal.engine.PlainEntry;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +39,10 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 
 	private final @Nullable UnaryOperator<Runnable> decorator;
 
+	private final boolean synchronous;
+
 	protected BackpressureExecutor(Builder builder) {
+		this.synchronous = builder.synchronous;
 		this.dispatcher = builder.dispatcher();
 		this.decorator = builder.decorator;
 	}
@@ -57,12 +61,18 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	public void execute(Runnable task) {
 		Objects.requireNonNull(task, "task");
 		Runnable decorated = (this.decorator != null) ? this.decorator.apply(task) : task;
-		this.dispatcher.execute(Objects.requireNonNull(decorated, "The decorator returned null"), task);
+		Objects.requireNonNull(decorated, "The decorator returned null");
+		if (this.synchronous) {
+			this.dispatcher.runOnCaller(new PlainEntry(this.dispatcher.host(), decorated, task, TaskProfile.of(task)));
+		}
+		else {
+			this.dispatcher.execute(decorated, task);
+		}
 	}
 
 	@Override
 	public Future<?> submit(Runnable task) {
-		return submit(Executors.callable(task), TaskProfile.of(task));
+		return submitForeign(Executors.callable(task), TaskProfile.of(task));
 	}
 
 	@Override
@@ -72,12 +82,21 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 
 	@Override
 	public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
-		return submit(task, TaskProfile.of(task));
+		return submitForeign(task, TaskProfile.of(task));
+	}
+
+	/** Submits a task that may come from a reactive library's scheduler. */
+	private <T extends @Nullable Object> Future<T> submitForeign(Callable<T> task, TaskProfile profile) {
+		return PlainEntry.hidesSubscriber(profile)
+				? accept(new TaskEntry.Reactive<>(this.dispatcher.host(), decorate(task), profile), Long.MAX_VALUE)
+				: submit(task, profile);
 	}
 
 	/** Submits a task of the given kind, priority and declared load. */
 	public <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task, TaskProfile profile) {
-		return accept(new TaskEntry<>(this.dispatcher, decorate(task), Objects.requireNonNull(profile, "profile")));
+		return accept(
+				new TaskEntry<>(this.dispatcher.host(), decorate(task), Objects.requireNonNull(profile, "profile")),
+				Long.MAX_VALUE);
 	}
 
 	/**
@@ -85,8 +104,8 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	 * {@code CompletionException}, as one from {@code supplyAsync} does.
 	 */
 	public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task, TaskProfile profile) {
-		return accept(new TaskEntry.Completable<>(this.dispatcher, decorate(task),
-				Objects.requireNonNull(profile, "profile")));
+		return accept(new TaskEntry.Completable<>(this.dispatcher.host(), decorate(task),
+				Objects.requireNonNull(profile, "profile")), Long.MAX_VALUE);
 	}
 
 	private <T extends @Nullable Object> Callable<T> decorate(Callable<T> task) {
@@ -94,8 +113,13 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 		return (this.decorator != null) ? new DecoratedTask<>(task, this.decorator) : task;
 	}
 
-	private <T extends @Nullable Object> CompletableFuture<T> accept(TaskEntry<T> entry) {
-		this.dispatcher.submit(entry);
+	private <T extends @Nullable Object> CompletableFuture<T> accept(TaskEntry<T> entry, long maxWaitNanos) {
+		if (this.synchronous) {
+			this.dispatcher.runOnCaller(entry);
+		}
+		else {
+			this.dispatcher.submit(entry, maxWaitNanos);
+		}
 		return entry;
 	}
 
@@ -130,13 +154,16 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 
 	private <T extends @Nullable Object> Invocations<T> invocations(Collection<? extends Callable<T>> tasks,
 			long timeoutNanos) {
-		return new Invocations<>(tasks, (task) -> submit(task, TaskProfile.of(task)), timeoutNanos);
+		return new Invocations<>(tasks,
+				(task, maxWaitNanos) -> accept(
+						new TaskEntry<>(this.dispatcher.host(), decorate(task), TaskProfile.of(task)), maxWaitNanos),
+				timeoutNanos);
 	}
 
 	/** Refuses new tasks and finishes accepted ones, however long they take. */
 	@Override
 	public void shutdown() {
-		this.dispatcher.shutdown();
+		this.dispatcher.shutdown().close(false);
 	}
 
 	/**
@@ -144,22 +171,22 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	 */
 	@Override
 	public List<Runnable> shutdownNow() {
-		return this.dispatcher.shutdownNow();
+		return this.dispatcher.shutdown().shutdownNow();
 	}
 
 	@Override
 	public boolean isShutdown() {
-		return this.dispatcher.isShutdown();
+		return this.dispatcher.shutdown().isShutdown();
 	}
 
 	@Override
 	public boolean isTerminated() {
-		return this.dispatcher.isTerminated();
+		return this.dispatcher.shutdown().isTerminated();
 	}
 
 	@Override
 	public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-		return this.dispatcher.awaitTermination(unit.toNanos(timeout));
+		return this.dispatcher.shutdown().awaitTermination(unit.toNanos(timeout));
 	}
 
 	/** Shuts down by the configured mode, and waits, up to the configured timeout. */
@@ -178,6 +205,8 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 
 		private @Nullable UnaryOperator<Runnable> decorator;
 
+		private boolean synchronous;
+
 		private Builder(String name) {
 			super(name, QueueSettings.elastic().build());
 		}
@@ -185,6 +214,15 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 		/** Sets what wraps each task, once, on the thread that submits it. */
 		public Builder decorator(UnaryOperator<Runnable> decorator) {
 			this.decorator = Objects.requireNonNull(decorator, "decorator");
+			return this;
+		}
+
+		/**
+		 * Makes every task run on the thread that submits it, whatever the capacity, the
+		 * gate or a pause. It is meant for an application's tests.
+		 */
+		public Builder synchronous(boolean synchronous) {
+			this.synchronous = synchronous;
 			return this;
 		}
 

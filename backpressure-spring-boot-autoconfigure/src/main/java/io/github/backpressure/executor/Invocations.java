@@ -8,11 +8,12 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 
+import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,7 @@ final class Invocations<T extends @Nullable Object> {
 
 	private final List<Callable<T>> tasks;
 
-	private final Function<Callable<T>, CompletableFuture<T>> submitter;
+	private final Submitter<T> submitter;
 
 	private final List<Future<T>> futures;
 
@@ -33,8 +34,7 @@ final class Invocations<T extends @Nullable Object> {
 
 	private final long timeoutNanos;
 
-	Invocations(Collection<? extends Callable<T>> tasks, Function<Callable<T>, CompletableFuture<T>> submitter,
-			long timeoutNanos) {
+	Invocations(Collection<? extends Callable<T>> tasks, Submitter<T> submitter, long timeoutNanos) {
 		this.tasks = List.copyOf(tasks);
 		this.submitter = submitter;
 		this.futures = new ArrayList<>(this.tasks.size());
@@ -44,12 +44,13 @@ final class Invocations<T extends @Nullable Object> {
 	List<Future<T>> all() throws InterruptedException {
 		try {
 			for (Callable<T> task : this.tasks) {
-				this.futures.add(isOverdue() ? new CompletableFuture<>() : this.submitter.apply(task));
+				this.futures.add(submitInTime(task));
 			}
-			// Last first: by the time it ends most others have, so this thread parks
-			// once.
-			for (int i = this.futures.size() - 1; i >= 0; i--) {
-				await(this.futures.get(i));
+			// Last first, so that this thread parks once. A worker waits in order, as the
+			// child that it waits for may start in its stead.
+			boolean inOrder = Dispatcher.isWorkerThread();
+			for (int i = 0, size = this.futures.size(); i < size; i++) {
+				await(this.futures.get(inOrder ? i : size - 1 - i));
 			}
 		}
 		catch (TimeoutException ex) {
@@ -61,7 +62,21 @@ final class Invocations<T extends @Nullable Object> {
 		return this.futures;
 	}
 
-	private void await(Future<T> future) throws InterruptedException, TimeoutException {
+	/** Returns a future that never ends if the time runs out before there is room. */
+	private CompletableFuture<T> submitInTime(Callable<T> task) {
+		long nanosLeft = nanosLeft();
+		try {
+			return (nanosLeft > 0) ? this.submitter.submit(task, nanosLeft) : new CompletableFuture<>();
+		}
+		catch (RejectedExecutionException ex) {
+			if (nanosLeft() > 0) {
+				throw ex;
+			}
+			return new CompletableFuture<>();
+		}
+	}
+
+	private void await(Future<?> future) throws InterruptedException, TimeoutException {
 		try {
 			if (!future.isDone()) {
 				future.get(nanosLeft(), TimeUnit.NANOSECONDS);
@@ -78,11 +93,12 @@ final class Invocations<T extends @Nullable Object> {
 		}
 		CompletableFuture<T> first = new CompletableFuture<>();
 		AtomicInteger unfailed = new AtomicInteger(this.tasks.size());
+		CompletableFuture<?>[] stages = new CompletableFuture<?>[this.tasks.size()];
 		try {
-			for (int i = 0; i < this.tasks.size() && !first.isDone(); i++) {
-				CompletableFuture<T> future = this.submitter.apply(this.tasks.get(i));
+			for (int i = 0; i < stages.length && !first.isDone(); i++) {
+				CompletableFuture<T> future = submitInTime(this.tasks.get(i));
 				this.futures.add(future);
-				var unused = future.whenComplete((value, failure) -> {
+				stages[i] = future.whenComplete((value, failure) -> {
 					if (failure == null) {
 						first.complete(value);
 					}
@@ -91,7 +107,12 @@ final class Invocations<T extends @Nullable Object> {
 					}
 				});
 			}
-			return first.get(nanosLeft(), TimeUnit.NANOSECONDS);
+			if (!first.isDone()) {
+				// Unlike a wait on the first result alone, this one provably depends on
+				// the tasks.
+				await(CompletableFuture.anyOf(first, CompletableFuture.allOf(stages)));
+			}
+			return first.get();
 		}
 		catch (CancellationException ex) {
 			throw new ExecutionException(ex);
@@ -110,12 +131,16 @@ final class Invocations<T extends @Nullable Object> {
 		}
 	}
 
-	private boolean isOverdue() {
-		return this.timeoutNanos != Long.MAX_VALUE && nanosLeft() <= 0;
+	private long nanosLeft() {
+		return (this.timeoutNanos != Long.MAX_VALUE) ? this.timeoutNanos - (System.nanoTime() - this.start)
+				: Long.MAX_VALUE;
 	}
 
-	private long nanosLeft() {
-		return this.timeoutNanos - (System.nanoTime() - this.start);
+	@FunctionalInterface
+	interface Submitter<T extends @Nullable Object> {
+
+		CompletableFuture<T> submit(Callable<T> task, long maxWaitNanos);
+
 	}
 
 }

@@ -7,7 +7,6 @@ import java.util.concurrent.FutureTask;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.internal.engine.Dispatcher;
 import io.github.backpressure.internal.engine.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +20,8 @@ class TaskEntry<T extends @Nullable Object> extends Entry<T> {
 	/** Let go of at the end, as the future may be kept long after. */
 	private @Nullable Callable<T> task;
 
-	TaskEntry(Dispatcher dispatcher, Callable<T> task, TaskProfile profile) {
-		super(dispatcher, profile);
+	TaskEntry(Host host, Callable<T> task, TaskProfile profile) {
+		super(host, profile);
 		this.task = task;
 	}
 
@@ -36,7 +35,7 @@ class TaskEntry<T extends @Nullable Object> extends Entry<T> {
 	}
 
 	@Override
-	protected final Runnable unstartedTask() {
+	protected final Runnable handBack() {
 		Callable<T> task = this.task;
 		return new FutureTask<>((task != null) ? task : this::call);
 	}
@@ -53,11 +52,28 @@ class TaskEntry<T extends @Nullable Object> extends Entry<T> {
 		return failure instanceof CancellationException || failure instanceof CompletionException;
 	}
 
+	/**
+	 * A reactive scheduler's task. Nobody reads its future, so like a task given to
+	 * {@code execute} it must run, or be refused by a throw.
+	 */
+	static final class Reactive<T extends @Nullable Object> extends TaskEntry<T> {
+
+		Reactive(Host host, Callable<T> task, TaskProfile profile) {
+			super(host, task, profile);
+		}
+
+		@Override
+		protected boolean isDiscardable() {
+			return false;
+		}
+
+	}
+
 	/** A task whose failure is reported as {@code supplyAsync} reports it. */
 	static final class Completable<T extends @Nullable Object> extends TaskEntry<T> {
 
-		Completable(Dispatcher dispatcher, Callable<T> task, TaskProfile profile) {
-			super(dispatcher, task, profile);
+		Completable(Host host, Callable<T> task, TaskProfile profile) {
+			super(host, task, profile);
 		}
 
 		@Override

@@ -3,7 +3,7 @@ package io.github.backpressure.internal;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <li>Any other step, such as a log line, is {@link #tolerate given up}, and its thread
  * goes on.
  * </ul>
- * Pass a step that captures nothing or is kept in a field: creating one needs memory.
+ * Pass a step that is kept in a field, since creating one needs memory.
  */
 public final class OutOfMemory {
 
@@ -24,8 +24,7 @@ public final class OutOfMemory {
 
 	private static final long RETRY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-	private static final Step<Consumer<Object>, Object, @Nullable Void> ACCEPT = (step, target, none) -> step
-		.accept(target);
+	private static final BiConsumer<Runnable, @Nullable Void> RUN = (step, none) -> step.run();
 
 	private volatile long shutdownTimeoutNanos = Long.MAX_VALUE;
 
@@ -42,21 +41,20 @@ public final class OutOfMemory {
 		}
 	}
 
-	/** As {@link #retry(Step, Object, Object, Object)}, for a step with one argument. */
-	@SuppressWarnings("unchecked") // The step gets only its own target.
-	public <T> void retry(Consumer<T> step, T target) {
-		retry(ACCEPT, (Consumer<Object>) step, target, null);
+	/** As {@link #retry(BiConsumer, Object, Object)}, for a step without arguments. */
+	public void retry(Runnable step) {
+		retry(RUN, step, null);
 	}
 
 	/**
 	 * Runs a step, which must be safe to repeat, until it has the memory that it needs.
 	 * @throws OutOfMemoryError if the time for retries is up
 	 */
-	public <A, B, C> void retry(Step<A, B, C> step, A first, @Nullable B second, @Nullable C third) {
+	public <A, B extends @Nullable Object> void retry(BiConsumer<A, B> step, A first, B second) {
 		long firstFailedAt = 0;
 		for (boolean failedBefore = false;; failedBefore = true) {
 			try {
-				step.run(first, second, third);
+				step.accept(first, second);
 				return;
 			}
 			catch (OutOfMemoryError ex) {
@@ -75,20 +73,6 @@ public final class OutOfMemory {
 	public void stopRetryingAfter(Duration shutdownTimeout) {
 		this.shutdownBeganAt = System.nanoTime();
 		this.shutdownTimeoutNanos = TimeUnit.NANOSECONDS.convert(shutdownTimeout);
-	}
-
-	/**
-	 * A step that is given its arguments, so that it need not capture them.
-	 *
-	 * @param <A> the type of the first argument
-	 * @param <B> the type of the second
-	 * @param <C> the type of the third
-	 */
-	@FunctionalInterface
-	public interface Step<A, B, C> {
-
-		void run(A first, @Nullable B second, @Nullable C third);
-
 	}
 
 }

@@ -3,6 +3,7 @@ package io.github.backpressure.internal;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -14,6 +15,11 @@ public final class RateLimitedLogger {
 	private static final Duration INTERVAL = Duration.ofSeconds(10);
 
 	private static final Duration NEVER = Duration.ofDays(36_500);
+
+	static {
+		// Loaded ahead for the callers, since loading a class fails on a full heap.
+		Objects.requireNonNull(Level.ERROR);
+	}
 
 	private final AtomicLong due = new AtomicLong(System.nanoTime());
 

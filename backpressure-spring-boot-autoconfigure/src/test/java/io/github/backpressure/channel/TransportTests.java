@@ -6,6 +6,8 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.Freshness;
@@ -30,6 +32,24 @@ class TransportTests {
 
 	@RegisterExtension
 	final TestChannels rig = new TestChannels();
+
+	@Test
+	void anAbortWaitsForSlowCallbacksBeyondItsGraceForTasks() {
+		AtomicInteger ended = new AtomicInteger();
+		Channel<String, String> channel = new Channels().named("slow", String.class, String.class)
+			.transport((settings) -> settings.shutdownMode(ShutdownMode.ABORT).shutdownTimeout(Duration.ofMinutes(1)))
+			.onCompletion((completion) -> {
+				LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+				ended.incrementAndGet();
+			})
+			.build((item, attempt) -> item);
+		channel.queue().pause();
+		for (int i = 0; i < 300; i++) {
+			channel.send("item");
+		}
+		channel.close();
+		assertThat(ended).hasValue(300);
+	}
 
 	@Test
 	void fullDroppedAndClosedAreDifferentResults() {

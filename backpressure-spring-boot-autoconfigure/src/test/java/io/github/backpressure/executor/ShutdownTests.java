@@ -1,5 +1,6 @@
 package io.github.backpressure.executor;
 
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
+import com.sun.management.ThreadMXBean;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueSettings;
@@ -30,6 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import static io.github.backpressure.executor.TestExecutors.eventually;
 import static io.github.backpressure.executor.TestExecutors.reasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 class ShutdownTests {
 
@@ -123,6 +127,35 @@ class ShutdownTests {
 		assertThat(reasonOf(running::get)).isEqualTo(RefusalReason.ABORTED);
 		assertThat(reasonOf(queued::get)).isEqualTo(RefusalReason.ABORTED);
 		assertThat(executor.queue().snapshot().lastShutdown().complete()).isFalse();
+	}
+
+	@Test
+	void anAbortOfAMillionTasksEndsThemAllWithLittleMemory() {
+		int tasks = 1_000_000;
+		BackpressureExecutor executor = this.executors
+			.create(QueueSettings.elastic().capacity(tasks).shutdownMode(ShutdownMode.ABORT));
+		executor.queue().pause();
+		List<Future<Integer>> futures = Stream.generate(() -> executor.submit(() -> 1)).limit(tasks).toList();
+		ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+		long before = threads.getCurrentThreadAllocatedBytes();
+		executor.close();
+		assertThat((threads.getCurrentThreadAllocatedBytes() - before) / tasks).as("bytes a task").isLessThan(16);
+		assertThat(futures.stream().allMatch(Future::isDone)).isTrue();
+		assertThat(catchThrowable(futures.get(0)::get).getCause())
+			.isSameAs(catchThrowable(futures.get(tasks - 1)::get).getCause());
+	}
+
+	@Test
+	void aSynchronousExecutorRunsTasksOnTheCallerUntilItIsShutDown() {
+		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic(),
+				(builder) -> builder.synchronous(true));
+		executor.queue().pause();
+		List<Thread> threads = new ArrayList<>();
+		executor.execute(() -> threads.add(Thread.currentThread()));
+		assertThat(executor.submit(() -> threads.add(Thread.currentThread()))).isDone();
+		assertThat(threads).containsExactly(Thread.currentThread(), Thread.currentThread());
+		executor.shutdown();
+		assertThat(reasonOf(() -> executor.submit(() -> 1))).isEqualTo(RefusalReason.CLOSED);
 	}
 
 	@Test

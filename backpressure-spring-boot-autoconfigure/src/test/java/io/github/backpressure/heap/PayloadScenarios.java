@@ -1,7 +1,11 @@
 package io.github.backpressure.heap;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
+import io.github.backpressure.Overflow;
 import io.github.backpressure.RefusalReason;
 
 import static io.github.backpressure.executor.TestExecutors.reasonOf;
@@ -25,6 +29,7 @@ final class PayloadScenarios {
 				case "running" -> heldByARunningTask(queue);
 				case "other" -> otherData(queue);
 				case "growing" -> growingPayloads(queue);
+				case "blocking" -> blocking(queue);
 				default -> payloads(queue, Integer.parseInt(name) * KB);
 			}
 			queue.close();
@@ -44,6 +49,28 @@ final class PayloadScenarios {
 			}
 			queue.drain();
 		}
+	}
+
+	private static void blocking(Turnstile queue) {
+		int bytes = 8192 * KB;
+		queue.executor.queue()
+			.reconfigure((settings) -> settings.overflow(Overflow.BLOCK).blockTimeout(Duration.ofMillis(50)));
+		flood(queue, bytes);
+		assertThat(queue.snapshot().blockedTime()).isGreaterThanOrEqualTo(Duration.ofMillis(50));
+		queue.executor.queue().reconfigure((settings) -> settings.blockTimeout(Duration.ofMinutes(1)));
+		// Twice the heap, which leaves only while the producer waits.
+		CompletableFuture<Void> producer = CompletableFuture.runAsync(() -> {
+			for (int i = 0; i < 64; i++) {
+				queue.submit(bytes);
+			}
+		});
+		while (!producer.isDone()) {
+			if (queue.snapshot().blockedNow() > 0 && queue.snapshot().queued() > 0) {
+				queue.letThrough(1);
+			}
+			LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+		}
+		assertThat(producer).isCompleted();
 	}
 
 	private static void growingPayloads(Turnstile queue) {

@@ -35,6 +35,11 @@ class SmallHeapTests {
 	}
 
 	@Test
+	void blockingProducerWaitsForTheHeap() throws Exception {
+		SmallJvm.run(List.of("-XX:+UseG1GC"), this.directory, PayloadScenarios.class, "blocking");
+	}
+
+	@Test
 	void nothingIsRefusedForGarbageRunningTasksOrOtherData() throws Exception {
 		SmallJvm.runOnEachCollector(this.directory, PayloadScenarios.class, "standing", "garbage", "running", "other");
 	}

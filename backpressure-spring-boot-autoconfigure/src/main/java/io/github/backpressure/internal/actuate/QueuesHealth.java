@@ -1,6 +1,8 @@
 package io.github.backpressure.internal.actuate;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 import io.github.backpressure.ManagedQueue;
@@ -22,17 +24,22 @@ public record QueuesHealth(String status, Map<String, Object> details) {
 		Map<String, Object> details = new LinkedHashMap<>();
 		for (ManagedQueue queue : queues.all()) {
 			Pressure.Verdict verdict = watch.judge(queue);
-			underPressure |= verdict.underPressure();
-			details.put(queue.name(), describe(verdict));
+			List<String> reasons = new ArrayList<>(verdict.reasons());
+			String stalledTask = queue.stalledTask();
+			if (stalledTask != null) {
+				reasons.add("stalled by " + stalledTask);
+			}
+			underPressure |= !reasons.isEmpty();
+			details.put(queue.name(), describe(verdict, reasons));
 		}
 		return new QueuesHealth(status(underPressure), details);
 	}
 
-	private static Map<String, Object> describe(Pressure.Verdict verdict) {
+	private static Map<String, Object> describe(Pressure.Verdict verdict, List<String> reasons) {
 		Map<String, Object> detail = new LinkedHashMap<>();
-		detail.put("status", status(verdict.underPressure()));
-		if (verdict.underPressure()) {
-			detail.put("reason", String.join(", ", verdict.reasons()));
+		detail.put("status", status(!reasons.isEmpty()));
+		if (!reasons.isEmpty()) {
+			detail.put("reason", String.join(", ", reasons));
 		}
 		detail.put("used", verdict.usage().used());
 		detail.put("capacity", verdict.usage().capacity());

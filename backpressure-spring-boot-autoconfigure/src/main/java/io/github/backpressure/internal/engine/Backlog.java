@@ -6,99 +6,122 @@ import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.QueueOrder;
+import io.github.backpressure.internal.OutOfMemory;
 import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Accepted work, in the order in which it starts. An item is an {@link Entry}, or a bare
- * {@code Runnable} that needs none until it runs.
+ * {@code Runnable}, which saves memory by getting its entry only as it leaves.
  */
 final class Backlog {
 
 	/*
 	 * Producers add to a lock-free inbox. Whoever holds the lock is its single consumer.
-	 * In FIFO order workers take straight from the inbox; to reorder, search or remove,
-	 * its items are first moved to the stage, which then comes before it. `staged` is
+	 * In FIFO order workers take straight from the inbox. To reorder, search or remove,
+	 * its items are first moved to the deques, which then come before it. `staged` is
 	 * raised before an item leaves the inbox, so hasWork() never misses one.
 	 *
-	 * For a sprint the front of the inbox is set out on a tray, only while nothing is
-	 * staged. Whoever takes the lock stages what is left on it first.
-	 *
-	 * An entry that ends while it waits stays behind, dead, until a worker passes it or
-	 * the dead outnumber the living.
-	 *
-	 * ChannelEntries that are set aside are no work for a worker, but every search finds
-	 * them.
+	 * An entry that is settled while it waits stays behind, dead, until a worker passes
+	 * it or the dead outnumber the living. Whatever needs memory is done before an item
+	 * is removed, so a full heap loses none.
 	 */
 
-	private static final int CHUNK = 1024;
+	private static final int INBOX_CHUNK = 1024;
 
 	private static final int DEAD_TOLERATED = 256;
 
-	private final Queue<Object> inbox = new MpscUnboundedAtomicArrayQueue<>(CHUNK);
+	private static final BiConsumer<Backlog, ChannelEntry<?>> BRING_BACK = Backlog::tryBringBack;
+
+	private final Queue<Object> inbox = new MpscUnboundedAtomicArrayQueue<>(INBOX_CHUNK);
 
 	private final AtomicInteger deaths = new AtomicInteger();
 
 	/** Records no owner, which saves the collector's write barrier on every task. */
 	private final Lock lock = new StampedLock().asWriteLock();
 
+	private final Runnable purge = () -> removeItems((item) -> false);
+
 	private final boolean prioritized;
 
-	/** Guarded by the lock. */
-	private PriorityDeques stage = new PriorityDeques();
+	private final Function<Runnable, Entry<?>> entries;
+
+	private final OutOfMemory outOfMemory;
+
+	@GuardedBy("lock")
+	private PriorityDeques deques = new PriorityDeques();
 
 	private volatile boolean staged;
 
 	private volatile boolean paused;
 
-	private volatile @Nullable PrefetchBuffer tray;
+	private volatile boolean halted;
 
-	Backlog(QueueOrder order) {
+	/**
+	 * Creates an empty backlog.
+	 * @param entries makes the entry of a bare task
+	 */
+	Backlog(QueueOrder order, Function<Runnable, Entry<?>> entries, OutOfMemory outOfMemory) {
 		this.prioritized = order == QueueOrder.PRIORITY;
+		this.entries = entries;
+		this.outOfMemory = outOfMemory;
+	}
+
+	Entry<?> entryOf(Object item) {
+		return (item instanceof Entry<?> entry) ? entry : this.entries.apply((Runnable) item);
 	}
 
 	void add(Object item) {
 		this.inbox.offer(item);
 	}
 
-	/** Keeps a parcel out of line. */
-	void setAside(ChannelEntry<?> parcel) {
-		lock();
+	/** Keeps an entry where no worker takes it, but every search finds it. */
+	void setAside(ChannelEntry<?> entry) {
+		this.lock.lock();
 		try {
-			this.stage.setAside(parcel);
+			this.deques.setAside(entry);
 		}
 		finally {
 			this.lock.unlock();
 		}
 	}
 
-	/** Puts a parcel in line at the given place, if it is aside. */
-	void bringBack(ChannelEntry<?> parcel, long place) {
-		lock();
+	/** Puts an entry at its position, if it is aside. */
+	void bringBack(ChannelEntry<?> entry) {
+		this.outOfMemory.retry(BRING_BACK, this, entry);
+	}
+
+	private void tryBringBack(ChannelEntry<?> entry) {
+		this.lock.lock();
 		try {
 			stage();
-			this.stage.bringBack(parcel, place);
+			if (this.deques.bringBack(entry)) {
+				this.staged = true;
+			}
 		}
 		finally {
-			tidyAndUnlock();
+			this.lock.unlock();
 		}
 	}
 
 	/** Returns whether a worker might find something to take. Takes no lock. */
 	boolean hasWork() {
-		return (!this.inbox.isEmpty() || this.tray != null || this.staged) && !this.paused;
+		return (!this.inbox.isEmpty() || this.staged) && !isPaused();
 	}
 
 	boolean isPaused() {
-		return this.paused;
+		return this.paused || this.halted;
 	}
 
-	/** Once this has returned for a pause, nothing more is handed out. */
+	/** Once this has returned for a pause, workers get nothing more. */
 	void setPaused(boolean paused) {
-		lock();
+		this.lock.lock();
 		try {
 			this.paused = paused;
 		}
@@ -107,87 +130,53 @@ final class Backlog {
 		}
 	}
 
-	/** Takes the head, which may be dead. */
-	@Nullable Object poll() {
-		lock();
-		try {
-			return this.paused ? null : removeHead();
-		}
-		finally {
-			this.lock.unlock();
-		}
+	/** Pauses for good, which leaves all work to {@link #drainNext()}. */
+	void halt() {
+		this.halted = true;
 	}
 
-	/** Takes the living head if it passes the test, which runs under the lock. */
-	@Nullable Object pollIf(Predicate<Object> test) {
-		lock();
-		try {
-			Object head = this.paused ? null : livingHead();
-			return (head != null && test.test(head)) ? removeStagedHead() : null;
-		}
-		finally {
-			this.lock.unlock();
-		}
-	}
-
-	/** As {@link #pollIf}, for a worker that will soon be back. The head may be dead. */
-	@Nullable Object pollInSprint(Predicate<Object> test) {
-		PrefetchBuffer tray = this.tray;
-		if (tray == null || tray.isEmpty()) {
-			tray = setOutTray();
-		}
-		return (tray != null) ? tray.pollIf(test) : this.staged || this.prioritized ? pollIf(test) : null;
-	}
-
-	private @Nullable PrefetchBuffer setOutTray() {
-		if (this.prioritized || this.staged) {
-			return null;
-		}
-		lock();
-		try {
-			if (this.paused || this.staged || this.inbox.isEmpty()) {
-				return null;
-			}
-			PrefetchBuffer tray = new PrefetchBuffer();
-			// Published empty first, so that hasWork() sees the items in transit.
-			this.tray = PrefetchBuffer.EMPTY;
-			tray.fillFrom(this.inbox);
-			this.tray = tray;
-			return tray;
-		}
-		finally {
-			this.lock.unlock();
-		}
-	}
-
-	/** Takes the lock, and with it whatever is left on the tray. */
-	private void lock() {
+	/** Takes the head if it passes the test, which runs under the lock. */
+	@Nullable Entry<?> pollIf(Predicate<Entry<?>> test) {
 		this.lock.lock();
-		PrefetchBuffer tray = this.tray;
-		if (tray == null) {
-			return;
-		}
 		try {
-			if (!tray.isEmpty()) {
-				// Sized for a whole tray, so that nothing can fail once the items are
-				// taken.
-				ItemDeque lane = this.stage.lane(0, PrefetchBuffer.MAX_SIZE);
-				tray.clear(lane::add);
-				tidy();
-			}
-			this.tray = null;
+			Entry<?> head = isPaused() ? null : headEntry();
+			return (head != null && test.test(head)) ? removeHead(head) : null;
 		}
-		catch (OutOfMemoryError ex) {
-			tidyAndUnlock();
-			throw ex;
+		finally {
+			this.lock.unlock();
 		}
 	}
 
-	/** Returns the living head, during a pause too. */
-	@Nullable Object peek() {
-		lock();
+	/** Takes the head if it is a bare task, and of the class if one is given. */
+	@Nullable Runnable pollBare(@Nullable Class<?> type) {
+		this.lock.lock();
 		try {
-			return livingHead();
+			Object head = isPaused() ? null : head();
+			boolean wanted = head != null && !(head instanceof Entry) && (type == null || head.getClass() == type);
+			return wanted ? removeHead((Runnable) head) : null;
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/** Returns the head, during a pause too. */
+	@Nullable Entry<?> peek() {
+		this.lock.lock();
+		try {
+			return headEntry();
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/** Takes the head, during a pause too, or else the first entry that is aside. */
+	@Nullable Entry<?> drainNext() {
+		this.lock.lock();
+		try {
+			Entry<?> head = headEntry();
+			return (head != null) ? removeHead(head) : this.deques.pollAside();
 		}
 		finally {
 			this.lock.unlock();
@@ -195,35 +184,42 @@ final class Backlog {
 	}
 
 	/**
-	 * Removes the oldest discardable entry of the lowest priority that passes the test.
+	 * Takes the oldest discardable entry of the lowest priority, if it passes the test.
 	 */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
-		lock();
+		this.lock.lock();
 		try {
 			// Mostly that is the head, and nothing has to be staged to find it.
-			if (livingHead() instanceof Entry<?> head && head.isDiscardable() && !this.staged
-					&& !this.stage.hasAside()) {
-				return test.test(head) ? (Entry<?>) this.inbox.remove() : null;
+			if (head() instanceof Entry<?> head && head.isDiscardable() && !this.staged && !this.deques.hasAside()) {
+				return test.test(head) ? removeHead(head) : null;
 			}
 			stage();
-			return this.stage.pollDiscardable(test, livingHead());
+			return this.deques.pollDiscardable(test, head());
 		}
 		finally {
-			tidyAndUnlock();
+			this.lock.unlock();
 		}
 	}
 
-	/** Removes and returns the living items that pass the test, and forgets the dead. */
-	List<Object> removeAll(Predicate<Object> test) {
-		List<Object> removed = new ArrayList<>();
-		lock();
+	/** Removes and returns the entries that pass the test, and forgets the dead. */
+	List<Entry<?>> removeAll(Predicate<Entry<?>> test) {
+		List<Entry<?>> removed = new ArrayList<>();
+		removeItems((item) -> {
+			Entry<?> entry = entryOf(item);
+			return test.test(entry) && removed.add(entry);
+		});
+		return removed;
+	}
+
+	private void removeItems(Predicate<Object> test) {
+		this.lock.lock();
 		try {
 			stage();
-			this.stage = this.stage.without(test, removed);
-			return removed;
+			this.deques = this.deques.without(test);
+			this.staged = this.deques.peek() != null;
 		}
 		finally {
-			tidyAndUnlock();
+			this.lock.unlock();
 		}
 	}
 
@@ -231,85 +227,73 @@ final class Backlog {
 	void noteDeath(int living) {
 		if (this.deaths.incrementAndGet() > Math.max(DEAD_TOLERATED, living)) {
 			this.deaths.set(0);
-			try {
-				removeAll((item) -> false);
-			}
-			catch (OutOfMemoryError ex) {
-				// The caller has a future to end, and the dead can wait.
-			}
+			OutOfMemory.tolerate(this.purge);
 		}
 	}
 
-	/**
-	 * Returns the earliest submission time among the heads of the lanes that have one.
-	 */
+	/** Returns the earliest submission time among the first items of all priorities. */
 	long oldestSubmission() {
-		lock();
+		this.lock.lock();
 		try {
-			return this.stage.oldestSubmission(livingHead());
+			return this.deques.oldestSubmission(head());
 		}
 		finally {
 			this.lock.unlock();
 		}
 	}
 
-	private @Nullable Object livingHead() {
+	@GuardedBy("lock")
+	private @Nullable Entry<?> headEntry() {
+		Object head = head();
+		return (head != null) ? entryOf(head) : null;
+	}
+
+	/** Returns the first living item, having removed the dead before it. */
+	@GuardedBy("lock")
+	private @Nullable Object head() {
 		if (this.prioritized) {
 			stage();
 		}
 		while (true) {
-			Object head = this.staged ? this.stage.peek() : this.inbox.peek();
-			if ((head != null) ? !Items.isDead(head) : !this.staged) {
+			Object head = this.staged ? this.deques.peek() : null;
+			if (head == null) {
+				if (this.staged) {
+					this.staged = false;
+				}
+				head = this.inbox.peek();
+			}
+			if (head == null || !ItemDeque.isDead(head)) {
 				return head;
 			}
-			removeStagedHead();
+			removeHead(head);
 		}
 	}
 
-	private @Nullable Object removeHead() {
-		if (this.prioritized) {
-			stage();
-		}
-		return removeStagedHead();
-	}
-
-	private @Nullable Object removeStagedHead() {
+	/**
+	 * Removes the item that {@link #head()} has just returned, and returns the argument.
+	 */
+	@GuardedBy("lock")
+	private <T> T removeHead(T head) {
 		if (!this.staged) {
-			return this.inbox.poll();
+			this.inbox.poll();
 		}
-		Object head = this.stage.poll();
-		if (!this.stage.hasLanes()) {
+		else if (!this.deques.removeFirst()) {
 			this.staged = false;
 		}
 		return head;
 	}
 
+	@GuardedBy("lock")
 	private void stage() {
-		// Counted first, so that producers cannot keep the lock holder here.
+		// Counted first, so that producers cannot keep the lock's holder here.
 		for (int left = this.inbox.size(); left > 0; left--) {
 			Object item = this.inbox.element();
-			int priority = (this.prioritized && item instanceof Entry<?> entry) ? entry.profile().priority() : 0;
-			this.stage.lane(priority, 1).add(item);
+			int priority = (this.prioritized && item instanceof Entry<?> entry) ? entry.profile.priority() : 0;
+			this.deques.add(item, priority);
 			if (!this.staged) {
 				this.staged = true;
 			}
 			this.inbox.remove();
-		}
-	}
-
-	private void tidy() {
-		if (this.stage.hasLanes()) {
-			this.stage.tidy();
-		}
-		this.staged = this.stage.hasLanes();
-	}
-
-	private void tidyAndUnlock() {
-		try {
-			tidy();
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 

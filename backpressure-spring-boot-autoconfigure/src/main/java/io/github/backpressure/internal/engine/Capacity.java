@@ -8,6 +8,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 
+import io.github.backpressure.internal.OutOfMemory;
+
 /**
  * The one exact bound on queued plus running work, and the producers that wait for it.
  */
@@ -47,6 +49,8 @@ final class Capacity {
 	private final ReentrantLock lock = new ReentrantLock();
 
 	private final Condition room = this.lock.newCondition();
+
+	private final Runnable signalOne = () -> signal(false);
 
 	private final LongSupplier freed;
 
@@ -131,13 +135,8 @@ final class Capacity {
 	/** Call this after each rise in the number of slots freed. */
 	void onFreed() {
 		if (this.waiting > 0) {
-			try {
-				signal(false);
-			}
-			catch (OutOfMemoryError ex) {
-				// The caller has a future to end, and the producer looks again at its
-				// timeout.
-			}
+			// On a full heap the producer looks again at its timeout.
+			OutOfMemory.tolerate(this.signalOne);
 		}
 	}
 
@@ -182,6 +181,11 @@ final class Capacity {
 
 	boolean isClosed() {
 		return this.counts.get(TAKEN) < 0;
+	}
+
+	/** Returns whether it is closed to all, and no slot is in use. */
+	boolean isExhausted() {
+		return isClosedTo(true) && used() == 0;
 	}
 
 	long taken() {

@@ -1,57 +1,53 @@
 package io.github.backpressure.internal.engine;
 
 import java.util.Comparator;
-import java.util.concurrent.Future;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.TaskProfile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An entry that its owner steers: it can hold its slot while it stays out of line, and go
- * back to waiting after a run. A queue holds either parcels or other entries, and parcels
- * only in FIFO order. They are never lent a place, which would break that order.
+ * An entry that its channel steers. It can be set aside, where it keeps its slot but no
+ * worker takes it, and it can go back to waiting after a run. A queue holds either these
+ * or other entries, and these only in FIFO order.
  *
  * @param <T> the type of the future's value
  */
 public abstract class ChannelEntry<T> extends Entry<T> {
 
 	/*
-	 * A parcel that is set aside is waiting like any other entry, so whatever can end
-	 * queued work can end it. Its place orders it among the others, and changes only
-	 * while the backlog does not hold it.
+	 * An entry that is set aside is waiting like any other, so whatever can end queued
+	 * work can end it. Its position orders it among the others, and changes only while it
+	 * is aside.
 	 */
 
-	static final Comparator<ChannelEntry<?>> BY_PLACE = Comparator.comparingLong((parcel) -> parcel.place);
+	static final Comparator<ChannelEntry<?>> BY_POSITION = Comparator.comparingLong((entry) -> entry.position);
 
-	/** Added to a number, gives a place ahead of all that were handed out. */
+	/** Added to a number, gives a position ahead of all that were handed out. */
 	private static final long FRONT = Long.MIN_VALUE;
 
 	private final long number;
 
-	long place;
+	long position;
 
-	private volatile @Nullable Future<?> timer;
+	/** Orders it among the entries that are aside, while its position may change. */
+	long positionWhenSetAside;
 
-	/**
-	 * Creates a parcel.
-	 * @param dispatcher its queue
-	 * @param profile what the gate is to know of it
-	 * @param number from {@link ChannelEntries#nextNumber()}
-	 */
-	protected ChannelEntry(Dispatcher dispatcher, TaskProfile profile, long number) {
-		super(dispatcher, profile);
-		this.number = number;
-		this.place = number;
+	private volatile SharedScheduler.@Nullable Timer retryTimer;
+
+	protected ChannelEntry(ChannelHost host, TaskProfile profile) {
+		super(host, profile);
+		this.number = host.nextNumber();
+		this.position = this.number;
 	}
 
 	/**
-	 * Called by the offering thread once the parcel has a slot. It must {@link #enqueue},
-	 * {@link #setAside} or {@link #giveUp} the parcel, or throw having done none of them.
+	 * Called by the offering thread once the entry has a slot. It must {@link #enqueue},
+	 * {@link #setAside} or {@link #giveUp} the entry, or throw having done none of them.
 	 */
 	protected abstract void onAdmitted();
 
-	/** Does the work on a worker's thread, and keeps what it throws for the verdict. */
+	/** Does the work on a worker's thread, and keeps what it throws for the result. */
 	protected abstract void attempt();
 
 	/** Judges the run that has just ended, on its thread. Must not throw. */
@@ -60,82 +56,54 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 	/** Called last on the thread of a run that no other will follow. */
 	protected abstract void afterLastRun();
 
-	/** Called once the parcel is aside after a run, where searches can find it again. */
+	/** Called once the entry is aside after a run, where searches can find it again. */
 	protected abstract void onWaitingAgain();
+
+	private ChannelHost queue() {
+		return (ChannelHost) this.host;
+	}
 
 	protected final long number() {
 		return this.number;
 	}
 
-	/** Returns the time of the offer, by {@link Dispatcher#nanoTime()}. */
+	/** Returns the time of the offer, in nanoseconds on the queue's clock. */
 	protected final long offeredAt() {
 		return this.submittedAt;
 	}
 
-	/** Returns whether the parcel is neither running nor settled. */
+	/** Returns whether the entry is neither running nor settled. */
 	protected final boolean isQueued() {
 		return isWaiting();
 	}
 
-	/** Returns whether the parcel has its outcome, announced or not. */
-	protected final boolean isSettled() {
-		return hasOutcome();
-	}
-
-	/** Joins the back of the line. */
+	/** Joins the back of the backlog. */
 	protected final void enqueue() {
-		this.dispatcher.backlog.add(this);
+		queue().enqueue(this);
 	}
 
-	/** Stays out of line until {@link #rejoin}. Runs none of the application's code. */
+	/** Stays aside until {@link #rejoin}. Runs none of the application's code. */
 	protected final void setAside() {
-		this.dispatcher.backlog.setAside(this);
+		queue().setAside(this);
 	}
 
-	/**
-	 * Gives back the slot of a parcel that is not wanted after all. It is not announced.
-	 */
+	/** Takes the position that the entry would have had, if it is still aside. */
+	protected final void rejoin() {
+		queue().rejoin(this);
+	}
+
+	/** Releases the slot of an entry that is not wanted after all, and tells nobody. */
 	protected final void giveUp(Outcome outcome) {
 		if (claim(outcome)) {
-			this.dispatcher.release(outcome);
+			this.host.onWithdrawn(this, outcome);
 		}
-	}
-
-	/** Takes the place in line that the parcel would have had, if it is still aside. */
-	protected final void rejoin() {
-		rejoin(this.place);
-	}
-
-	private void rejoin(long place) {
-		for (int attempt = 0;; attempt++) {
-			try {
-				this.dispatcher.backlog.bringBack(this, place);
-				break;
-			}
-			catch (OutOfMemoryError ex) {
-				SharedScheduler.awaitMemory(ex, attempt);
-			}
-		}
-		this.dispatcher.crew.call();
 	}
 
 	/**
-	 * Ends a waiting parcel, and announces it on this thread; false if it was not
-	 * waiting.
+	 * Ends a waiting entry and announces it on this thread; false if it was not waiting.
 	 */
 	protected final boolean withdraw(Outcome outcome) {
-		this.dispatcher.discards.beginAnnouncing();
-		try {
-			if (!claim(outcome)) {
-				return false;
-			}
-			this.dispatcher.withdraw(outcome);
-			announce(outcome, null, null);
-			return true;
-		}
-		finally {
-			this.dispatcher.discards.endAnnouncing();
-		}
+		return queue().withdraw(this, outcome);
 	}
 
 	@Override
@@ -150,19 +118,17 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 		}
 	}
 
-	/** Has the runner account for a run, then ends the parcel or lets it wait again. */
+	/** Has the runner account for a run, then ends the entry or lets it wait again. */
 	final void conclude(Runner runner) {
-		RunResult verdict = isRunningHere() ? runResult() : RunResult.FAILED;
-		Outcome outcome = verdict.outcome();
-		boolean overruled = !stopRunning(outcome);
-		runner.leave(this, overruled ? awaitOutcome() : outcome);
-		if (outcome == null && !overruled) {
-			waitAgain(verdict);
+		RunResult result = isRunningHere() ? runResult() : RunResult.FAILED;
+		boolean stopped = stopRunning(result.outcome(), runner);
+		if (stopped && result.outcome() == null) {
+			waitAgain(result);
 			return;
 		}
 		try {
-			if (outcome != null && !overruled) {
-				announce(outcome, null, null);
+			if (stopped) {
+				announce(null, null);
 			}
 		}
 		finally {
@@ -170,49 +136,75 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 		}
 	}
 
-	private void waitAgain(RunResult verdict) {
+	private void waitAgain(RunResult result) {
 		try {
 			setAside();
-			Runnable due = () -> rejoin(verdict.first() ? FRONT + this.number : this.dispatcher.entries().nextNumber());
-			// A shutdown that has swept the backlog must get the parcel before a worker
+			Runnable due = () -> {
+				this.position = result.first() ? FRONT + this.number : queue().nextNumber();
+				rejoin();
+			};
+			// A shutdown that has swept the backlog must get the entry before a worker
 			// can.
-			this.dispatcher.afterOffer();
+			queue().afterAdding();
 			onWaitingAgain();
-			if (verdict.delayNanos() == 0) {
+			if (result.delayNanos() == 0) {
 				due.run();
 				return;
 			}
-			this.timer = SharedScheduler.schedule(due, verdict.delayNanos());
-			if (hasOutcome()) {
+			this.retryTimer = SharedScheduler.schedule(due, result.delayNanos());
+			if (isSettled()) {
 				onSettled();
 			}
 		}
 		catch (OutOfMemoryError ex) {
+			// The next attempt cannot be arranged, so the last one's failure stands.
 			withdraw(Outcome.FAILED);
 		}
 	}
 
 	@Override
 	final void onSettled() {
-		Future<?> timer = this.timer;
+
+		SharedScheduler.Timer timer = this.retryTimer;
 		if (timer != null) {
-			timer.cancel(false);
+			timer.cancel();
 		}
 	}
 
+	/** A completion names its outcome, and needs no exception. */
 	@Override
-	final boolean isToldWhy() {
-		return false;
+	final @Nullable Throwable explainDiscard() {
+		return null;
 	}
 
 	@Override
 	protected final T call() {
-		throw new IllegalStateException("A parcel is run by attempts");
+		throw new IllegalStateException("A channel's entry is run by attempts");
 	}
 
 	@Override
-	protected final Runnable unstartedTask() {
+	protected final Runnable handBack() {
 		return this::attempt;
+	}
+
+	/** What a channel's entry needs of its queue. */
+	public interface ChannelHost extends Host {
+
+		/** Returns a number higher than any before it. */
+		long nextNumber();
+
+		void enqueue(ChannelEntry<?> entry);
+
+		void setAside(ChannelEntry<?> entry);
+
+		/** Makes an entry that is aside available to workers, at its position. */
+		void rejoin(ChannelEntry<?> entry);
+
+		boolean withdraw(ChannelEntry<?> entry, Outcome outcome);
+
+		/** Lets the deadline and a shutdown see an entry that has begun to wait. */
+		void afterAdding();
+
 	}
 
 }

@@ -1,118 +1,106 @@
 package io.github.backpressure.internal.engine;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running task and the queued work that it may be waiting for: what it submitted, and
- * what its children submitted before they ended.
+ * The work that a running task may come to wait for: what it has submitted, and what its
+ * children submitted before they ended.
  */
-final class ChildTasks {
+final class ChildTasks implements Entry.Parent {
 
-	/**
-	 * A task parked on a future is taken at its word. One that sleeps, or waits on a
-	 * latch or lock, most likely does so for other reasons, and is given this long.
+	/*
+	 * The task's own thread and those of its descendants add children; the watchdog reads
+	 * them. No thread holds two of these monitors. When the task ends, its unfinished
+	 * children pass to the nearest ancestor that still runs.
 	 */
-	private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
-	private final Dispatcher queue;
+	private static final int ADDITIONS_BETWEEN_PRUNINGS = 256;
 
-	private final Thread thread;
+	final Thread thread;
 
-	/** The nearest ancestor that was alive when anyone last looked. */
+	private final WatchdogTimer timer;
+
+	/** The nearest ancestor that was running when anyone last looked. */
 	private volatile @Nullable ChildTasks parent;
 
-	/** Guarded by this, as are the next two. */
-	private final Map<Dispatcher, ArrayDeque<Entry<?>>> children = new HashMap<>(2);
+	private volatile boolean ended;
 
-	private int adoptionsUntilPruning = 256;
+	@GuardedBy("this")
+	private final List<Child> children = new ArrayList<>();
 
-	private boolean dissolved;
+	@GuardedBy("this")
+	private int pruneAtSize = ADDITIONS_BETWEEN_PRUNINGS;
 
-	/** Confined to the keeper's thread, as is the loan. */
-	private long waitingSince = Entry.UNTIMED;
+	/** The child that last ran in this task's stead. Confined to the timer thread. */
+	@Nullable Child compensated;
 
-	@Nullable Compensation loan;
-
-	ChildTasks(Dispatcher queue, Thread thread, @Nullable ChildTasks parent) {
-		this.queue = queue;
+	ChildTasks(Thread thread, @Nullable ChildTasks parent, WatchdogTimer timer) {
 		this.thread = thread;
 		this.parent = parent;
-		// Tasks that each submit the next would otherwise keep all their forebears.
-		for (ChildTasks family = this; family != null; family = family.parent) {
-			family.parent = living(family.parent);
+		this.timer = timer;
+		// Tasks that each submit the next would otherwise keep all their ancestors.
+		for (ChildTasks task = this; task != null; task = task.parent) {
+			for (ChildTasks above; (above = task.parent) != null && above.ended;) {
+				task.parent = above.parent;
+			}
 		}
 	}
 
-	private static @Nullable ChildTasks living(@Nullable ChildTasks first) {
-		ChildTasks family = first;
-		while (family != null && family.isDissolved()) {
-			family = family.parent;
-		}
-		return family;
-	}
-
-	private synchronized boolean isDissolved() {
-		return this.dissolved;
-	}
-
-	void adopt(Entry<?> child) {
-		for (ChildTasks family = this; family != null; family = family.parent) {
-			if (family.add(child)) {
-				family.queue.keeper.wakeWithin(Watchdog.FAST);
+	void adopt(Child child) {
+		for (ChildTasks task = this; task != null; task = task.parent) {
+			if (task.add(child)) {
+				if (child.mayRunOutOfOrder()) {
+					task.timer.tickWithin(WatchdogTimer.FAST_NANOS);
+				}
 				return;
 			}
 		}
 	}
 
-	private synchronized boolean add(Entry<?> child) {
-		if (this.dissolved) {
+	private synchronized boolean add(Child child) {
+		if (this.ended) {
 			return false;
 		}
-		this.children.computeIfAbsent(child.dispatcher, (key) -> new ArrayDeque<>()).addLast(child);
-		if (--this.adoptionsUntilPruning == 0) {
-			this.adoptionsUntilPruning = 256;
-			for (ArrayDeque<Entry<?>> line : this.children.values()) {
-				line.removeIf(Items::isDead);
-				this.adoptionsUntilPruning += line.size();
-			}
+		int last = this.children.size() - 1;
+		if (child.entry() instanceof ChannelEntry && last >= 0
+				&& this.children.get(last).entry() instanceof ChannelEntry) {
+			// No tick prunes a channel's entries, which hold their items, so only the
+			// latest is kept.
+			this.children.remove(last);
+		}
+		this.children.add(child);
+		if (this.children.size() >= this.pruneAtSize) {
+			prune();
 		}
 		return true;
 	}
 
-	/** Ends the family with its task, leaving its queued children to an ancestor. */
-	void dissolve() {
-		List<Entry<?>> orphans = new ArrayList<>(0);
-		synchronized (this) {
-			this.dissolved = true;
-			if (this.parent != null) {
-				this.children.values().forEach(orphans::addAll);
-			}
-			this.children.clear();
-		}
-		orphans.stream().filter(Entry::isWaiting).forEach(this::adopt);
+	@GuardedBy("this")
+	private void prune() {
+		this.children.removeIf((child) -> child.entry().isSettled());
+		this.pruneAtSize = 2 * this.children.size() + ADDITIONS_BETWEEN_PRUNINGS;
 	}
 
-	/** Returns the oldest queued child in each queue. */
-	synchronized List<Entry<?>> eldest() {
-		List<Entry<?>> eldest = new ArrayList<>();
-		for (ArrayDeque<Entry<?>> line : this.children.values()) {
-			while (!line.isEmpty() && !line.getFirst().isWaiting()) {
-				line.removeFirst();
-			}
-			if (!line.isEmpty()) {
-				eldest.add(line.getFirst());
-			}
+	void onParentEnded() {
+		List<Child> orphans;
+		synchronized (this) {
+			this.ended = true;
+			orphans = (this.parent != null) ? unfinished() : List.of();
+			this.children.clear();
 		}
-		return eldest;
+		orphans.forEach(this::adopt);
+	}
+
+	/** Returns the children that are queued or running, oldest first. */
+	synchronized List<Child> unfinished() {
+		prune();
+		return List.copyOf(this.children);
 	}
 
 	boolean isParked() {
@@ -120,17 +108,38 @@ final class ChildTasks {
 		return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
 	}
 
-	/** Looks at the task, and returns whether it seems to wait for its children. */
-	boolean isWaiting(long now) {
-		if (!isParked()) {
-			this.waitingSince = Entry.UNTIMED;
-			return false;
+	/** Returns whether the task is parked, and provably waits for the child. */
+	boolean awaits(Child child) {
+		Object blocker = LockSupport.getBlocker(this.thread);
+		return blocker != null && WaitGraph.dependsOn(blocker, child.entry().handle())
+				&& LockSupport.getBlocker(this.thread) == blocker;
+	}
+
+	record Child(Entry<?> entry, Target queue) {
+
+		/** A channel's order is never broken. */
+		boolean mayRunOutOfOrder() {
+			return this.entry.isWaiting() && !(this.entry instanceof ChannelEntry);
 		}
-		if (this.waitingSince == Entry.UNTIMED) {
-			this.waitingSince = now;
-			return false;
-		}
-		return LockSupport.getBlocker(this.thread) instanceof Future || now - this.waitingSince >= PATIENCE;
+
+	}
+
+	/** The queue of a child, which may be another than its parent's. */
+	interface Target {
+
+		/**
+		 * Returns whether an entry of this queue can end only if a child runs out of
+		 * order.
+		 * @param visited the queues that the search has passed through
+		 */
+		boolean isDeadlocked(Entry<?> entry, Set<Target> visited);
+
+		/** Starts a queued entry on a permit beyond the limit, if a thread can be had. */
+		void compensate(Entry<?> entry);
+
+		/** Returns whether a thread has been given the entry by {@link #compensate}. */
+		boolean isCompensating(Entry<?> entry);
+
 	}
 
 }

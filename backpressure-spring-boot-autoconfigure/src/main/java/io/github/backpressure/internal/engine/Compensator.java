@@ -1,97 +1,199 @@
 package io.github.backpressure.internal.engine;
 
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.Gate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps nested work from deadlocking: when a queue makes no progress, a task that waits
- * lends its place to a queued child. The child gets another thread, since inline it would
- * inherit its parent's transaction. Confined to the keeper's thread.
+ * Keeps nested work from deadlocking. A task that provably waits for its own queued child
+ * is not running, so the child starts in its stead. It gets another thread, since inline
+ * it would inherit its parent's transaction. Any other wait keeps its concurrency permit,
+ * and is reported if it stalls the queue.
  */
-final class Compensator {
+final class Compensator implements ChildTasks.Target {
 
-	private final Dispatcher queue;
-
-	private int lastPicks;
-
-	Compensator(Dispatcher queue) {
-		this.queue = queue;
-	}
-
-	/** Lends where it is needed, and returns whether any task has queued children. */
-	boolean tend(long now) {
-		boolean nested = false;
-		boolean stalled = isStalled();
-		for (Worker worker : this.queue.crew.workers()) {
-			ChildTasks family = worker.familyIfAny();
-			if (family == null) {
-				continue;
-			}
-			var eldest = family.eldest();
-			nested |= !eldest.isEmpty();
-			if (eldest.isEmpty() || !family.isWaiting(now) || (family.loan != null && !family.loan.isOver())) {
-				continue;
-			}
-			for (Entry<?> child : eldest) {
-				Dispatcher target = child.dispatcher;
-				if (((target == this.queue) ? stalled : isWhollyWaiting(target)) && isShut(target)) {
-					lend(family, child);
-					break;
-				}
-			}
-		}
-		return nested;
-	}
-
-	private boolean isStalled() {
-		int picks = 0;
-		for (Worker worker : this.queue.crew.workers()) {
-			picks += worker.picks();
-		}
-		boolean stalled = picks == this.lastPicks;
-		this.lastPicks = picks;
-		return stalled;
-	}
-
-	/** Returns whether the head waits for more than a thread to wake. */
-	private static boolean isShut(Dispatcher queue) {
-		Gate gate = queue.gate;
-		return !queue.crew.watch.hasFreePlace() || queue.backlog.isPaused() || (gate != null && gate.hold() != null);
-	}
-
-	/**
-	 * Another queue's bound is broken only when all of its own tasks wait on nested work
-	 * too, as they do when queues wait for each other in a ring.
+	/*
+	 * Confined to the one timer thread, which all queues share, so that one queue's
+	 * compensator may call another's. Other threads read only the stalled task.
 	 */
-	private static boolean isWhollyWaiting(Dispatcher queue) {
-		int waiting = 0;
-		for (Worker worker : queue.crew.workers()) {
-			ChildTasks family = worker.familyIfAny();
-			if (family != null && family.isParked()) {
-				waiting++;
-			}
-			else if (worker.entry() != null || worker.isOnLoan()) {
-				return false;
-			}
-		}
-		return waiting > 0;
+
+	private static final Logger logger = System.getLogger(Compensator.class.getName());
+
+	/** Longer than most calls to a service, during which a queue rightly stands still. */
+	private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+	/** Keeps the search for waiting parents to a tenth of the timer thread's time. */
+	private static final int REST_FACTOR = 10;
+
+	private final String queue;
+
+	private final WorkerPool pool;
+
+	private final WorkerSignal signal;
+
+	private final Backlog backlog;
+
+	private final Capacity capacity;
+
+	private final Ledger ledger;
+
+	private final @Nullable Gate gate;
+
+	private long nextSearchAt = System.nanoTime();
+
+	private long tasksEnded;
+
+	private long standingStillSince;
+
+	private volatile @Nullable String stalledTask;
+
+	Compensator(String queue, WorkerPool pool, WorkerSignal signal, Backlog backlog, Capacity capacity, Ledger ledger,
+			@Nullable Gate gate) {
+		this.queue = queue;
+		this.pool = pool;
+		this.signal = signal;
+		this.backlog = backlog;
+		this.capacity = capacity;
+		this.ledger = ledger;
+		this.gate = gate;
 	}
 
-	private static void lend(ChildTasks family, Entry<?> child) {
-		// One child at a time passes the gate unasked; more could exhaust the heap.
-		Compensation loan = new Compensation(child, !hasActiveLoan(child.dispatcher));
-		if (child.dispatcher.crew.lend(loan)) {
-			family.loan = loan;
+	/** Starts awaited children, and returns the nanoseconds until the next search. */
+	long tick(long now) {
+		if (this.nextSearchAt - now > 0) {
+			return this.nextSearchAt - now;
 		}
+		boolean nested = false;
+		Worker unproved = null;
+		for (Worker worker : this.pool.workers()) {
+			ChildTasks task = worker.runner.children();
+			List<ChildTasks.Child> queued = (task != null)
+					? task.unfinished().stream().filter(ChildTasks.Child::mayRunOutOfOrder).toList() : List.of();
+			nested |= !queued.isEmpty();
+			if (task != null && !queued.isEmpty() && task.isParked() && !isCompensated(task)
+					&& !startAwaitedChild(task, queued) && queued.stream().anyMatch((child) -> equals(child.queue()))) {
+				unproved = worker;
+			}
+		}
+		noteStall((isHeld() && !this.backlog.isPaused()) ? unproved : null, now);
+		if (!nested) {
+			return WatchdogTimer.NEVER;
+		}
+		long restNanos = Math.min(REST_FACTOR * (System.nanoTime() - now), WatchdogTimer.SLOW_NANOS);
+		this.nextSearchAt = now + restNanos;
+		return Math.max(restNanos, WatchdogTimer.FAST_NANOS);
 	}
 
-	private static boolean hasActiveLoan(Dispatcher queue) {
-		for (Worker worker : queue.crew.workers()) {
-			ChildTasks family = worker.familyIfAny();
-			if (worker.isOnLoan() && (family == null || !family.isParked())) {
+	private static boolean isCompensated(ChildTasks task) {
+		ChildTasks.Child child = task.compensated;
+		return child != null && !child.entry().isSettled() && child.queue().isCompensating(child.entry());
+	}
+
+	/** Another queue's bound gives way only to a deadlock, as in a ring of queues. */
+	private boolean startAwaitedChild(ChildTasks task, List<ChildTasks.Child> queued) {
+		Map<ChildTasks.Target, Boolean> mayCompensate = new HashMap<>();
+		for (ChildTasks.Child child : queued) {
+			if (mayCompensate.computeIfAbsent(child.queue(),
+					(queue) -> equals(queue) ? isHeld() : queue.isDeadlocked(child.entry(), new HashSet<>()))
+					&& task.awaits(child)) {
+				task.compensated = child;
+				child.queue().compensate(child.entry());
 				return true;
 			}
 		}
 		return false;
+	}
+
+	/** Returns whether the queue is paused, at max-concurrency, or held by the gate. */
+	private boolean isHeld() {
+		return !this.signal.hasFreePermit() || this.backlog.isPaused()
+				|| (this.gate != null && this.gate.hold() != null);
+	}
+
+	@Override
+	public boolean isDeadlocked(Entry<?> entry, Set<ChildTasks.Target> visited) {
+		if (!entry.isWaiting()) {
+			return this.pool.workers()
+				.stream()
+				.anyMatch((worker) -> entry.equals(worker.runner.entry()) && isDeadlocked(worker, visited));
+		}
+		if (!visited.add(this)) {
+			return true;
+		}
+		int deadlocked = 0;
+		for (Worker worker : isHeld() ? this.pool.workers() : Set.<Worker>of()) {
+			if (isDeadlocked(worker, visited)) {
+				deadlocked++;
+			}
+			else if (worker.runner.entry() != null) {
+				return false;
+			}
+		}
+		return deadlocked > 0 && deadlocked >= this.signal.permitsInUse();
+	}
+
+	private static boolean isDeadlocked(Worker worker, Set<ChildTasks.Target> visited) {
+		ChildTasks task = worker.runner.children();
+		if (task == null || !task.isParked()) {
+			return false;
+		}
+		ChildTasks.Child child = isCompensated(task) ? task.compensated
+				: task.unfinished().stream().filter(task::awaits).findFirst().orElse(null);
+		return child != null && child.queue().isDeadlocked(child.entry(), visited);
+	}
+
+	@Override
+	public void compensate(Entry<?> entry) {
+		// One child at a time passes the gate unasked; more could exhaust the heap.
+		boolean forced = this.gate == null || this.pool.workers().stream().noneMatch(Compensator::isRunningAChild);
+		this.pool.compensate(new Worker.Compensation(entry, forced));
+		this.backlog.noteDeath(this.capacity.used());
+	}
+
+	private static boolean isRunningAChild(Worker worker) {
+		ChildTasks task = worker.runner.children();
+		return worker.compensation() != null && (task == null || !task.isParked());
+	}
+
+	@Override
+	public boolean isCompensating(Entry<?> entry) {
+		return this.pool.workers()
+			.stream()
+			.map(Worker::compensation)
+			.anyMatch((compensation) -> compensation != null && entry.equals(compensation.child()));
+	}
+
+	private void noteStall(@Nullable Worker suspect, long now) {
+		long tasksEnded = this.ledger.get(Outcome.COMPLETED) + this.ledger.get(Outcome.FAILED);
+		if (suspect == null || tasksEnded != this.tasksEnded) {
+			this.tasksEnded = (suspect != null) ? tasksEnded : -1;
+			this.standingStillSince = now;
+			this.stalledTask = null;
+		}
+		else if (this.stalledTask == null && now - this.standingStillSince >= STALL_NANOS) {
+			Entry<?> entry = suspect.runner.entry();
+			String task = (entry != null) ? entry.profile.kind() : "a dependent stage";
+			logger.log(Level.WARNING,
+					() -> ("Queue '%s' is stalled: %s waits on thread %s while work that it submitted "
+							+ "is queued behind it. If it waits for that work, let it wait on the work's future, "
+							+ "or raise 'max-concurrency'")
+						.formatted(this.queue, task, Objects.requireNonNull(suspect.thread).getName()));
+			this.stalledTask = task;
+		}
+	}
+
+	@Nullable String stalledTask() {
+		return this.stalledTask;
 	}
 
 }

@@ -5,48 +5,53 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 import io.github.backpressure.Outcome;
-import io.github.backpressure.RefusalReason;
 import org.jspecify.annotations.Nullable;
 
-/** Expires queued work that could no longer end in time. */
+/** Expires queued work that could no longer end in time. Any thread may call it. */
 final class Deadline {
 
 	private static final int MAX_KINDS = 1024;
 
-	private final Dispatcher queue;
+	private final Map<String, Long> meanRunNanosByKind = new ConcurrentHashMap<>();
 
-	private final Map<String, Long> runNanosByKind = new ConcurrentHashMap<>();
+	private final Discards discards;
+
+	private final Timings timings;
+
+	private final WatchdogTimer timer;
 
 	/** Zero for no deadline. */
-	private volatile long nanos;
+	private volatile long deadlineNanos;
 
-	private volatile long lastExpiry = Entry.UNTIMED;
+	private volatile long lastExpiryAt = Entry.UNTIMED;
 
-	Deadline(Dispatcher queue) {
-		this.queue = queue;
+	Deadline(Discards discards, Timings timings, WatchdogTimer timer) {
+		this.discards = discards;
+		this.timings = timings;
+		this.timer = timer;
 	}
 
 	void set(@Nullable Duration deadline) {
-		this.nanos = (deadline != null) ? deadline.toNanos() : 0;
+		this.deadlineNanos = (deadline != null) ? deadline.toNanos() : 0;
 	}
 
 	boolean isSet() {
-		return this.nanos != 0;
+		return this.deadlineNanos != 0;
 	}
 
 	/** Call this once there is new work that may expire. */
 	void watch() {
 		if (isSet()) {
-			this.queue.keeper.wakeWithin(Watchdog.STEADY);
+			this.timer.tickWithin(WatchdogTimer.STEADY_NANOS);
 		}
 	}
 
-	void learn(Entry<?> entry, long runNanos) {
-		if (isSet()) {
-			if (this.runNanosByKind.size() > MAX_KINDS) {
-				this.runNanosByKind.clear();
+	void learn(Entry<?> entry, @Nullable Outcome outcome, long runNanos) {
+		if (outcome == Outcome.COMPLETED && isSet()) {
+			if (this.meanRunNanosByKind.size() > MAX_KINDS) {
+				this.meanRunNanosByKind.clear();
 			}
-			this.runNanosByKind.merge(entry.profile().kind(), runNanos, (mean, run) -> mean + (run - mean) / 5);
+			this.meanRunNanosByKind.merge(entry.profile.kind(), runNanos, (mean, run) -> mean + (run - mean) / 5);
 		}
 	}
 
@@ -54,36 +59,36 @@ final class Deadline {
 	 * Expires an entry that is about to start if it is late, and returns whether it was.
 	 */
 	boolean expireIfLate(Entry<?> entry) {
-		if (!isSet() || !entry.isDiscardable() || !isLate(entry, this.queue.nanoTime(), 1)) {
+		if (!isSet() || !entry.isDiscardable() || !isLate(entry, this.timings.nanoTime(), 1)) {
 			return false;
 		}
-		this.lastExpiry = this.queue.nanoTime();
-		this.queue.discards.discard(entry, Outcome.EXPIRED, RefusalReason.EXPIRED);
-		this.queue.discards.announce();
+		this.lastExpiryAt = this.timings.nanoTime();
+		this.discards.discard(entry, Discard.EXPIRED);
+		this.discards.announce();
 		return true;
 	}
 
 	/** Expires all that is late, whether or not a worker is free to notice. */
 	void sweep() {
-		long now = this.queue.nanoTime();
+		long now = this.timings.nanoTime();
 		// In lasting overload every head has used up its slack, and half would end late.
 		// Cutting deeper here also spares the workers expiring them one by one.
-		long lastExpiry = this.lastExpiry;
-		double slackUsed = (lastExpiry != Entry.UNTIMED && now - lastExpiry < this.nanos / 2) ? 0.5 : 1;
-		if (this.queue.discards.discardWhile((old) -> isLate(old, now, slackUsed), Outcome.EXPIRED,
-				RefusalReason.EXPIRED)) {
-			this.lastExpiry = now;
+		long lastExpiryAt = this.lastExpiryAt;
+		double slackUsed = (lastExpiryAt != Entry.UNTIMED && now - lastExpiryAt < this.deadlineNanos / 2) ? 0.5 : 1;
+		if (this.discards.discardWhile((old) -> isLate(old, now, slackUsed), Discard.EXPIRED)) {
+			this.lastExpiryAt = now;
 		}
 	}
 
 	private boolean isLate(Entry<?> entry, long now, double slackUsed) {
-		long deadline = this.nanos;
-		if (deadline == 0 || entry.submittedAt == Entry.UNTIMED) {
+		long deadlineNanos = this.deadlineNanos;
+		if (deadlineNanos == 0 || entry.submittedAt == Entry.UNTIMED) {
 			return false;
 		}
-		long slack = deadline - this.runNanosByKind.getOrDefault(entry.profile().kind(), 0L);
-		// Work that can start at once always does, and so corrects a run time gone wrong.
-		return now - entry.submittedAt > Math.max(slackUsed * slack, deadline / 10.0);
+		long slackNanos = deadlineNanos - this.meanRunNanosByKind.getOrDefault(entry.profile.kind(), 0L);
+		// Work that can start at once always does, and so corrects a mean that is too
+		// high.
+		return now - entry.submittedAt > Math.max(slackUsed * slackNanos, deadlineNanos / 10.0);
 	}
 
 }

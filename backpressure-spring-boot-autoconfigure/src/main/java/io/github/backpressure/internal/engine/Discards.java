@@ -1,142 +1,217 @@
 package io.github.backpressure.internal.engine;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.RateLimitedLogger;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends entries on the queue's own initiative. Slots and counts are settled at once. The
- * futures are ended on a spare thread, because their dependent stages may take any time.
+ * Ends entries that do not get to finish. Slots and counts are settled at once. The
+ * futures of the queue's own discards are ended on a notifier thread, because their
+ * dependent stages may take any time.
  */
-final class Discards {
+final class Discards implements Entry.Host {
 
-	private static final Logger logger = System.getLogger(Discards.class.getName());
+	/*
+	 * `unannounced` rises before an entry is settled and falls after its future has
+	 * ended, so a shutdown that sees no slot in use and none unannounced has seen every
+	 * future end.
+	 */
 
-	private final Dispatcher queue;
+	private static final int NOTICES_CHUNK = 64;
 
-	private final Queue<Notice> notices = new ConcurrentLinkedQueue<>();
+	private static final BiConsumer<Queue<Entry<?>>, Entry<?>> ADD = Queue::add;
+
+	private final RateLimitedLogger failures = RateLimitedLogger.nowAndThen(Discards.class);
+
+	private final Supplier<String> failure = () -> "The future of a discarded task could not be ended";
+
+	/** Any thread may add. Reading takes this queue's monitor. */
+	private final Queue<Entry<?>> notices = new MpscUnboundedAtomicArrayQueue<>(NOTICES_CHUNK);
 
 	private final Runnable deliverNotices = this::deliverNotices;
 
 	private final AtomicInteger unannounced = new AtomicInteger();
 
-	/** Confined to the keeper's thread, as is the time since which it has been first. */
-	private @Nullable Notice first;
+	private final Backlog backlog;
 
-	private long firstSince;
+	private final Capacity capacity;
 
-	Discards(Dispatcher queue) {
-		this.queue = queue;
+	private final Ledger ledger;
+
+	private final Refusals refusals;
+
+	private final Lifecycle lifecycle;
+
+	private final @Nullable Gate gate;
+
+	private final Timings timings;
+
+	private final WatchdogTimer timer;
+
+	private final OutOfMemory outOfMemory;
+
+	/** When a notifier last took a notice. */
+	private volatile long lastDeliveryAt = System.nanoTime();
+
+	Discards(Backlog backlog, Capacity capacity, Ledger ledger, Refusals refusals, Lifecycle lifecycle,
+			@Nullable Gate gate, Timings timings, WatchdogTimer timer, OutOfMemory outOfMemory) {
+		this.backlog = backlog;
+		this.capacity = capacity;
+		this.ledger = ledger;
+		this.refusals = refusals;
+		this.lifecycle = lifecycle;
+		this.gate = gate;
+		this.timings = timings;
+		this.timer = timer;
+		this.outOfMemory = outOfMemory;
 	}
 
-	/**
-	 * Discards the entry if it still waits; no reason means a cancellation. The caller
-	 * must {@link #announce}.
-	 */
-	boolean discard(Entry<?> entry, Outcome outcome, @Nullable RefusalReason reason) {
+	/** Discards the entry if it still waits. The caller must {@link #announce}. */
+	boolean discard(Entry<?> entry, Discard discard) {
 		beginAnnouncing();
-		if (!entry.claim(outcome)) {
+		if (!entry.claim(discard)) {
 			endAnnouncing();
 			return false;
 		}
-		this.queue.release(outcome);
-		post(entry, outcome, reason);
+		recordUnstarted(entry, discard.outcome);
+		this.ledger.release(discard.outcome);
+		post(entry, discard);
 		return true;
 	}
 
 	/**
 	 * Discards and announces the oldest entries that pass the test; false if none does.
 	 */
-	boolean discardWhile(Predicate<Entry<?>> test, Outcome outcome, RefusalReason reason) {
+	boolean discardWhile(Predicate<Entry<?>> test, Discard discard) {
 		boolean any = false;
 		try {
-			for (Entry<?> entry; (entry = this.queue.backlog.pollDiscardable(test)) != null;) {
-				any |= discard(entry, outcome, reason);
+			for (Entry<?> entry; (entry = this.backlog.pollDiscardable(test)) != null;) {
+				any |= discard(entry, discard);
 			}
+			return any;
 		}
 		finally {
 			if (any) {
 				announce();
 			}
 		}
-		return any;
 	}
 
 	/** Interrupts the entry if it still runs. The caller must {@link #announce}. */
 	void abortRunning(Entry<?> entry) {
 		beginAnnouncing();
-		if (entry.overrule(Outcome.ABORTED, true)) {
-			post(entry, Outcome.ABORTED, RefusalReason.ABORTED);
+		if (entry.abortRunning()) {
+			post(entry, Discard.ABORTED);
 		}
 		else {
 			endAnnouncing();
 		}
 	}
 
-	private void post(Entry<?> entry, Outcome outcome, @Nullable RefusalReason reason) {
-		if (reason != null) {
-			this.queue.refusals.count(reason);
+	/** Catches an entry that was between the backlog and its thread during an abort. */
+	void abortIfLate(Entry<?> started) {
+		if (this.lifecycle.aborted) {
+			abortRunning(started);
+			announce();
 		}
-		while (true) {
-			try {
-				this.notices.add(new Notice(entry, outcome, reason));
-				return;
+	}
+
+	/** Ends an entry if it still waits, and announces it on this thread. */
+	boolean withdraw(Entry<?> entry, Outcome outcome) {
+		beginAnnouncing();
+		try {
+			boolean claimed = entry.claim(outcome);
+			if (claimed) {
+				onWithdrawn(entry, outcome);
+				entry.announce(null, null);
 			}
-			catch (OutOfMemoryError ex) {
-				SharedScheduler.awaitMemory(ex, 0);
-			}
+			return claimed;
+		}
+		finally {
+			endAnnouncing();
+		}
+	}
+
+	@Override
+	public void onWithdrawn(Entry<?> entry, Outcome outcome) {
+		recordUnstarted(entry, outcome);
+		this.ledger.release(outcome);
+		this.backlog.noteDeath(this.capacity.used());
+	}
+
+	/** Tells a flight recording, if there is one, of an entry that never ran. */
+	void recordUnstarted(Entry<?> entry, Outcome outcome) {
+		if (this.gate != null && this.gate.isRecording()) {
+			this.gate.recordUnstarted(entry.profile, outcome, this.timings.ageNanos(entry));
+		}
+	}
+
+	private void post(Entry<?> entry, Discard discard) {
+		if (discard.reason != null) {
+			this.refusals.count(discard.reason);
+		}
+		if (entry.isObserved()) {
+			this.outOfMemory.retry(ADD, this.notices, entry);
+		}
+		else {
+			endAnnouncing();
 		}
 	}
 
 	/** Has the futures of what has been discarded ended, in order. */
 	void announce() {
 		if (!this.notices.isEmpty()) {
-			this.queue.keeper.wakeWithin(Watchdog.SLOW);
-			if (!SharedScheduler.tryAside(this.deliverNotices)) {
+			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
+			if (!SharedScheduler.tryNotify(this.deliverNotices)) {
 				deliverNotices();
 			}
 		}
 	}
 
 	private void deliverNotices() {
-		for (Notice notice; (notice = this.notices.poll()) != null;) {
+		for (Entry<?> entry; (entry = nextNotice()) != null;) {
 			try {
-				notice.entry().announceDiscard(notice.outcome(), notice.reason());
+				entry.announceDiscard();
 			}
 			catch (Throwable ex) {
-				logger.log(Level.ERROR, "Queue '" + this.queue.name() + "' could not report a discarded task", ex);
+				this.failures.log(Level.ERROR, this.failure, ex);
 			}
-			finally {
-				endAnnouncing();
-			}
+			endAnnouncing();
+		}
+	}
+
+	private @Nullable Entry<?> nextNotice() {
+		synchronized (this.notices) {
+			this.lastDeliveryAt = System.nanoTime();
+			return this.notices.poll();
 		}
 	}
 
 	/**
-	 * Adds a thread if a stage blocks, perhaps on a future that is later in line.
+	 * Adds a notifier if a stage blocks, perhaps on a future that is later in order.
 	 * @return whether any future is still to be ended
 	 */
-	@SuppressWarnings("ReferenceEquality")
-	boolean tend(long now) {
-		Notice first = this.notices.peek();
-		if (first != this.first) {
-			this.first = first;
-			this.firstSince = now;
+	boolean tick(long now) {
+		boolean pending = !this.notices.isEmpty();
+		if (pending && now - this.lastDeliveryAt >= WatchdogTimer.SLOW_NANOS) {
+			SharedScheduler.tryNotify(this.deliverNotices);
 		}
-		else if (first != null && now - this.firstSince >= Watchdog.SLOW) {
-			SharedScheduler.tryAside(this.deliverNotices);
-		}
-		return first != null;
+		return pending;
 	}
 
-	/** Keeps a shutdown waiting until the entries about to be ended are announced. */
+	/** Keeps a shutdown waiting until the entry about to be settled is announced. */
 	void beginAnnouncing() {
 		this.unannounced.incrementAndGet();
 	}
@@ -150,7 +225,14 @@ final class Discards {
 		return this.unannounced.get() == 0;
 	}
 
-	private record Notice(Entry<?> entry, Outcome outcome, @Nullable RefusalReason reason) {
+	@Override
+	public RejectedExecutionException exceptionFor(RefusalReason reason) {
+		return this.refusals.exception(reason);
+	}
+
+	@Override
+	public OutOfMemory outOfMemory() {
+		return this.outOfMemory;
 	}
 
 }

@@ -1,102 +1,202 @@
 package io.github.backpressure.internal.engine;
 
-import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
+import java.time.Duration;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
+import io.github.backpressure.Hold;
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.QueueState;
 import io.github.backpressure.QueueUsage;
 import io.github.backpressure.RefusalFactory;
+import io.github.backpressure.RefusalReason;
 import io.github.backpressure.TimingListener;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.OutOfMemory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One queue's engine. A submission takes a slot from the {@link Capacity}, waits in the
+ * One queue's engine: assembles its parts, and is their face to executors, channels and
+ * operators. A submission takes a slot from the {@link Capacity}, waits in the
  * {@link Backlog}, passes the {@link Gate}, runs on a {@link Worker}, is counted in the
- * {@link Ledger}, frees its slot, and ends its future.
+ * {@link Ledger}, which frees its slot, and ends its future.
  */
 public final class Dispatcher implements ManagedQueue {
 
+	/*
+	 * Each part gets those below it in its constructor. The few calls that go upward are
+	 * lambdas made here, none of which runs before the first submission. Changes of
+	 * settings are serialized by this object's monitor.
+	 */
+
+	private final Lifecycle lifecycle = new Lifecycle();
+
+	private final OutOfMemory outOfMemory = new OutOfMemory();
+
+	private final Ledger ledger = new Ledger(() -> Dispatcher.this.capacity.onFreed());
+
+	private final WatchdogTimer timer = new WatchdogTimer(() -> Dispatcher.this.watchdog.tick(), this.outOfMemory);
+
 	private final String name;
 
-	private final LongSupplier clock;
+	private final @Nullable Gate gate;
 
-	final @Nullable EntryOwner owner;
+	private final @Nullable EntryOwner owner;
 
-	final @Nullable Gate gate;
+	private final Timings timings;
 
-	final Ledger ledger = new Ledger();
+	private final Refusals refusals;
 
-	final Refusals refusals;
+	private final Capacity capacity;
 
-	final Capacity capacity;
+	private final Backlog backlog;
 
-	final Backlog backlog;
+	private final Discards discards;
 
-	final WorkerPool crew;
+	private final Deadline deadline;
 
-	final Watchdog keeper;
+	private final WorkerSignal signal;
 
-	final Deadline deadline;
+	private final WorkerPool pool;
 
-	final Discards discards;
+	private final Consumers consumers;
 
-	final Shutdown shutdown;
+	private final Compensator compensator;
 
-	final Intake intake;
+	private final Intake intake;
 
-	final Observers observers;
+	private final Shutdown shutdown;
 
-	final Snapshots snapshots = new Snapshots(this);
+	private final Watchdog watchdog;
 
-	private final ChannelEntries parcels = new ChannelEntries(this);
+	private final ChannelEntries entries;
 
 	private volatile QueueSettings settings;
 
-	private volatile boolean terminated;
-
+	/**
+	 * Creates an engine, which starts no thread before the first submission.
+	 * @param owner the channel that fills the queue, or null for an executor
+	 * @param onTerminated runs once, when the queue is closed and its last task has ended
+	 */
 	public Dispatcher(String name, QueueSettings settings, @Nullable Gate gate, ThreadFactory threads,
-			RefusalFactory refusals, LongSupplier clock, @Nullable EntryOwner owner) {
-		this.owner = owner;
+			RefusalFactory refusals, LongSupplier clock, @Nullable EntryOwner owner, Runnable onTerminated) {
 		this.name = name;
 		this.settings = settings;
 		this.gate = gate;
-		this.clock = clock;
+		this.owner = owner;
+		this.timings = new Timings(clock);
 		this.refusals = new Refusals(name, refusals, this.ledger);
-		this.backlog = new Backlog(settings.order());
-		this.crew = new WorkerPool(this, threads, settings.maxConcurrency(), owner != null && owner.pulls());
 		this.capacity = new Capacity(settings.capacity(), this.ledger::slotsFreed, this::notQueued);
-		this.keeper = new Watchdog(this);
-		this.deadline = new Deadline(this);
-		this.discards = new Discards(this);
-		this.shutdown = new Shutdown(this);
-		this.observers = new Observers(this);
-		this.intake = new Intake(this);
-		this.refusals.configure(settings);
-		this.deadline.set(settings.deadline());
+		this.backlog = new Backlog(settings.order(),
+				(task) -> new PlainEntry(host(), task, task, TaskProfile.ofType(task.getClass())), this.outOfMemory);
+		this.discards = new Discards(this.backlog, this.capacity, this.ledger, this.refusals, this.lifecycle, gate,
+				this.timings, this.timer, this.outOfMemory);
+		this.deadline = new Deadline(this.discards, this.timings, this.timer);
+		boolean pulled = owner != null && owner.pulls();
+		this.signal = new WorkerSignal(settings.maxConcurrency(), pulled ? () -> false : this.backlog::hasWork,
+				() -> Dispatcher.this.pool.wakeSearcher());
+		this.pool = new WorkerPool(name, threads, this::newWorker, this.signal, this.lifecycle, gate, this.timer);
+		this.consumers = pulled ? new PullConsumers(this::newPoller, this.signal, this.capacity, this.ledger,
+				this.discards, this.deadline, this.timings) : this.pool;
+		this.compensator = new Compensator(name, this.pool, this.signal, this.backlog, this.capacity, this.ledger,
+				gate);
+		this.intake = new Intake(this::settings, this.capacity, this.backlog, this.consumers, this.signal,
+				this.compensator, this.lifecycle, this.ledger, this.refusals, this.discards, this.deadline,
+				this.timings, gate);
+		this.shutdown = new Shutdown(name, this.lifecycle, this.capacity, this.backlog, this.consumers, this.signal,
+				this.ledger, this.discards, this::onClosed, onTerminated);
+		this.watchdog = new Watchdog(this.signal, this.pool, this.compensator, this.backlog, this.capacity,
+				this.deadline, this.discards, this.shutdown, gate != null);
+		this.entries = new ChannelEntries(this.intake, this.backlog, this.consumers, this.discards, this.deadline,
+				this.shutdown, this.ledger);
+		apply(settings);
+	}
+
+	private TaskPoller newPoller() {
+		return new TaskPoller(this.backlog, this.signal, new GateClient(this.gate, this.timings), this.deadline,
+				this.timer);
+	}
+
+	private Worker newWorker(Worker.Pool pool) {
+		TaskPoller poller = newPoller();
+		TaskRunner runner = new TaskRunner(this.lifecycle, poller.gate, this.ledger, this.discards, this.deadline,
+				this.timings, this.timer);
+		return new Worker(pool, this.signal, poller, runner,
+				new BatchMode(this.signal, poller, runner, this.ledger, this.timer));
+	}
+
+	/** Returns the slots whose work runs, or has a thread being woken for it. */
+	private int notQueued() {
+		if (this.consumers instanceof PullConsumers) {
+			return this.consumers.runningEntries().size();
+		}
+		if (this.backlog.isPaused()) {
+			return this.signal.permitsInUse();
+		}
+		QueueSettings settings = this.settings;
+		return (this.gate != null) ? Math.max(this.signal.permitsInUse(), settings.minConcurrency())
+				: settings.maxConcurrency();
+	}
+
+	private void onClosed() {
+
+		if (this.gate != null) {
+			this.gate.liftCpuThreshold();
+		}
+		resume();
+		if (this.shutdown.isUnderway()) {
+			// The watchdog notices the termination even if nobody waits for it.
+			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
+		}
+	}
+
+	/** Returns whether the calling thread is a worker of any queue. */
+	public static boolean isWorkerThread() {
+		return TaskRunner.current() != null;
+	}
+
+	/** Returns what an executor's entries are created with. */
+	public Entry.Host host() {
+		return this.discards;
+	}
+
+	/** Returns what a channel may do with this queue. */
+	public ChannelEntries entries() {
+		return this.entries;
+	}
+
+	public Shutdown shutdown() {
+		return this.shutdown;
+	}
+
+	/** Returns the time in nanoseconds on this queue's clock. */
+	public long nanoTime() {
+		return this.timings.nanoTime();
 	}
 
 	/**
 	 * Accepts an entry, or deals with it as the overflow policy says.
+	 * @param maxWaitNanos the most that the caller may be blocked
 	 * @throws RejectedExecutionException if it is refused
 	 */
-	public void submit(Entry<?> entry) {
-		this.intake.submit(entry);
+	public void submit(Entry<?> entry, long maxWaitNanos) {
+		RefusalReason reason = this.intake.offer(entry, maxWaitNanos);
+		if (reason == RefusalReason.DROPPED) {
+			entry.announceDiscard();
+		}
+		else {
+			throwIfRefused(reason);
+		}
 	}
 
 	/**
 	 * Accepts a task that has no future of ours.
-	 * @param task what to run
 	 * @param original the task as it was submitted, before any decorator
 	 * @throws RejectedExecutionException if it is refused
 	 */
@@ -104,57 +204,22 @@ public final class Dispatcher implements ManagedQueue {
 		boolean profiled = this.gate != null || this.settings.order() == QueueOrder.PRIORITY;
 		boolean bare = task == original && !(task instanceof Entry)
 				&& !(profiled && TaskProfile.isDeclaredBy(task.getClass()));
-		this.intake.submit(bare ? task : new PlainEntry(this, task, original, TaskProfile.of(original)));
-	}
-
-	/** Returns what the owner of parcels may do with this queue. */
-	public ChannelEntries entries() {
-		return this.parcels;
-	}
-
-	/** Refuses new work from now on, and lets accepted work finish. Does not wait. */
-	public void shutdown() {
-		this.shutdown.close(false);
+		throwIfRefused(this.intake.offer(bare ? task : new PlainEntry(host(), task, original, TaskProfile.of(original)),
+				Long.MAX_VALUE));
 	}
 
 	/**
-	 * Refuses new work, gives up accepted work, and returns the tasks that had not run.
+	 * Runs an entry on the calling thread, past capacity, gate and pause.
+	 * @throws RejectedExecutionException if the queue is closed
 	 */
-	public List<Runnable> shutdownNow() {
-		this.shutdown.begin();
-		this.capacity.close(false);
-		List<Runnable> unstarted = this.shutdown.abort();
-		this.shutdown.close(false);
-		return unstarted;
+	public void runOnCaller(Entry<?> entry) {
+		throwIfRefused(this.intake.runOnCaller(entry));
 	}
 
-	public boolean isShutdown() {
-		return this.capacity.isClosed();
-	}
-
-	public boolean isTerminated() {
-		// Latched, as a worker that was called earlier may still come and look for work.
-		if (!this.terminated && this.capacity.isClosedTo(true) && this.shutdown.isAtRest()) {
-			this.terminated = true;
+	private void throwIfRefused(@Nullable RefusalReason reason) {
+		if (reason != null) {
+			throw this.refusals.exception(reason);
 		}
-		return this.terminated;
-	}
-
-	public boolean awaitTermination(long timeoutNanos) throws InterruptedException {
-		long start = System.nanoTime();
-		while (!isTerminated()) {
-			if (Thread.interrupted()) {
-				throw new InterruptedException();
-			}
-			long elapsed = System.nanoTime() - start;
-			if (elapsed >= timeoutNanos) {
-				return false;
-			}
-			// Looks less often the longer it has waited, to spare workers a signal.
-			long pause = Math.max(ShutdownCoordinator.POLL, Math.min(elapsed / 100, Watchdog.SLOW));
-			LockSupport.parkNanos(this, Math.min(pause, timeoutNanos - elapsed));
-		}
-		return true;
 	}
 
 	@Override
@@ -169,16 +234,16 @@ public final class Dispatcher implements ManagedQueue {
 
 	@Override
 	public void reconfigure(Consumer<QueueSettings.Builder> change) {
-		while (true) {
-			QueueSettings before = this.settings;
-			QueueSettings.Builder builder = before.toBuilder();
+		QueueSettings before;
+		QueueSettings.Builder builder;
+		do {
+			before = this.settings;
+			builder = before.toBuilder();
 			change.accept(builder);
-			if (replaceSettings(before, builder.build())) {
-				this.crew.rouse();
-				this.deadline.watch();
-				return;
-			}
 		}
+		while (!replaceSettings(before, builder.build()));
+		this.consumers.wakeAll();
+		this.deadline.watch();
 	}
 
 	@SuppressWarnings("ReferenceEquality") // Asks whether anyone has replaced them.
@@ -196,21 +261,25 @@ public final class Dispatcher implements ManagedQueue {
 		if (this.gate != null) {
 			this.gate.configure(after);
 		}
-		this.settings = after;
-		this.refusals.configure(after);
-		this.deadline.set(after.deadline());
-		this.crew.watch.setPlaces(after.maxConcurrency());
-		this.capacity.resize(after.capacity());
+		apply(after);
 		return true;
+	}
+
+	private void apply(QueueSettings settings) {
+		this.settings = settings;
+		this.refusals.configure(settings);
+		this.deadline.set(settings.deadline());
+		this.consumers.setMaxConcurrency(settings.maxConcurrency());
+		this.capacity.resize(settings.capacity());
 	}
 
 	@Override
 	public void pause() {
-		if (!this.shutdown.isBegun()) {
+		if (!this.lifecycle.shuttingDown) {
 			this.backlog.setPaused(true);
 			this.capacity.forgetLimit();
 		}
-		if (this.shutdown.isBegun()) {
+		if (this.lifecycle.shuttingDown) {
 			resume();
 		}
 	}
@@ -218,66 +287,52 @@ public final class Dispatcher implements ManagedQueue {
 	@Override
 	public void resume() {
 		this.backlog.setPaused(false);
-		this.crew.rouse();
+		this.consumers.wakeAll();
 	}
 
 	@Override
 	public void addTimingListener(TimingListener listener) {
-		this.ledger.addListener(listener);
+		this.timings.addListener(listener);
+	}
+
+	@Override
+	public @Nullable String stalledTask() {
+		return this.compensator.stalledTask();
 	}
 
 	@Override
 	public QueueUsage usage() {
-		return this.snapshots.usage();
+		QueueSettings settings = this.settings;
+		int used = this.capacity.used();
+		Hold hold = (this.gate != null && used > 0 && !settings.observeOnly()) ? this.gate.hold() : null;
+		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), hold);
 	}
 
 	@Override
 	public QueueSnapshot snapshot() {
-		return this.snapshots.take();
-	}
-
-	/** Work that a thread is being started or woken for is not queued. */
-	private int notQueued() {
-		if (this.crew.pulls != null) {
-			return this.crew.running();
-		}
-		if (this.backlog.isPaused()) {
-			return this.crew.busy();
-		}
 		QueueSettings settings = this.settings;
-		return (this.gate != null) ? Math.max(this.crew.busy(), settings.minConcurrency()) : settings.maxConcurrency();
-	}
-
-	boolean holdsParcels() {
-		return this.owner != null;
-	}
-
-	/** Returns the time by this queue's clock. */
-	public long nanoTime() {
-		return this.clock.getAsLong();
-	}
-
-	/** Counts an outcome and frees its slot. */
-	void release(Outcome outcome) {
-		this.ledger.count(outcome);
-		this.capacity.onFreed();
-	}
-
-	/** Releases an entry that ended while it was still in the backlog. */
-	void withdraw(Outcome outcome) {
-		release(outcome);
-		this.backlog.noteDeath(this.capacity.used());
-	}
-
-	/** Call this once a parcel waits, since a shutdown's sweep may have missed it. */
-	void afterOffer() {
-		this.deadline.watch();
-		if (this.shutdown.isAborted()) {
-			this.shutdown.abort();
+		int used = this.capacity.used();
+		int running = Math.min(this.consumers.runningEntries().size(), used);
+		if (this.consumers instanceof WorkerPool) {
+			// Workers are read one by one, so one permit may be seen in two of them.
+			running = Math.min(running, this.signal.permitsInUse());
 		}
-		else if (this.shutdown.isCancelled()) {
-			this.shutdown.cancelQueued();
+		int queued = used - running;
+		Hold hold = (this.gate != null && (queued > 0 || settings.observeOnly())) ? this.gate.hold() : null;
+		Duration oldestAge = (queued > 0) ? this.timings.ageOfHead(this.backlog.oldestSubmission()) : Duration.ZERO;
+		return new QueueSnapshot(this.name, settings, state(), queued, running, this.pool.workers().size(),
+				this.capacity.notePeak(queued), oldestAge, hold, this.capacity.taken() + this.ledger.slotless(),
+				this.ledger.blocked(), this.intake.blockedProducers(), this.ledger.blockedTime(),
+				this.ledger.outcomes(), this.ledger.refusals(), (this.gate != null) ? this.gate.snapshot() : null,
+				this.shutdown.report(), (this.owner != null) ? this.owner.snapshot() : null);
+	}
+
+	private QueueState state() {
+		if (this.lifecycle.shuttingDown) {
+			return (this.shutdown.report() != null || this.shutdown.isTerminated()) ? QueueState.CLOSED
+					: QueueState.DRAINING;
 		}
+		return this.backlog.isPaused() ? QueueState.PAUSED : QueueState.RUNNING;
 	}
 
 	@Override

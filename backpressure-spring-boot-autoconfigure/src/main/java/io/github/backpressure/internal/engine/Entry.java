@@ -5,14 +5,17 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.OutOfMemory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One submission, and its future: a single object, so that queued work costs no more
+ * One submission and its future, in a single object, so that queued work costs no more
  * memory than in a plain pool. Whoever completes or cancels the future calls the work
  * off.
  *
@@ -21,14 +24,14 @@ import org.jspecify.annotations.Nullable;
 public abstract class Entry<T extends @Nullable Object> extends CompletableFuture<T> {
 
 	/*
-	 * The state is null while the entry waits, the thread while it runs, and the outcome
-	 * once it is settled. Every transition is a compare-and-set, so the first terminal
-	 * one wins, and the winner alone ends the future. Only a parcel goes back from
-	 * running to waiting.
+	 * The state is null while the entry waits, the thread while it runs, and an Outcome
+	 * or a Discard once it is settled. Every transition is a compare-and-set, so the
+	 * first terminal one wins, and the winner alone has the future ended. Only a
+	 * ChannelEntry goes back from running to waiting.
 	 *
-	 * The slot goes back exactly once: from the winner if the entry was waiting, else
-	 * from the thread that ran it, when it leaves. That thread waits out INTERRUPTING, so
-	 * that an interrupt meant for this entry cannot reach its next one.
+	 * The slot is released exactly once: by the winner if the entry was waiting, else by
+	 * the thread that ran it. That thread waits out INTERRUPTING, so that an interrupt
+	 * meant for this entry cannot reach its next one.
 	 */
 
 	/** The value of {@link #submittedAt} for an entry that is not in the timed sample. */
@@ -36,7 +39,13 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 	private static final Object INTERRUPTING = new Object();
 
-	private static final int PATIENT_SPINS = 100;
+	private static final int YIELDS_BEFORE_HELPING = 100;
+
+	private static final BiConsumer<Entry<Object>, @Nullable Object> END_WITH_VALUE = (entry, value) -> entry
+		.end(entry.awaitOutcome(), value, null);
+
+	private static final BiConsumer<Entry<?>, Throwable> END_WITH_FAILURE = (entry, failure) -> entry
+		.end(entry.awaitOutcome(), null, failure);
 
 	private static final VarHandle STATE;
 
@@ -49,30 +58,32 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		}
 	}
 
-	final Dispatcher dispatcher;
+	final Host host;
 
-	private final TaskProfile profile;
+	final TaskProfile profile;
 
 	private volatile @Nullable Object state;
 
-	/** Written before the entry is published, as is {@link #parent}. */
+	/** In nanoseconds on the queue's clock. Written before the entry is published. */
 	long submittedAt = UNTIMED;
 
-	@Nullable ChildTasks parent;
+	/** The task that submitted this one. Written before the entry is published. */
+	@Nullable Parent parent;
 
-	protected Entry(Dispatcher dispatcher, TaskProfile profile) {
-		this.dispatcher = dispatcher;
+	protected Entry(Host host, TaskProfile profile) {
+		this.host = host;
 		this.profile = profile;
 	}
 
 	/** Does the work. */
 	protected abstract @Nullable T call() throws Exception;
 
-	/** Returns the work as {@code shutdownNow} hands it back. */
-	protected abstract Runnable unstartedTask();
+	/** Returns the work for the caller of {@code shutdownNow}, who takes it over. */
+	protected abstract Runnable handBack();
 
 	/**
-	 * Tells the owner how the work ended. Called once, under no lock.
+	 * Tells the submitter how the work ended. Called under no lock, and a second time
+	 * only after an {@code OutOfMemoryError}.
 	 * @param outcome the outcome
 	 * @param value the result, if there is no failure
 	 * @param failure what the work threw, or why it was discarded
@@ -86,23 +97,26 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		}
 	}
 
-	/** Returns whether someone learns of it if this entry is dropped or expires. */
-	boolean isDiscardable() {
+	/**
+	 * Returns whether the submitter would learn that this entry was dropped or expired.
+	 */
+	protected boolean isDiscardable() {
 		return true;
 	}
 
 	/** Returns whether a {@code cancel} shutdown may call this entry off. */
-	boolean isCancellable() {
+	protected boolean isCancellable() {
+		return isDiscardable();
+	}
+
+	/** Returns whether there is anyone to tell of a discard. */
+	boolean isObserved() {
 		return true;
 	}
 
-	TaskProfile profile() {
-		return this.profile;
-	}
-
-	/** Returns whether a discard is announced with an exception that gives its reason. */
-	boolean isToldWhy() {
-		return true;
+	/** Returns the object through which a submitter waits for this entry. */
+	Object handle() {
+		return this;
 	}
 
 	/** Lets go of what only a living entry needs. */
@@ -118,21 +132,17 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		return this.state == Thread.currentThread();
 	}
 
-	final boolean hasOutcome() {
+	/** Returns whether the entry has its outcome, announced or not. */
+	protected final boolean isSettled() {
 		Object state = this.state;
-		return state == INTERRUPTING || state instanceof Outcome;
-	}
-
-	/** Ends this thread's run in an outcome, or in waiting; false if it was overruled. */
-	final boolean stopRunning(@Nullable Outcome outcome) {
-		return STATE.compareAndSet(this, Thread.currentThread(), outcome);
+		return state != null && !(state instanceof Thread);
 	}
 
 	/** Claims the entry for the current thread, which must then call {@link #run}. */
 	final boolean start() {
 		if (isDone()) {
-			// completeAsync and the obtrude methods end a future behind our back.
-			settle(Outcome.CANCELLED, null, new Cancelled(), false);
+			// completeAsync and the obtrude methods end a future without settling it.
+			callOff(null, new Cancelled(), false);
 		}
 		return STATE.compareAndSet(this, null, Thread.currentThread());
 	}
@@ -142,7 +152,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		T value = null;
 		Throwable failure = null;
 		try {
-			// Nobody could tell that a plain task was skipped, so it runs, interrupted.
+			// Nobody could tell that an undiscardable task was skipped, so it always
+			// runs.
 			if (isRunningHere() || !isDiscardable()) {
 				value = call();
 			}
@@ -151,47 +162,51 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 			failure = ex;
 		}
 		Outcome outcome = (failure != null) ? Outcome.FAILED : Outcome.COMPLETED;
-		if (stopRunning(outcome)) {
-			runner.leave(this, outcome);
-			announce(outcome, value, failure);
-		}
-		else {
-			runner.leave(this, awaitOutcome());
+		if (stopRunning(outcome, runner)) {
+			announce(value, failure);
 		}
 	}
 
-	final Outcome awaitOutcome() {
+	/**
+	 * Ends this thread's run, and has the runner account for it.
+	 * @param outcome the outcome, or null to wait for another run
+	 * @return false if another thread has settled the entry meanwhile
+	 */
+	final boolean stopRunning(@Nullable Outcome outcome, Runner runner) {
+		boolean stopped = STATE.compareAndSet(this, Thread.currentThread(), outcome);
+		runner.afterRun(this, stopped ? outcome : awaitOutcome());
+		return stopped;
+	}
+
+	private Outcome awaitOutcome() {
 		while (true) {
-			if (this.state instanceof Outcome outcome) {
+			Object state = this.state;
+			if (state instanceof Outcome outcome) {
 				return outcome;
+			}
+			if (state instanceof Discard discard) {
+				return discard.outcome;
 			}
 			Thread.yield();
 		}
 	}
 
-	/** Ends the entry from outside, waiting or running; false if it had already ended. */
-	final boolean settle(Outcome outcome, @Nullable T value, @Nullable Throwable failure, boolean interrupt) {
-		if (claim(outcome)) {
-			this.dispatcher.withdraw(outcome);
-		}
-		else if (!overrule(outcome, interrupt)) {
-			return false;
-		}
-		announce(outcome, value, failure);
-		return true;
-	}
-
-	/** Settles a waiting entry. The caller must see to its slot and {@link #announce}. */
+	/** Settles a waiting entry. The caller must release its slot and announce it. */
 	final boolean claim(Outcome outcome) {
-		boolean claimed = STATE.compareAndSet(this, null, outcome);
-		if (claimed) {
-			this.dispatcher.observers.recordUnstarted(this, outcome);
-		}
-		return claimed;
+		return STATE.compareAndSet(this, null, outcome);
 	}
 
-	/** Settles a running entry. The caller must {@link #announce} it. */
-	final boolean overrule(Outcome outcome, boolean interrupt) {
+	/** As {@link #claim(Outcome)}; the caller must {@link #announceDiscard()}. */
+	final boolean claim(Discard discard) {
+		return STATE.compareAndSet(this, null, discard);
+	}
+
+	/** Settles and interrupts a running entry. The caller must announce the discard. */
+	final boolean abortRunning() {
+		return settleRunning(Discard.ABORTED, true);
+	}
+
+	private boolean settleRunning(Object ending, boolean interrupt) {
 		if (!(this.state instanceof Thread thread) || !STATE.compareAndSet(this, thread, INTERRUPTING)) {
 			return false;
 		}
@@ -201,73 +216,91 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 			}
 		}
 		finally {
-			this.state = outcome;
+			this.state = ending;
 		}
 		return true;
 	}
 
-	final void announce(Outcome outcome, @Nullable T value, @Nullable Throwable failure) {
+	/** Ends the future of a settled entry. */
+	@SuppressWarnings("unchecked") // The entry gets only its own value.
+	final void announce(@Nullable T value, @Nullable Throwable failure) {
 		onSettled();
-		for (int attempt = 0;; attempt++) {
-			try {
-				end(outcome, value, failure);
-				return;
-			}
-			catch (OutOfMemoryError ex) {
-				SharedScheduler.awaitMemory(ex, attempt);
-			}
+		if (failure != null) {
+			this.host.outOfMemory().retry(END_WITH_FAILURE, this, failure);
+		}
+		else {
+			this.host.outOfMemory().retry(END_WITH_VALUE, (Entry<Object>) this, value);
 		}
 	}
 
-	/**
-	 * Announces that the queue has discarded this entry; no reason means a cancellation.
-	 */
-	final void announceDiscard(Outcome outcome, @Nullable RefusalReason reason) {
-		announce(outcome, null, isToldWhy() ? explain(reason) : null);
+	final void announceDiscard() {
+		announce(null, explainDiscard());
 	}
 
-	private Throwable explain(@Nullable RefusalReason reason) {
+	/** Returns the failure with which the future of a discarded entry ends. */
+	@Nullable Throwable explainDiscard() {
 		try {
-			return (reason != null) ? this.dispatcher.refusals.exception(reason) : new Cancelled();
+			return (this.state instanceof Discard discard && discard.reason != null)
+					? this.host.exceptionFor(discard.reason) : new Cancelled();
 		}
 		catch (Throwable ex) {
-			// The future must end, if not with the right words.
+			// The future must end, even with the wrong exception.
 			return ex;
 		}
 	}
 
+	private boolean callOff(@Nullable T value, @Nullable Throwable failure, boolean interrupt) {
+		if (claim(Outcome.CANCELLED)) {
+			this.host.onWithdrawn(this, Outcome.CANCELLED);
+		}
+		else if (!settleRunning(Outcome.CANCELLED, interrupt)) {
+			return false;
+		}
+		announce(value, failure);
+		return true;
+	}
+
 	@Override
 	public final boolean cancel(boolean mayInterruptIfRunning) {
-		if (settle(Outcome.CANCELLED, null, new Cancelled(), mayInterruptIfRunning)) {
+		if (callOff(null, new Cancelled(), mayInterruptIfRunning)) {
 			return true;
 		}
 		// Future.cancel promises isDone() on return, and the winner is about to see to
 		// it.
 		Outcome winner = awaitOutcome();
 		boolean ran = winner == Outcome.COMPLETED || winner == Outcome.FAILED;
-		for (int spins = 0; !isDone() && (ran || spins < PATIENT_SPINS); spins++) {
+		for (int yields = 0; !isDone() && (ran || yields < YIELDS_BEFORE_HELPING); yields++) {
 			Thread.yield();
 		}
 		if (!isDone()) {
-			// A discard waits its turn to be announced, perhaps by this very thread.
-			super.completeExceptionally(explain(switch (winner) {
-				case DROPPED -> RefusalReason.DROPPED;
-				case EXPIRED -> RefusalReason.EXPIRED;
-				case ABORTED -> RefusalReason.ABORTED;
-				default -> null;
-			}));
+			// Discards are announced in order, perhaps by this very thread.
+			super.completeExceptionally(explainDiscard());
 		}
 		return isCancelled();
 	}
 
 	@Override
 	public final boolean complete(T value) {
-		return settle(Outcome.CANCELLED, value, null, false);
+		return callOff(value, null, false);
 	}
 
 	@Override
 	public final boolean completeExceptionally(Throwable failure) {
-		return settle(Outcome.CANCELLED, null, Objects.requireNonNull(failure), false);
+		return callOff(null, Objects.requireNonNull(failure), false);
+	}
+
+	/** What an entry needs of its queue. */
+	public interface Host {
+
+		/** Releases the slot of an entry that was settled while it waited. */
+		void onWithdrawn(Entry<?> entry, Outcome outcome);
+
+		/** Returns the exception that stands for a refusal or a discard. */
+		RejectedExecutionException exceptionFor(RefusalReason reason);
+
+		/** Returns the queue's retries on a full heap. */
+		OutOfMemory outOfMemory();
+
 	}
 
 	/** The thread's side of a run. */
@@ -275,15 +308,20 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	interface Runner {
 
 		/**
-		 * Counts the outcome and gives back what the run held. An entry without an
-		 * outcome waits again, and keeps its slot. Must not throw.
+		 * Counts the outcome and releases what the run held. An entry without an outcome
+		 * waits again, and keeps its slot. Must not throw.
 		 */
-		void leave(Entry<?> entry, @Nullable Outcome outcome);
+		void afterRun(Entry<?> entry, @Nullable Outcome outcome);
+
+	}
+
+	/** The task that submitted an entry, which the entry only carries to its worker. */
+	interface Parent {
 
 	}
 
 	/** Has no stack trace, which would cost more than the rest of a cancellation. */
-	static final class Cancelled extends CancellationException {
+	private static final class Cancelled extends CancellationException {
 
 		private static final long serialVersionUID = 1L;
 

@@ -3,7 +3,10 @@ package io.github.backpressure.internal.engine;
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.QueueSettings;
 
-/** What the engine asks of whoever fills a queue with {@link ChannelEntry parcels}. */
+/**
+ * What the engine asks of whoever fills a queue with a {@link ChannelEntry} for each
+ * item.
+ */
 public interface EntryOwner {
 
 	/**

@@ -2,277 +2,331 @@ package io.github.backpressure.internal.engine;
 
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueOrder;
+import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.TaskProfile;
 import org.jspecify.annotations.Nullable;
 
-/** The producer's side of a queue: a slot and a place in line, or the overflow policy. */
+/**
+ * The producer's side of a queue: a slot and the backlog, or else the overflow policy.
+ */
 final class Intake {
+
+	/*
+	 * A producer takes its slot before it adds to the backlog, and an abort may sweep the
+	 * backlog in between. So the producer reads the abort's flag after adding, and takes
+	 * its own item back. A channel sweeps again instead.
+	 */
 
 	/** One submission in 256 is timed where timing them all would cost too much. */
 	private static final int SAMPLE_MASK = 255;
 
-	/** Past this depth an entry for each bare task would outweigh the tasks. */
-	private static final int DEEP = 1024;
+	/** Past this many queued tasks, an entry for each bare task would outweigh them. */
+	private static final int DEEP_BACKLOG = 1024;
 
-	private static final long START_PATIENCE = TimeUnit.MILLISECONDS.toNanos(20);
+	private static final long MAX_WAKING_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
 	/** An answer beside those of {@link Capacity#tryTake}. */
 	private static final long HEAP_FULL = Long.MIN_VALUE;
 
-	/**
-	 * Gives the count of numbers, which only producers write, a cache line of its own.
-	 */
-	private static final int PADDING = 8;
+	private final AtomicInteger waitingForHeap = new AtomicInteger();
 
-	private final AtomicLongArray numbers = new AtomicLongArray(2 * PADDING);
-
-	private final Dispatcher queue;
+	private final Supplier<QueueSettings> settings;
 
 	private final Capacity capacity;
 
 	private final Backlog backlog;
 
-	private final WorkerPool crew;
+	private final Consumers consumers;
+
+	private final WorkerSignal signal;
+
+	private final ChildTasks.Target compensator;
+
+	private final Lifecycle lifecycle;
+
+	private final Ledger ledger;
+
+	private final Refusals refusals;
+
+	private final Discards discards;
+
+	private final Deadline deadline;
+
+	private final Timings timings;
 
 	private final @Nullable Gate gate;
 
-	Intake(Dispatcher queue) {
-		this.queue = queue;
-		this.capacity = queue.capacity;
-		this.backlog = queue.backlog;
-		this.crew = queue.crew;
-		this.gate = queue.gate;
+	Intake(Supplier<QueueSettings> settings, Capacity capacity, Backlog backlog, Consumers consumers,
+			WorkerSignal signal, ChildTasks.Target compensator, Lifecycle lifecycle, Ledger ledger, Refusals refusals,
+			Discards discards, Deadline deadline, Timings timings, @Nullable Gate gate) {
+		this.settings = settings;
+		this.capacity = capacity;
+		this.backlog = backlog;
+		this.consumers = consumers;
+		this.signal = signal;
+		this.compensator = compensator;
+		this.lifecycle = lifecycle;
+		this.ledger = ledger;
+		this.refusals = refusals;
+		this.discards = discards;
+		this.deadline = deadline;
+		this.timings = timings;
+		this.gate = gate;
 	}
 
-	static boolean isFollowUp(@Nullable Worker parent) {
-		return parent != null && parent.queue.shutdown.isBegun();
+	/** Returns whether the calling thread may still submit. */
+	boolean isOpen() {
+		return !this.lifecycle.shuttingDown || !this.capacity.isClosedTo(isFollowUp(TaskRunner.current()));
 	}
 
-	long nextNumber() {
-		return this.numbers.incrementAndGet(PADDING);
-	}
-
-	/** Accepts an entry, or a bare task, or deals with it as the overflow policy says. */
-	void submit(Object item) {
-		Worker parent = Worker.current();
-		boolean sprinting = this.crew.watch.seemsSprinting();
-		long ticket = tryTake(parent, sprinting);
-		if (ticket >= 0) {
-			enqueue(item, parent, (ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, sprinting)
-					|| this.queue.observers.isRecording());
-			return;
-		}
-		Entry<?> entry = Items.entryOf(item, this.queue);
-		RefusalReason reason = overflow(entry, ticket, parent, true);
-		if (reason == RefusalReason.DROPPED) {
-			entry.announceDiscard(Outcome.DROPPED, reason);
-		}
-		else if (reason != null) {
-			throw this.queue.refusals.exception(reason);
-		}
-	}
-
-	/** See {@link ChannelEntries#offer}. */
-	@Nullable RefusalReason offer(ChannelEntry<?> parcel, boolean mayWait) {
-		Worker parent = Worker.current();
-		parcel.submittedAt = this.queue.nanoTime();
-		long ticket = tryTake(parent, this.gate != null && this.crew.watch.seemsSprinting());
-		if (ticket < 0) {
-			return overflow(parcel, ticket, parent, mayWait);
-		}
-		admit(parcel, parent);
-		return null;
-	}
-
-	private long tryTake(@Nullable Worker parent, boolean sprinting) {
-		if (this.gate != null) {
-			if (sprinting) {
-				this.gate.skipHeapCheck();
-			}
-			else if (this.gate.isHeapFull(this.capacity.used() - this.crew.busy())) {
-				return HEAP_FULL;
-			}
-		}
-		boolean othersFirst = this.capacity.waiting() > 0 && this.queue.settings().overflow() == Overflow.BLOCK;
-		return othersFirst ? Capacity.FULL : this.capacity.tryTake(isFollowUp(parent));
-	}
-
-	private boolean isWorthTiming(Object item, boolean sprinting) {
-		if (item instanceof Entry<?> entry && entry.isDiscardable()) {
-			return !sprinting || this.queue.deadline.isSet();
-		}
-		return !sprinting && this.capacity.used() < DEEP;
-	}
-
-	private void enqueue(Object submitted, @Nullable Worker parent, boolean timed) {
-		Object item = submitted;
-		try {
-			if (timed || parent != null) {
-				Entry<?> entry = Items.entryOf(item, this.queue);
-				item = entry;
-				if (timed && entry.submittedAt == Entry.UNTIMED) {
-					entry.submittedAt = this.queue.nanoTime();
-				}
-				entry.parent = (parent != null) ? parent.family() : null;
-			}
-			this.backlog.add(item);
-		}
-		catch (Throwable ex) {
-			this.queue.release(Outcome.REJECTED);
-			throw ex;
-		}
-		this.crew.call();
-		if (parent != null) {
-			parent.adopt((Entry<?>) item);
-		}
-		this.queue.deadline.watch();
-		// The producer may have had its slot before an abort, and its place in line
-		// after.
-		if (this.queue.shutdown.isAborted() && this.queue.shutdown.takeBack(item)) {
-			this.queue.refusals.count(RefusalReason.CLOSED);
-			throw this.queue.refusals.exception(RefusalReason.CLOSED);
-		}
-	}
-
-	private void admit(ChannelEntry<?> parcel, @Nullable Worker parent) {
-		try {
-			if (parent != null) {
-				// Marks the task as one that may wait on nested work, for the lender.
-				parent.family();
-			}
-			parcel.onAdmitted();
-		}
-		catch (Throwable ex) {
-			parcel.giveUp(Outcome.REJECTED);
-			throw ex;
-		}
-		this.crew.call();
-		this.queue.afterOffer();
-	}
-
-	/** Puts an entry in line that has come by its slot late. */
-	private void accept(Entry<?> entry, @Nullable Worker parent) {
-		if (entry instanceof ChannelEntry<?> parcel) {
-			admit(parcel, parent);
-		}
-		else {
-			enqueue(entry, parent, true);
-		}
+	private static boolean isFollowUp(@Nullable TaskRunner parent) {
+		return parent != null && parent.lifecycle.shuttingDown;
 	}
 
 	/**
-	 * Returns why the entry is turned away, having counted that, or null if it is not.
+	 * Accepts an entry or a bare task, or deals with it as the overflow policy says.
+	 * @param maxWaitNanos the most that the caller may be blocked
+	 * @return why the item was turned away, which is counted, or null if it was not
 	 */
-	private @Nullable RefusalReason overflow(Entry<?> entry, long answer, @Nullable Worker parent, boolean mayWait) {
-		if (answer != Capacity.FULL) {
-			return reject(entry, (answer == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.HEAP_FULL);
+	@Nullable RefusalReason offer(Object item, long maxWaitNanos) {
+		TaskRunner parent = TaskRunner.current();
+		boolean batching = this.signal.isBatching();
+		if (item instanceof ChannelEntry<?> entry) {
+			entry.submittedAt = this.timings.nanoTime();
 		}
-		return switch (this.queue.settings().overflow()) {
-			case REJECT -> reject(entry, RefusalReason.FULL);
-			case BLOCK -> mayWait ? awaitSlot(entry, parent) : reject(entry, RefusalReason.FULL);
-			case CALLER_RUNS -> {
-				entry.start();
-				entry.run((ended, outcome) -> this.queue.ledger.countSlotless(Objects.requireNonNull(outcome)));
-				yield null;
+		long ticket = tryTake(parent, batching);
+		if (ticket < 0) {
+			return overflow(this.backlog.entryOf(item), ticket, parent, maxWaitNanos);
+		}
+		return enqueue(item, parent, (ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, batching));
+	}
+
+	private long tryTake(@Nullable TaskRunner parent, boolean batching) {
+		if (this.gate != null && batching) {
+			this.gate.skipHeapCheck();
+		}
+		else if (isHeapFull()) {
+			return HEAP_FULL;
+		}
+		boolean othersFirst = this.capacity.waiting() > 0 && this.settings.get().overflow() == Overflow.BLOCK;
+		return othersFirst ? Capacity.FULL : this.capacity.tryTake(isFollowUp(parent));
+	}
+
+	private boolean isHeapFull() {
+		return this.gate != null && this.gate.isHeapFull(this.capacity.used() - this.signal.permitsInUse());
+	}
+
+	private boolean isWorthTiming(Object item, boolean batching) {
+		if (this.gate != null && this.gate.isRecording()) {
+			return true;
+		}
+		if (item instanceof Entry<?> entry && entry.isDiscardable()) {
+			return !batching || this.deadline.isSet();
+		}
+		return !batching && this.capacity.used() < DEEP_BACKLOG;
+	}
+
+	private @Nullable RefusalReason enqueue(Object submitted, @Nullable TaskRunner parent, boolean timed) {
+		Object item = submitted;
+		try {
+			if (timed || parent != null) {
+				Entry<?> entry = this.backlog.entryOf(item);
+				item = entry;
+				if (timed && entry.submittedAt == Entry.UNTIMED) {
+					entry.submittedAt = this.timings.nanoTime();
+				}
+				if (parent != null) {
+					ChildTasks children = parent.openChildren();
+					entry.parent = (entry instanceof ChannelEntry) ? null : children;
+					children.adopt(new ChildTasks.Child(entry, this.compensator));
+				}
 			}
+			if (item instanceof ChannelEntry<?> entry) {
+				entry.onAdmitted();
+			}
+			else {
+				this.backlog.add(item);
+			}
+		}
+		catch (Throwable ex) {
+			if (!(item instanceof Entry<?> entry) || entry.claim(Outcome.REJECTED)) {
+				this.ledger.release(Outcome.REJECTED);
+			}
+			throw ex;
+		}
+		this.consumers.signal();
+		this.deadline.watch();
+		return (this.lifecycle.aborted && takeBack(item)) ? RefusalReason.CLOSED : null;
+	}
+
+	/** Refuses an item after all, unless the abort or a worker has it by now. */
+	private boolean takeBack(Object item) {
+		// One bare task may be queued many times over.
+		AtomicBoolean found = new AtomicBoolean();
+		boolean taken = !(item instanceof ChannelEntry) && this.backlog
+			.removeAll((entry) -> (entry == item || entry.handle() == item) && !found.getAndSet(true))
+			.stream()
+			.anyMatch((entry) -> entry.claim(Outcome.REJECTED));
+		if (taken) {
+			this.ledger.release(Outcome.REJECTED);
+			this.refusals.count(RefusalReason.CLOSED);
+		}
+		return taken;
+	}
+
+	private @Nullable RefusalReason overflow(Entry<?> entry, long answer, @Nullable TaskRunner parent,
+			long maxWaitNanos) {
+		Overflow overflow = this.settings.get().overflow();
+		if (answer == Capacity.CLOSED) {
+			return reject(entry, RefusalReason.CLOSED);
+		}
+		if (overflow == Overflow.BLOCK && maxWaitNanos > 0) {
+			if (parent != null && isOwnContinuation(entry, parent)) {
+				parent.runInline(entry);
+				return null;
+			}
+			return awaitRoom(entry, answer == HEAP_FULL, parent, maxWaitNanos);
+		}
+		if (answer == HEAP_FULL) {
+			return reject(entry, RefusalReason.HEAP_FULL);
+		}
+		return switch (overflow) {
+			case REJECT, BLOCK -> reject(entry, RefusalReason.FULL);
+			case CALLER_RUNS -> runOnCaller(entry);
 			case DROP_NEWEST -> drop(entry);
 			case DROP_OLDEST -> replaceOldest(entry, parent);
 		};
 	}
 
-	private @Nullable RefusalReason awaitSlot(Entry<?> entry, @Nullable Worker parent) {
+	/**
+	 * Returns whether a worker of this queue submits what follows a finished task. If it
+	 * waited for room, it would wait for itself and the other workers that do the same.
+	 */
+	private boolean isOwnContinuation(Entry<?> entry, TaskRunner parent) {
+		return parent.lifecycle == this.lifecycle && !(entry instanceof ChannelEntry) && !this.backlog.isPaused()
+				&& (parent.entry() == null || WaitGraph.isDependentStage(entry.handle()));
+	}
+
+	/** Runs an entry on this thread without a slot, unless the queue is closed. */
+	@Nullable RefusalReason runOnCaller(Entry<?> entry) {
+		if (!isOpen()) {
+			return reject(entry, RefusalReason.CLOSED);
+		}
+		entry.start();
+		entry.run((ended, outcome) -> this.ledger.countSlotless(Objects.requireNonNull(outcome)));
+		return null;
+	}
+
+	private @Nullable RefusalReason awaitRoom(Entry<?> entry, boolean heapFull, @Nullable TaskRunner parent,
+			long maxWaitNanos) {
 		// The wait for room counts toward the deadline.
-		entry.submittedAt = this.queue.nanoTime();
-		this.queue.ledger.countBlocked();
+		entry.submittedAt = this.timings.nanoTime();
+		this.ledger.countBlocked();
+		long timeoutNanos = Math.min(maxWaitNanos, this.settings.get().blockTimeout().toNanos());
 		long start = System.nanoTime();
 		long ticket;
 		try {
-			ticket = this.capacity.take(isFollowUp(parent), this.queue.settings().blockTimeout().toNanos());
+			if (heapFull && !awaitHeap(start, timeoutNanos)) {
+				return reject(entry, RefusalReason.HEAP_FULL);
+			}
+			ticket = this.capacity.take(isFollowUp(parent), timeoutNanos - (System.nanoTime() - start));
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
 			return reject(entry, RefusalReason.INTERRUPTED);
 		}
 		finally {
-			this.queue.ledger.addBlockedTime(System.nanoTime() - start);
+			this.ledger.addBlockedTime(System.nanoTime() - start);
 		}
 		if (ticket < 0) {
 			return reject(entry, (ticket == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.TIMED_OUT);
 		}
-		accept(entry, parent);
-		return null;
+		return enqueue(entry, parent, true);
+	}
+
+	/** Polls, as nothing signals that the heap has room; false if the time runs out. */
+	private boolean awaitHeap(long start, long timeoutNanos) throws InterruptedException {
+		this.waitingForHeap.incrementAndGet();
+		try {
+			for (long left; (left = timeoutNanos - (System.nanoTime() - start)) > 0;) {
+				TimeUnit.NANOSECONDS.sleep(Math.min(left, WatchdogTimer.STEADY_NANOS));
+				if (!isOpen() || !isHeapFull()) {
+					return true;
+				}
+			}
+			return false;
+		}
+		finally {
+			this.waitingForHeap.decrementAndGet();
+		}
+	}
+
+	int blockedProducers() {
+		return this.capacity.waiting() + this.waitingForHeap.get();
 	}
 
 	/**
 	 * Hands the victim's slot straight to the newcomer, so nobody can take it between.
 	 */
-	private @Nullable RefusalReason replaceOldest(Entry<?> newcomer, @Nullable Worker parent) {
-		awaitImminentStarts();
-		boolean prioritized = this.queue.settings().order() == QueueOrder.PRIORITY;
-		TaskProfile profile = newcomer.profile();
+	private @Nullable RefusalReason replaceOldest(Entry<?> newcomer, @Nullable TaskRunner parent) {
+		awaitWakingWorkers();
+		boolean prioritized = this.settings.get().order() == QueueOrder.PRIORITY;
 		Entry<?> victim;
 		do {
 			victim = this.backlog
-				.pollDiscardable((old) -> !prioritized || old.profile().priority() <= profile.priority());
+				.pollDiscardable((old) -> !prioritized || old.profile.priority() <= newcomer.profile.priority());
 		}
-		while (victim != null && !victim.claim(Outcome.DROPPED));
+		while (victim != null && !victim.claim(Discard.DROPPED));
 		if (victim == null) {
 			return drop(newcomer);
 		}
-		this.queue.discards.beginAnnouncing();
+		this.discards.beginAnnouncing();
 		try {
-			accept(newcomer, parent);
-			return null;
+			return enqueue(newcomer, parent, true);
 		}
 		finally {
-			announceEvicted(victim);
-		}
-	}
-
-	private void announceEvicted(Entry<?> victim) {
-		try {
-			count(Outcome.DROPPED, RefusalReason.DROPPED);
-			victim.announceDiscard(Outcome.DROPPED, RefusalReason.DROPPED);
-		}
-		finally {
-			this.queue.discards.endAnnouncing();
+			try {
+				turnAway(victim, Outcome.DROPPED, RefusalReason.DROPPED);
+				victim.announceDiscard();
+			}
+			finally {
+				this.discards.endAnnouncing();
+			}
 		}
 	}
 
 	/**
 	 * Work that a waking thread is about to take is not queued, and must not be evicted.
 	 */
-	private void awaitImminentStarts() {
+	private void awaitWakingWorkers() {
 		long start = System.nanoTime();
-		while (this.crew.isLookingOut() && this.backlog.hasWork() && (this.gate == null || this.gate.hold() == null)
-				&& System.nanoTime() - start < START_PATIENCE) {
+		while (this.signal.hasSearcher() && !this.signal.isBatching() && this.backlog.hasWork()
+				&& (this.gate == null || this.gate.hold() == null) && System.nanoTime() - start < MAX_WAKING_NANOS) {
 			Thread.yield();
 		}
 	}
 
 	private RefusalReason drop(Entry<?> entry) {
-		if (!entry.isDiscardable()) {
-			return reject(entry, RefusalReason.FULL);
-		}
-		entry.claim(Outcome.DROPPED);
-		return count(Outcome.DROPPED, RefusalReason.DROPPED);
+		return (entry.isDiscardable() && entry.claim(Discard.DROPPED))
+				? turnAway(entry, Outcome.DROPPED, RefusalReason.DROPPED) : reject(entry, RefusalReason.FULL);
 	}
 
 	private RefusalReason reject(Entry<?> entry, RefusalReason reason) {
-		this.queue.observers.recordUnstarted(entry, Outcome.REJECTED);
-		return count(Outcome.REJECTED, reason);
+		return turnAway(entry, Outcome.REJECTED, reason);
 	}
 
-	private RefusalReason count(Outcome outcome, RefusalReason reason) {
-		this.queue.ledger.countSlotless(outcome);
-		this.queue.refusals.count(reason);
+	private RefusalReason turnAway(Entry<?> entry, Outcome outcome, RefusalReason reason) {
+		this.discards.recordUnstarted(entry, outcome);
+		this.ledger.countSlotless(outcome);
+		this.refusals.count(reason);
 		return reason;
 	}
 

@@ -7,22 +7,21 @@ import java.util.function.Predicate;
 
 import org.jspecify.annotations.Nullable;
 
-/** Items of one priority, in order. Guarded by the lock of its {@link Backlog}. */
+/** A backlog's items of one priority, in order. Not thread-safe. */
 final class ItemDeque {
 
-	/** The front of the line: items that a search for a discardable one has passed. */
+	/** The front: items that a search for a discardable entry has passed. */
 	private final ArrayDeque<Object> passed = new ArrayDeque<>(0);
 
-	private final ArrayDeque<Object> rest;
+	private final ArrayDeque<Object> rest = new ArrayDeque<>(1);
 
 	/**
-	 * ChannelEntries that were aside. Each comes before the first item with a later
-	 * place.
+	 * Entries that were aside. Each comes before the first item with a later position.
 	 */
-	private final Queue<ChannelEntry<?>> returned = new PriorityQueue<>(1, ChannelEntry.BY_PLACE);
+	private final Queue<ChannelEntry<?>> returned = new PriorityQueue<>(1, ChannelEntry.BY_POSITION);
 
-	ItemDeque(int expectedSize) {
-		this.rest = new ArrayDeque<>(expectedSize);
+	static boolean isDead(Object item) {
+		return item instanceof Entry<?> entry && !entry.isWaiting();
 	}
 
 	void add(Object item) {
@@ -44,16 +43,16 @@ final class ItemDeque {
 		}
 	}
 
-	void insert(ChannelEntry<?> parcel) {
-		this.returned.add(parcel);
+	void insert(ChannelEntry<?> entry) {
+		this.returned.add(entry);
 	}
 
 	@Nullable Object peek() {
 		return front().peek();
 	}
 
-	@Nullable Object poll() {
-		return front().poll();
+	void poll() {
+		front().poll();
 	}
 
 	private Queue<?> front() {
@@ -61,16 +60,16 @@ final class ItemDeque {
 	}
 
 	private Queue<?> unsearched() {
-		ChannelEntry<?> parcel = this.returned.peek();
-		boolean behind = parcel == null
-				|| (this.rest.peekFirst() instanceof ChannelEntry<?> next && next.place < parcel.place);
+		ChannelEntry<?> first = this.returned.peek();
+		boolean behind = first == null
+				|| (this.rest.peekFirst() instanceof ChannelEntry<?> next && next.position < first.position);
 		return behind ? this.rest : this.returned;
 	}
 
-	/** Removes the oldest discardable entry, if it passes the test. */
+	/** Takes the oldest discardable entry, if it passes the test. */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
 		for (Object item; (item = unsearched().peek()) != null; unsearched().remove()) {
-			if (Items.isDead(item)) {
+			if (isDead(item)) {
 				continue;
 			}
 			if (item instanceof Entry<?> entry && entry.isDiscardable()) {
@@ -81,15 +80,11 @@ final class ItemDeque {
 		return null;
 	}
 
-	/** Copies the items that pass the test to an empty lane. */
+	/** Copies the items that pass the test to an empty deque. */
 	void copyTo(ItemDeque other, Predicate<Object> test) {
 		this.passed.stream().filter(test).forEach(other.passed::add);
 		this.rest.stream().filter(test).forEach(other.rest::add);
 		this.returned.stream().filter(test).forEach(other.returned::add);
-	}
-
-	boolean isEmpty() {
-		return this.passed.isEmpty() && this.rest.isEmpty() && this.returned.isEmpty();
 	}
 
 }

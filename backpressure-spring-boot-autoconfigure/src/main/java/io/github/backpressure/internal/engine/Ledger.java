@@ -1,8 +1,6 @@
 package io.github.backpressure.internal.engine;
 
-import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
@@ -12,10 +10,11 @@ import java.util.function.ToLongFunction;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
-import io.github.backpressure.TimingListener;
-import io.github.backpressure.internal.RateLimitedLogger;
 
-/** The exact counts of a queue, and its sampled timings. */
+/**
+ * The exact counts of a queue. Counting an outcome is what frees its slot, so the two
+ * cannot disagree.
+ */
 @SuppressWarnings("EnumOrdinal") // The indexes never leave this class.
 final class Ledger {
 
@@ -35,16 +34,19 @@ final class Ledger {
 
 	private final LongAdder blockedNanos = new LongAdder();
 
-	private volatile TimingListener[] listeners = {};
+	private final Runnable onSlotFreed;
 
-	private final RateLimitedLogger listenerFailures = RateLimitedLogger.once(Ledger.class);
+	Ledger(Runnable onSlotFreed) {
+		this.onSlotFreed = onSlotFreed;
+	}
 
-	/** Counts the outcome of work that had a slot, which is also what frees the slot. */
-	void count(Outcome outcome) {
+	/** Counts the outcome of work that had a slot, and so frees the slot. */
+	void release(Outcome outcome) {
 		this.slotted.getAndIncrement(PADDING + outcome.ordinal());
 		if (outcome != Outcome.COMPLETED) {
 			this.slotted.getAndIncrement(NOT_COMPLETED);
 		}
+		this.onSlotFreed.run();
 	}
 
 	long slotsFreed() {
@@ -66,23 +68,6 @@ final class Ledger {
 
 	void addBlockedTime(long nanos) {
 		this.blockedNanos.add(nanos);
-	}
-
-	synchronized void addListener(TimingListener listener) {
-		TimingListener[] listeners = Arrays.copyOf(this.listeners, this.listeners.length + 1);
-		listeners[listeners.length - 1] = listener;
-		this.listeners = listeners;
-	}
-
-	void time(long waitNanos, long runNanos) {
-		for (TimingListener listener : this.listeners) {
-			try {
-				listener.onTimed(waitNanos, runNanos);
-			}
-			catch (Throwable ex) {
-				this.listenerFailures.log(Level.WARNING, () -> "A timing listener failed", ex);
-			}
-		}
 	}
 
 	long get(Outcome outcome) {

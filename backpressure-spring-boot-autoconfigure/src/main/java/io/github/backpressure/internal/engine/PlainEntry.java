@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A task given to {@code execute}. Nobody holds this entry's future, and the task may
  * hide one that cannot be reached, so it is never dropped, evicted or expired.
  */
-final class PlainEntry extends Entry<@Nullable Void> {
+public final class PlainEntry extends Entry<@Nullable Void> {
 
 	private final Runnable task;
 
@@ -21,10 +21,21 @@ final class PlainEntry extends Entry<@Nullable Void> {
 
 	private @Nullable Supplier<@Nullable Runnable> successors;
 
-	PlainEntry(Dispatcher dispatcher, Runnable task, Runnable original, TaskProfile profile) {
-		super(dispatcher, profile);
+	/** Written before the entry is settled. */
+	private boolean handedBack;
+
+	public PlainEntry(Host host, Runnable task, Runnable original, TaskProfile profile) {
+		super(host, profile);
 		this.task = task;
 		this.original = original;
+	}
+
+	/**
+	 * Returns whether a task belongs to Reactor or RxJava, whose subscriber gets a signal
+	 * only if the task runs.
+	 */
+	public static boolean hidesSubscriber(TaskProfile profile) {
+		return profile.kind().startsWith("reactor.core.scheduler.") || profile.kind().startsWith("io.reactivex.");
 	}
 
 	/**
@@ -47,37 +58,42 @@ final class PlainEntry extends Entry<@Nullable Void> {
 	}
 
 	@Override
-	protected Runnable unstartedTask() {
+	protected Runnable handBack() {
+		this.handedBack = true;
 		return this.original;
 	}
 
 	@Override
 	protected void end(Outcome outcome, @Nullable Void value, @Nullable Throwable failure) {
-		if (failure == null) {
-			return;
-		}
-		if (outcome == Outcome.FAILED) {
+		if (failure != null && outcome == Outcome.FAILED) {
 			Thread thread = Thread.currentThread();
 			thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
 		}
-		else if (this.original instanceof Future<?> future) {
+		else if (failure != null && this.original instanceof Future<?> future) {
 			future.cancel(false);
 		}
 	}
 
 	@Override
-	boolean isDiscardable() {
+	protected boolean isDiscardable() {
 		return false;
 	}
 
+	/** A stage of a {@code CompletableFuture} ends that future only by running. */
 	@Override
-	boolean isCancellable() {
-		return isCancellable(this.original);
+	protected boolean isCancellable() {
+		return !(this.original instanceof CompletableFuture.AsynchronousCompletionTask)
+				&& !hidesSubscriber(this.profile);
 	}
 
-	/** A stage of a {@code CompletableFuture} ends that future only by running. */
-	static boolean isCancellable(Object task) {
-		return !(task instanceof CompletableFuture.AsynchronousCompletionTask);
+	@Override
+	boolean isObserved() {
+		return !this.handedBack && this.original instanceof Future;
+	}
+
+	@Override
+	Object handle() {
+		return this.original;
 	}
 
 }

@@ -1,8 +1,7 @@
 package io.github.backpressure.internal.engine;
 
 import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -10,79 +9,96 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a {@link Backlog} that can be reordered and searched: a lane for each
- * priority, and the parcels that are out of line. Guarded by the backlog's lock.
+ * The part of a backlog that can be reordered and searched: a deque for each priority,
+ * and the entries that are set aside. Not thread-safe.
  */
 final class PriorityDeques {
 
-	private final TreeMap<Integer, ItemDeque> lanes = new TreeMap<>(Comparator.reverseOrder());
+	/** May hold empty deques, each of which goes once it is the first. */
+	private final TreeMap<Integer, ItemDeque> deques = new TreeMap<>(Comparator.reverseOrder());
 
-	private final TreeSet<ChannelEntry<?>> aside = new TreeSet<>(ChannelEntry.BY_PLACE);
+	private final TreeSet<ChannelEntry<?>> aside = new TreeSet<>(
+			Comparator.comparingLong((entry) -> entry.positionWhenSetAside));
 
-	/** Returns the lane of a priority, which is opened for so many items if need be. */
-	ItemDeque lane(int priority, int expectedSize) {
-		ItemDeque lane = this.lanes.get(priority);
-		if (lane == null) {
-			lane = new ItemDeque(expectedSize);
-			this.lanes.put(priority, lane);
-		}
-		return lane;
+	private ItemDeque deque(int priority) {
+		return this.deques.computeIfAbsent(priority, (key) -> new ItemDeque());
 	}
 
-	/** May be true of empty lanes, until {@link #tidy()} or {@link #poll()}. */
-	boolean hasLanes() {
-		return !this.lanes.isEmpty();
+	void add(Object item, int priority) {
+		deque(priority).add(item);
 	}
 
+	/** Returns the first item, which may be dead. */
 	@Nullable Object peek() {
-		return this.lanes.firstEntry().getValue().peek();
+		ItemDeque first = firstDeque();
+		return (first != null) ? first.peek() : null;
 	}
 
-	@Nullable Object poll() {
-		Map.Entry<Integer, ItemDeque> first = this.lanes.firstEntry();
-		Object head = first.getValue().poll();
-		if (first.getValue().isEmpty()) {
-			this.lanes.remove(first.getKey());
+	/** Removes the first item, and returns whether there is another. */
+	boolean removeFirst() {
+		Objects.requireNonNull(firstDeque()).poll();
+		return firstDeque() != null;
+	}
+
+	private @Nullable ItemDeque firstDeque() {
+		while (!this.deques.isEmpty()) {
+			Integer priority = this.deques.firstKey();
+			ItemDeque deque = Objects.requireNonNull(this.deques.get(priority));
+			if (deque.peek() != null) {
+				return deque;
+			}
+			this.deques.remove(priority);
 		}
-		return head;
+		return null;
 	}
 
-	/** May be true of parcels that are dead. */
+	/** May be true of entries that are dead. */
 	boolean hasAside() {
 		return !this.aside.isEmpty();
 	}
 
-	void setAside(ChannelEntry<?> parcel) {
-		this.aside.add(parcel);
+	void setAside(ChannelEntry<?> entry) {
+		entry.positionWhenSetAside = entry.position;
+		this.aside.add(entry);
 	}
 
-	void bringBack(ChannelEntry<?> parcel, long place) {
-		if (!parcel.isWaiting() || !this.aside.contains(parcel)) {
-			return;
+	@Nullable ChannelEntry<?> pollAside() {
+		ChannelEntry<?> first = firstAside();
+		if (first != null) {
+			this.aside.remove(first);
 		}
-		ItemDeque lane = lane(0, 1);
-		long before = parcel.place;
-		this.aside.remove(parcel);
-		parcel.place = place;
-		try {
-			lane.insert(parcel);
-		}
-		catch (OutOfMemoryError ex) {
-			parcel.place = before;
-			this.aside.add(parcel);
-			throw ex;
-		}
+		return first;
 	}
 
-	/** See {@link Backlog#pollDiscardable}; the head is the living one of the lanes. */
+	/** Moves an entry to its position, and returns whether it was aside. */
+	boolean bringBack(ChannelEntry<?> entry) {
+		if (!entry.isWaiting() || !this.aside.contains(entry)) {
+			return false;
+		}
+		// The step that needs memory comes first.
+		deque(0).insert(entry);
+		this.aside.remove(entry);
+
+		return true;
+	}
+
+	/**
+	 * Takes the oldest discardable entry of the lowest priority, if it passes the test.
+	 * @param head the first living item of the deques
+	 */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, @Nullable Object head) {
-		ChannelEntry<?> parcel = firstAside();
-		if (parcel != null && !(head instanceof ChannelEntry<?> older && older.place < parcel.place)
-				&& test.test(parcel)) {
-			return this.aside.pollFirst();
+		ChannelEntry<?> aside = firstAside();
+		if (aside != null && !(head instanceof ChannelEntry<?> older && older.position < aside.positionWhenSetAside)
+				&& test.test(aside)) {
+			return pollAside();
 		}
-		for (ItemDeque lane : this.lanes.descendingMap().values()) {
-			Entry<?> entry = lane.pollDiscardable(test);
+		for (Integer priority = this.deques.isEmpty() ? null
+				: this.deques.lastKey(); priority != null; priority = this.deques.lowerKey(priority)) {
+			ItemDeque deque = deque(priority);
+			Entry<?> entry = deque.pollDiscardable(test);
+			if (deque.peek() == null) {
+				this.deques.remove(priority);
+			}
 			if (entry != null) {
 				return entry;
 			}
@@ -91,49 +107,37 @@ final class PriorityDeques {
 	}
 
 	/**
-	 * Returns a copy with neither the dead nor the items that pass the test, which are
-	 * added to the list. This stage stays whole, so a full heap loses nothing.
+	 * Returns a copy with neither the dead nor the items that pass the test. This one
+	 * stays whole, so a full heap loses nothing.
 	 */
-	PriorityDeques without(Predicate<Object> test, List<Object> removed) {
-		Predicate<Object> stays = (item) -> !Items.isDead(item) && !(test.test(item) && removed.add(item));
+	PriorityDeques without(Predicate<Object> test) {
+		Predicate<Object> stays = (item) -> !ItemDeque.isDead(item) && !test.test(item);
 		PriorityDeques rest = new PriorityDeques();
-		this.lanes.forEach((priority, lane) -> lane.copyTo(rest.lane(priority, 1), stays));
+		this.deques.forEach((priority, deque) -> deque.copyTo(rest.deque(priority), stays));
+		rest.deques.values().removeIf((deque) -> deque.peek() == null);
 		this.aside.stream().filter(stays).forEach(rest.aside::add);
 		return rest;
 	}
 
 	/** Returns the earliest submission time of the given head and the heads in here. */
 	long oldestSubmission(@Nullable Object head) {
-		long oldest = earlier(submissionOf(head), submissionOf(firstAside()));
-		for (ItemDeque lane : this.lanes.values()) {
-			oldest = earlier(oldest, submissionOf(lane.peek()));
+		long oldest = earlier(earlier(Entry.UNTIMED, head), firstAside());
+		for (ItemDeque deque : this.deques.values()) {
+			oldest = earlier(oldest, deque.peek());
 		}
 		return oldest;
 	}
 
-	private static long earlier(long one, long other) {
-		return (other != Entry.UNTIMED && (one == Entry.UNTIMED || other - one < 0)) ? other : one;
-	}
-
-	private static long submissionOf(@Nullable Object item) {
-		return (item instanceof Entry<?> entry && entry.isWaiting()) ? entry.submittedAt : Entry.UNTIMED;
+	private static long earlier(long time, @Nullable Object item) {
+		long other = (item instanceof Entry<?> entry && entry.isWaiting()) ? entry.submittedAt : Entry.UNTIMED;
+		return (other != Entry.UNTIMED && (time == Entry.UNTIMED || other - time < 0)) ? other : time;
 	}
 
 	private @Nullable ChannelEntry<?> firstAside() {
-		while (!this.aside.isEmpty() && Items.isDead(this.aside.first())) {
+		while (!this.aside.isEmpty() && !this.aside.first().isWaiting()) {
 			this.aside.pollFirst();
 		}
 		return this.aside.isEmpty() ? null : this.aside.first();
-	}
-
-	/** Closes the empty lanes. Does not throw, as the caller may have an item in hand. */
-	void tidy() {
-		try {
-			this.lanes.values().removeIf(ItemDeque::isEmpty);
-		}
-		catch (OutOfMemoryError ex) {
-			// An empty lane also goes when it is first.
-		}
 	}
 
 }

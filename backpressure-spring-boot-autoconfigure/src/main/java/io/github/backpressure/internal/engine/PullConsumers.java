@@ -8,63 +8,83 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
+import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.Permit;
-
-/** The owner's threads that take parcels in place of workers. */
-final class PullConsumers {
+/** The application's threads that take a channel's entries in place of workers. */
+final class PullConsumers implements Consumers {
 
 	/*
-	 * A pull holds one place and one permit of the gate, however many parcels it takes. A
-	 * thread lists itself before its last look, and whoever adds work or leaves a place
-	 * does so before reading the list, so one of them sees the other.
+	 * A pull holds one concurrency permit and one permit of the gate, however many
+	 * entries it takes. A thread lists itself before its last poll, and whoever adds work
+	 * or releases a permit does so before reading the list, so one of them sees the
+	 * other.
 	 */
-
-	private final Dispatcher queue;
 
 	private final Queue<Thread> waiting = new ConcurrentLinkedQueue<>();
 
-	private final Set<ChannelEntry<?>> running = ConcurrentHashMap.newKeySet();
+	private final Set<Entry<?>> running = ConcurrentHashMap.newKeySet();
 
-	PullConsumers(Dispatcher queue) {
-		this.queue = queue;
+	private final Supplier<TaskPoller> pollers;
+
+	private final WorkerSignal permits;
+
+	private final Capacity capacity;
+
+	private final Ledger ledger;
+
+	private final Discards discards;
+
+	private final Deadline deadline;
+
+	private final Timings timings;
+
+	PullConsumers(Supplier<TaskPoller> pollers, WorkerSignal permits, Capacity capacity, Ledger ledger,
+			Discards discards, Deadline deadline, Timings timings) {
+		this.pollers = pollers;
+		this.permits = permits;
+		this.capacity = capacity;
+		this.ledger = ledger;
+		this.discards = discards;
+		this.deadline = deadline;
+		this.timings = timings;
 	}
 
-	/** See {@link ChannelEntries#pull}. */
+	/** Runs a batch of up to {@code max} entries; false if none came in time. */
 	boolean pull(int max, long timeoutNanos, Consumer<List<ChannelEntry<?>>> work) throws InterruptedException {
-		TaskPoller picker = new TaskPoller(this.queue);
+		TaskPoller poller = this.pollers.get();
 		try {
-			ChannelEntry<?> head = awaitHead(picker, timeoutNanos);
+			ChannelEntry<?> head = awaitHead(poller, timeoutNanos);
 			if (head != null) {
-				run(head, picker.takePermit(), max, work);
+				run(head, poller, max, work);
 			}
 			return head != null;
 		}
 		finally {
-			leavePlace(picker);
+			releasePermit(poller);
 		}
 	}
 
-	private @Nullable ChannelEntry<?> awaitHead(TaskPoller picker, long timeoutNanos) throws InterruptedException {
+	private @Nullable ChannelEntry<?> awaitHead(TaskPoller poller, long timeoutNanos) throws InterruptedException {
 		long start = System.nanoTime();
 		boolean listed = false;
 		try {
 			while (!Thread.interrupted()) {
-				if (picker.pick(false) instanceof ChannelEntry<?> head) {
+				if (poller.poll() instanceof ChannelEntry<?> head) {
 					return head;
 				}
-				leavePlace(picker);
+				releasePermit(poller);
 				long left = timeoutNanos - (System.nanoTime() - start);
-				if (left <= 0 || this.queue.entries().isExhausted()) {
+				if (left <= 0 || this.capacity.isExhausted()) {
 					return null;
 				}
 				if (listed) {
-					// Nothing signals that the gate has opened, or the last slot come
-					// back.
-					long recheck = picker.isHeld() ? picker.recheckNanos()
-							: this.queue.shutdown.isBegun() ? Watchdog.STEADY : left;
+					// Nothing signals that the gate has opened, or that the last slot is
+					// free.
+					long recheck = poller.isHeld() ? poller.gate.recheckNanos()
+							: this.capacity.isClosed() ? WatchdogTimer.STEADY_NANOS : left;
 					LockSupport.parkNanos(this, Math.min(left, recheck));
 				}
 				else {
@@ -80,59 +100,67 @@ final class PullConsumers {
 		}
 	}
 
-	private void leavePlace(TaskPoller picker) {
-		if (picker.hasPlace()) {
-			picker.leavePlace();
-			this.queue.crew.callIfWork();
+	private void releasePermit(TaskPoller poller) {
+		if (poller.releasePermit() && poller.isWorthPolling()) {
+			signal();
 		}
 	}
 
-	private void run(ChannelEntry<?> head, @Nullable Permit permit, int max, Consumer<List<ChannelEntry<?>>> work) {
+	private void run(ChannelEntry<?> head, TaskPoller poller, int max, Consumer<List<ChannelEntry<?>>> work) {
 		List<ChannelEntry<?>> batch = new ArrayList<>();
-		long startedAt = this.queue.nanoTime();
-		boolean measured = permit != null && this.queue.observers.measure(head, permit);
+		long startedAt = this.timings.nanoTime();
+		poller.gate.start(head);
 		try {
 			start(head, batch);
-			while (batch.size() < max && this.queue.backlog.poll() instanceof ChannelEntry<?> next) {
-				if (!this.queue.deadline.expireIfLate(next)) {
-					start(next, batch);
-				}
+			while (batch.size() < max && poller.pollIf((any) -> true) instanceof ChannelEntry<?> next) {
+				start(next, batch);
 			}
 			work.accept(batch);
 		}
 		finally {
-			if (permit != null && measured) {
-				this.queue.observers.giveBack(permit, true, true);
-			}
-			long runNanos = this.queue.nanoTime() - startedAt;
-			for (ChannelEntry<?> parcel : batch) {
-				parcel.conclude((entry, outcome) -> {
-					this.running.remove(parcel);
+			poller.gate.release(Outcome.COMPLETED);
+			long runNanos = this.timings.nanoTime() - startedAt;
+			for (ChannelEntry<?> ended : batch) {
+				ended.conclude((entry, outcome) -> {
+					this.running.remove(entry);
 					if (outcome != null) {
-						this.queue.release(outcome);
+						this.ledger.release(outcome);
 					}
-					this.queue.observers.noteRun(entry, outcome, startedAt, runNanos);
+					this.deadline.learn(entry, outcome, runNanos);
+					this.timings.record(entry, startedAt, runNanos);
 				});
 			}
 		}
 	}
 
-	private void start(ChannelEntry<?> parcel, List<ChannelEntry<?>> batch) {
-		if (parcel.start()) {
-			batch.add(parcel);
-			this.running.add(parcel);
-			this.queue.shutdown.abortIfOverdue(parcel);
+	private void start(ChannelEntry<?> entry, List<ChannelEntry<?>> batch) {
+		if (entry.start()) {
+			batch.add(entry);
+			this.running.add(entry);
+			this.discards.abortIfLate(entry);
 		}
 	}
 
-	void wake() {
+	@Override
+	public void signal() {
 		if (!this.waiting.isEmpty()) {
 			this.waiting.forEach(LockSupport::unpark);
 		}
 	}
 
-	Set<ChannelEntry<?>> running() {
-		return this.running;
+	@Override
+	public void wakeAll() {
+		signal();
+	}
+
+	@Override
+	public void setMaxConcurrency(int maxConcurrency) {
+		this.permits.setLimit(maxConcurrency);
+	}
+
+	@Override
+	public List<Entry<?>> runningEntries() {
+		return List.copyOf(this.running);
 	}
 
 }

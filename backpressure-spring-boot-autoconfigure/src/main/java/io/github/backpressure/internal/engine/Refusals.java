@@ -5,11 +5,13 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
 
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.internal.RateLimitedLogger;
+import org.jspecify.annotations.Nullable;
 
 /** Counts, words and logs a queue's refusals. */
 final class Refusals {
@@ -22,7 +24,9 @@ final class Refusals {
 
 	private final RateLimitedLogger log = RateLimitedLogger.nowAndThen(Refusals.class);
 
-	private volatile Map<RefusalReason, String> messages = Map.of();
+	private volatile Map<RefusalReason, Message> messages = Map.of();
+
+	private volatile @Nullable RejectedExecutionException aborted;
 
 	Refusals(String queue, RefusalFactory factory, Ledger ledger) {
 		this.queue = queue;
@@ -31,12 +35,15 @@ final class Refusals {
 	}
 
 	/**
-	 * Words the messages ahead, since refusals come when there is least time to spare.
+	 * Words the messages ahead, since refusals come when there is least time and memory
+	 * to spare.
 	 */
 	void configure(QueueSettings settings) {
-		Map<RefusalReason, String> messages = new EnumMap<>(RefusalReason.class);
+		Map<RefusalReason, Message> messages = new EnumMap<>(RefusalReason.class);
 		for (RefusalReason reason : RefusalReason.values()) {
-			messages.put(reason, "Queue '" + this.queue + "' " + explain(reason, settings));
+			String text = "Queue '" + this.queue + "' " + explain(reason, settings);
+			messages.put(reason,
+					new Message(text, () -> text + "; " + this.ledger.refused() + " refused or discarded so far"));
 		}
 		this.messages = messages;
 	}
@@ -59,21 +66,26 @@ final class Refusals {
 
 	void count(RefusalReason reason) {
 		this.ledger.count(reason);
-		try {
-			this.log.log(Level.WARNING,
-					() -> message(reason) + "; " + this.ledger.refused() + " refused or discarded so far", null);
-		}
-		catch (OutOfMemoryError ex) {
-			// The caller has a future to end.
-		}
+		this.log.log(Level.WARNING, message(reason).logLine(), null);
 	}
 
+	/** An abort may end a million futures at once, so they share one exception. */
 	RejectedExecutionException exception(RefusalReason reason) {
-		return this.factory.create(this.queue, reason, message(reason));
+		RejectedExecutionException exception = (reason == RefusalReason.ABORTED) ? this.aborted : null;
+		if (exception == null) {
+			exception = this.factory.create(this.queue, reason, message(reason).text());
+			if (reason == RefusalReason.ABORTED) {
+				this.aborted = exception;
+			}
+		}
+		return exception;
 	}
 
-	private String message(RefusalReason reason) {
+	private Message message(RefusalReason reason) {
 		return Objects.requireNonNull(this.messages.get(reason));
+	}
+
+	private record Message(String text, Supplier<String> logLine) {
 	}
 
 }

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * What becomes of a {@link ChannelEntry} after a run.
  *
  * @param outcome how it ends, or null if it keeps its slot and waits for another run
- * @param delayNanos how long it stays out of line before that
- * @param first whether it then goes to the front of the line, and not to the back
+ * @param delayNanos how long it stays aside before that
+ * @param first whether it then goes to the front of the backlog, and not to the back
  */
 public record RunResult(@Nullable Outcome outcome, long delayNanos, boolean first) {
 

@@ -1,68 +1,128 @@
 package io.github.backpressure.internal.engine;
 
+import java.lang.System.Logger.Level;
+import java.util.Comparator;
+import java.util.TreeSet;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.internal.Daemons;
+import io.github.backpressure.internal.RateLimitedLogger;
 
 /** The threads that all queues share. They exist only while they have something to do. */
 final class SharedScheduler {
 
-	private static final long KEEP_ALIVE_SECONDS = 5;
-
-	/**
-	 * Dependent stages that block can take this many threads; then their senders wait.
+	/*
+	 * One thread runs the timers. It waits on the monitor of their set, which needs no
+	 * memory; a ScheduledThreadPoolExecutor's thread dies in its wait if the heap is
+	 * full. The thread ends under that monitor, and only if the set is empty.
 	 */
-	private static final int MAX_SPARE_THREADS = 64;
 
-	static final int MEMORY_ATTEMPTS = 500;
+	private static final long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-	private static final ScheduledThreadPoolExecutor TIMER = new ScheduledThreadPoolExecutor(1,
-			Daemons.named("backpressure-keeper"));
+	/** Dependent stages that block can take this many threads. */
+	private static final int MAX_NOTIFIER_THREADS = 64;
 
-	private static final Executor SPARE = new ThreadPoolExecutor(0, MAX_SPARE_THREADS, KEEP_ALIVE_SECONDS,
-			TimeUnit.SECONDS, new SynchronousQueue<>(), Daemons.named("backpressure-notifier"));
+	private static final Executor notifiers = new ThreadPoolExecutor(0, MAX_NOTIFIER_THREADS, KEEP_ALIVE_NANOS,
+			TimeUnit.NANOSECONDS, new SynchronousQueue<>(), Daemons.named("backpressure-notifier"));
 
-	static {
-		TIMER.setRemoveOnCancelPolicy(true);
-		TIMER.setKeepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS);
-		TIMER.allowCoreThreadTimeOut(true);
-	}
+	private static final RateLimitedLogger failures = RateLimitedLogger.nowAndThen(SharedScheduler.class);
+
+	private static final Supplier<String> FAILURE = () -> "A timer of a queue failed";
+
+	private static final long ORIGIN = System.nanoTime();
+
+	@GuardedBy("itself")
+	private static final TreeSet<Timer> timers = new TreeSet<>(
+			Comparator.comparingLong(Timer::dueAt).thenComparingLong(Timer::number));
+
+	@GuardedBy("timers")
+	private static long lastNumber;
+
+	@GuardedBy("timers")
+	private static boolean threadAlive;
 
 	private SharedScheduler() {
 	}
 
-	/** Runs a short chore of the library's own on the one timer thread. */
-	static Future<?> schedule(Runnable chore, long delayNanos) {
-		return TIMER.schedule(chore, delayNanos, TimeUnit.NANOSECONDS);
+	/** Runs a short task of the library's own on the timer thread, after a delay. */
+	static Timer schedule(Runnable task, long delayNanos) {
+		synchronized (timers) {
+			if (!threadAlive) {
+				Daemons.named("backpressure-timer").newThread(SharedScheduler::runTimers).start();
+				threadAlive = true;
+			}
+			Timer timer = new Timer(task, now() + Math.min(delayNanos, Long.MAX_VALUE / 2), ++lastNumber);
+			timers.add(timer);
+			if (timers.first().number() == timer.number()) {
+				timers.notifyAll();
+			}
+			return timer;
+		}
+	}
+
+	private static long now() {
+		return System.nanoTime() - ORIGIN;
+	}
+
+	private static void runTimers() {
+		while (true) {
+			try {
+				if (!runNext()) {
+					return;
+				}
+			}
+			catch (Throwable ex) {
+				failures.log(Level.ERROR, FAILURE, ex);
+			}
+		}
 	}
 
 	/**
-	 * Runs the application's code on a spare thread; false if there is none to be had.
+	 * Waits for a timer and runs it; false if the thread has been idle for long enough.
 	 */
-	static boolean tryAside(Runnable chore) {
+	private static boolean runNext() throws InterruptedException {
+		Timer due;
+		synchronized (timers) {
+			long idleUntil = now() + KEEP_ALIVE_NANOS;
+			for (long left; (left = (timers.isEmpty() ? idleUntil : timers.first().dueAt()) - now()) > 0;) {
+				TimeUnit.NANOSECONDS.timedWait(timers, Math.min(left, KEEP_ALIVE_NANOS));
+			}
+			if (timers.isEmpty()) {
+				threadAlive = false;
+				return false;
+			}
+			due = timers.first();
+			timers.remove(due);
+		}
+		due.task().run();
+		return true;
+	}
+
+	/** Runs the application's code on a notifier thread; false if none can be had. */
+	static boolean tryNotify(Runnable task) {
 		try {
-			SPARE.execute(chore);
+			notifiers.execute(task);
 			return true;
 		}
-		catch (RuntimeException | OutOfMemoryError ex) {
+		catch (Throwable ex) {
 			return false;
 		}
 	}
 
-	/**
-	 * Waits for a full heap to ease before a step that must not be lost is tried again.
-	 */
-	static void awaitMemory(OutOfMemoryError failure, int attempt) {
-		if (attempt >= MEMORY_ATTEMPTS) {
-			throw failure;
+	/** A task that is due at so many nanoseconds after {@link #ORIGIN}. */
+	record Timer(Runnable task, long dueAt, long number) {
+
+		void cancel() {
+			synchronized (timers) {
+				timers.remove(this);
+			}
 		}
-		LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+
 	}
 
 }

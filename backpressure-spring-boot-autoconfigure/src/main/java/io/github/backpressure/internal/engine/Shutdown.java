@@ -4,146 +4,220 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
+import java.util.concurrent.locks.LockSupport;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.Outcome;
-import io.github.backpressure.RefusalReason;
 import io.github.backpressure.ShutdownMode;
 import io.github.backpressure.ShutdownReport;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The steps that end one queue. None of them waits; {@link ShutdownCoordinator} does
- * that.
- */
-final class Shutdown {
+/** The steps that end one queue, and its report. */
+public final class Shutdown {
 
-	private final Dispatcher queue;
+	/*
+	 * Each step may be repeated, and by several threads. Work that gets its slot before a
+	 * step and reaches the backlog after it sees the step's flag in the lifecycle. Those
+	 * who wait for the end poll, which spares workers a signal after every task.
+	 */
 
-	private volatile boolean begun;
+	static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-	private volatile boolean cancelled;
+	private final AtomicBoolean terminated = new AtomicBoolean();
 
-	private volatile boolean aborted;
+	private final String queue;
+
+	private final Lifecycle lifecycle;
+
+	private final Capacity capacity;
+
+	private final Backlog backlog;
+
+	private final Consumers consumers;
+
+	private final WorkerSignal signal;
+
+	private final Ledger ledger;
+
+	private final Discards discards;
+
+	private final Runnable onClosed;
+
+	private final Runnable onTerminated;
 
 	private volatile @Nullable ShutdownReport report;
 
-	/** Guarded by this, as is the next. */
+	@GuardedBy("this")
 	private Map<Outcome, Long> countsAtStart = Map.of();
 
+	@GuardedBy("this")
 	private long startedAt;
 
-	Shutdown(Dispatcher queue) {
+	Shutdown(String queue, Lifecycle lifecycle, Capacity capacity, Backlog backlog, Consumers consumers,
+			WorkerSignal signal, Ledger ledger, Discards discards, Runnable onClosed, Runnable onTerminated) {
 		this.queue = queue;
+		this.lifecycle = lifecycle;
+		this.capacity = capacity;
+		this.backlog = backlog;
+		this.consumers = consumers;
+		this.signal = signal;
+		this.ledger = ledger;
+		this.discards = discards;
+		this.onClosed = onClosed;
+		this.onTerminated = onTerminated;
 	}
 
-	/** Marks the queue as draining, which makes its tasks' submissions follow-up work. */
-	synchronized void begin() {
-		if (!this.begun) {
-			this.countsAtStart = this.queue.ledger.outcomes();
+	/**
+	 * Marks the queue as shutting down, which makes what its tasks submit follow-up work.
+	 */
+	private synchronized void begin() {
+		if (!this.lifecycle.shuttingDown) {
+			this.countsAtStart = this.ledger.outcomes();
 			this.startedAt = System.nanoTime();
-			this.begun = true;
+			this.lifecycle.shuttingDown = true;
 		}
 	}
 
-	/** Refuses new work, and lets accepted work go on. */
-	void close(boolean followUpsAllowed) {
+	/** As {@link #begin()}, for a shutdown that must end in time. */
+	void begin(Duration timeout) {
+		this.discards.outOfMemory().stopRetryingAfter(timeout);
 		begin();
-		this.queue.capacity.close(followUpsAllowed);
-		if (this.queue.gate != null) {
-			this.queue.gate.liftCpuThreshold();
-		}
-		this.queue.resume();
 	}
 
-	void cancelQueued() {
-		this.cancelled = true;
-		Predicate<Object> cancellable = (item) -> (item instanceof Entry<?> entry) ? entry.isCancellable()
-				: PlainEntry.isCancellable(item);
-		for (Object item : this.queue.backlog.removeAll(cancellable)) {
-			this.queue.discards.discard(Items.entryOfAccepted(item, this.queue), Outcome.CANCELLED, null);
-		}
-		this.queue.discards.announce();
+	/** Refuses new work, and lets accepted work go on, that of a paused queue too. */
+	public void close(boolean followUpsAllowed) {
+		begin();
+		this.capacity.close(followUpsAllowed);
+		this.onClosed.run();
 	}
 
-	/** Gives up all work, and returns the tasks that had not started. */
-	List<Runnable> abort() {
-		this.aborted = true;
-		Discards discards = this.queue.discards;
-		// Sized first, so that nothing need grow once the items have left the backlog.
-		List<Runnable> unstarted = new ArrayList<>(this.queue.capacity.used());
-		try {
-			for (Object item : this.queue.backlog.removeAll((any) -> true)) {
-				Entry<?> entry = Items.entryOfAccepted(item, this.queue);
-				Runnable task = unstartedTaskOf(entry);
-				// It may have been cancelled, or lent a place, since it was removed.
-				if (discards.discard(entry, Outcome.ABORTED, RefusalReason.ABORTED)) {
-					unstarted.add(task);
-				}
-			}
-			this.queue.crew.runningEntries().forEach(discards::abortRunning);
-		}
-		finally {
-			discards.announce();
-		}
+	/** Refuses new work, and cancels the queued work that can be cancelled. */
+	void cancel() {
+		this.capacity.close(false);
+		this.lifecycle.cancelled = true;
+		this.backlog.removeAll(Entry::isCancellable)
+			.forEach((entry) -> this.discards.discard(entry, Discard.CANCELLED));
+		this.discards.announce();
+	}
+
+	/**
+	 * Refuses new work, gives up accepted work, and returns the tasks that had not run.
+	 */
+	public List<Runnable> shutdownNow() {
+		// Sized first, so that it need not grow once an entry has left the backlog.
+		List<Runnable> unstarted = new ArrayList<>(this.capacity.used());
+		begin();
+		abort(unstarted);
+		close(false);
 		return unstarted;
 	}
 
-	private static Runnable unstartedTaskOf(Entry<?> entry) {
-		while (true) {
-			try {
-				return entry.unstartedTask();
+	/**
+	 * Refuses new work, and gives up accepted work, one entry at a time.
+	 * @param unstarted receives the tasks that had not run, if anyone takes them over
+	 */
+	void abort(@Nullable List<Runnable> unstarted) {
+		this.capacity.close(false);
+		this.backlog.halt();
+		this.lifecycle.aborted = true;
+		try {
+			for (Entry<?> entry; (entry = this.backlog.drainNext()) != null;) {
+				abort(entry, unstarted);
 			}
-			catch (OutOfMemoryError ex) {
-				SharedScheduler.awaitMemory(ex, 0);
+			this.consumers.runningEntries().forEach(this.discards::abortRunning);
+		}
+		finally {
+			this.discards.announce();
+		}
+	}
+
+	private void abort(Entry<?> entry, @Nullable List<Runnable> unstarted) {
+		Runnable task = null;
+		try {
+			task = (unstarted != null) ? entry.handBack() : null;
+		}
+		finally {
+			// The entry may have been cancelled, or started for its parent, meanwhile.
+			if (this.discards.discard(entry, Discard.ABORTED) && unstarted != null && task != null) {
+				unstarted.add(task);
 			}
 		}
 	}
 
-	/** Catches an entry that was between the backlog and its worker during the abort. */
-	void abortIfOverdue(Entry<?> started) {
-		if (this.aborted) {
-			this.queue.discards.abortRunning(started);
-			this.queue.discards.announce();
+	/**
+	 * Repeats a sweep of the backlog, which may have missed an entry that was just added.
+	 */
+	void sweepAgain() {
+		if (this.lifecycle.aborted) {
+			abort(null);
+		}
+		else if (this.lifecycle.cancelled) {
+			cancel();
 		}
 	}
 
-	/** Rejects an item after all, unless the abort or a worker has it by now. */
-	boolean takeBack(Object item) {
-		// One bare task may be in line many times over.
-		AtomicBoolean found = new AtomicBoolean();
-		this.queue.backlog.removeAll((other) -> other == item && !found.getAndSet(true));
-		boolean taken = found.get() && Items.entryOfAccepted(item, this.queue).claim(Outcome.REJECTED);
-		if (taken) {
-			this.queue.release(Outcome.REJECTED);
-		}
-		return taken;
+	public boolean isShutdown() {
+		return this.capacity.isClosed();
 	}
 
-	boolean isBegun() {
-		return this.begun;
-	}
-
-	boolean isCancelled() {
-		return this.cancelled;
-	}
-
-	boolean isAborted() {
-		return this.aborted;
+	/** Returns whether the queue is closed to all, and holds no work. */
+	boolean isExhausted() {
+		return this.capacity.isExhausted();
 	}
 
 	/** Returns whether no work is held, and nothing is left that could submit more. */
 	boolean isAtRest() {
-		return this.queue.capacity.used() == 0 && this.queue.crew.isAtRest() && this.queue.discards.isAtRest();
+		return this.capacity.used() == 0 && this.signal.permitsInUse() == 0 && isAnnounced();
+	}
+
+	/** Returns whether the futures of all discarded work have ended. */
+	boolean isAnnounced() {
+		return this.discards.isAtRest();
+	}
+
+	/** Returns a count that rises whenever the queue accepts work. */
+	long slotsTaken() {
+		return this.capacity.taken();
+	}
+
+	boolean isUnderway() {
+		return this.lifecycle.shuttingDown && !isTerminated();
+	}
+
+	public boolean isTerminated() {
+		// Latched, as a worker that was woken earlier may still take a permit and poll.
+		if (!this.terminated.get() && this.capacity.isClosedTo(true) && isAtRest()
+				&& !this.terminated.getAndSet(true)) {
+			this.onTerminated.run();
+		}
+		return this.terminated.get();
+	}
+
+	public boolean awaitTermination(long timeoutNanos) throws InterruptedException {
+		long start = System.nanoTime();
+		while (!isTerminated()) {
+			if (Thread.interrupted()) {
+				throw new InterruptedException();
+			}
+			long elapsed = System.nanoTime() - start;
+			if (elapsed >= timeoutNanos) {
+				return false;
+			}
+			long pause = Math.max(POLL_NANOS, Math.min(elapsed / 100, WatchdogTimer.SLOW_NANOS));
+			LockSupport.parkNanos(this, Math.min(pause, timeoutNanos - elapsed));
+		}
+		return true;
 	}
 
 	/** Writes the report, unless there is one, and returns it. */
-	synchronized ShutdownReport conclude(ShutdownMode mode, boolean inTime) {
+	synchronized ShutdownReport conclude(ShutdownMode mode) {
 		ShutdownReport report = this.report;
 		if (report == null) {
-			int running = this.queue.crew.running();
-			report = new ShutdownReport(this.queue.name(), mode, inTime && running == 0,
+			int running = isTerminated() ? 0 : this.consumers.runningEntries().size();
+			boolean complete = running == 0 && isAnnounced() && (mode == ShutdownMode.ABORT || !this.lifecycle.aborted);
+			report = new ShutdownReport(this.queue, mode, complete,
 					Duration.ofNanos(System.nanoTime() - this.startedAt), since(Outcome.COMPLETED),
 					since(Outcome.FAILED), since(Outcome.CANCELLED), since(Outcome.ABORTED), running);
 			this.report = report;
@@ -151,8 +225,9 @@ final class Shutdown {
 		return report;
 	}
 
-	private synchronized long since(Outcome outcome) {
-		return this.queue.ledger.get(outcome) - this.countsAtStart.getOrDefault(outcome, 0L);
+	@GuardedBy("this")
+	private long since(Outcome outcome) {
+		return this.ledger.get(outcome) - this.countsAtStart.getOrDefault(outcome, 0L);
 	}
 
 	@Nullable ShutdownReport report() {

@@ -4,204 +4,132 @@ import java.util.function.Predicate;
 
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.Permit;
-
 /**
- * Takes a worker's next entry: a place, the head, and the gate's permit for it. Confined
- * to the worker's thread, but for two counts that the keeper reads.
+ * Takes a thread's next entry, with a concurrency permit and the gate's permit for it.
+ * The concurrency permit is kept from one entry to the next. Confined to its thread.
  */
 final class TaskPoller {
 
-	/** A sprint still shows the gate a task this often, to keep its knowledge fresh. */
-	private static final int EXEMPT_RUN = 512;
-
-	private final Dispatcher queue;
+	final GateClient gate;
 
 	private final Backlog backlog;
 
-	private final WorkerSignal watch;
+	private final WorkerSignal signal;
 
-	private final @Nullable Gate gate;
+	private final Deadline deadline;
 
-	private final Predicate<Object> exempt;
+	private final WatchdogTimer timer;
 
-	private final Predicate<Object> bareAndFree = this::isBareAndFree;
+	private final Predicate<Entry<?>> permitted;
 
-	private @Nullable Permit permit;
-
-	/**
-	 * The class of bare task that the gate last exempted, since the last regular pick.
-	 */
-	private @Nullable Class<?> exemptType;
-
-	private boolean hasPlace;
+	private boolean hasPermit;
 
 	private boolean held;
 
-	private int looks;
+	private int polls;
 
-	private int picks;
-
-	private int picksWhenJudged;
-
-	TaskPoller(Dispatcher queue) {
-		Gate gate = queue.gate;
-		this.queue = queue;
-		this.backlog = queue.backlog;
-		this.watch = queue.crew.watch;
+	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, WatchdogTimer timer) {
+		this.backlog = backlog;
+		this.signal = signal;
 		this.gate = gate;
-		this.exempt = (head) -> gate != null && gate.exempts(Items.profileOf(head));
+		this.deadline = deadline;
+		this.timer = timer;
+		this.permitted = gate::hasPermitFor;
 	}
 
 	/** Returns the entry to run next, or null if none may start. */
-	@Nullable Entry<?> pick(boolean sprinting) {
-		this.looks++;
+	@Nullable Entry<?> poll() {
+		return this.gate.isGated() ? pollThroughGate() : pollIf((any) -> true);
+	}
+
+	/** Takes the head without asking the gate, if it passes the test. */
+	@Nullable Entry<?> pollIf(Predicate<Entry<?>> test) {
+		this.polls++;
 		this.held = false;
-		this.exemptType = null;
-		while (true) {
-			Object item = (this.gate != null) ? pollThrough(this.gate, sprinting) : poll(sprinting);
-			if (item == null) {
-				return null;
-			}
-			Entry<?> entry = Items.entryOfAccepted(item, this.queue);
-			if (this.permit != null || !this.queue.deadline.expireIfLate(entry)) {
-				this.picks++;
-				return entry;
-			}
+		Entry<?> entry;
+		do {
+			entry = keepPermit() ? this.backlog.pollIf(test) : null;
 		}
+		while (entry != null && this.deadline.expireIfLate(entry));
+		return entry;
 	}
 
-	/**
-	 * Takes the head for a sprinting worker, if it needs neither an entry nor a permit.
-	 */
-	@Nullable Runnable pickBare() {
-		Object item = this.backlog.pollInSprint(this.bareAndFree);
-		if (item != null) {
-			this.looks++;
-			this.picks++;
-		}
-		return (Runnable) item;
+	/** Takes the head without asking the gate; see {@link Backlog#pollBare}. */
+	@Nullable Runnable pollBare(@Nullable Class<?> type) {
+		this.polls++;
+		return keepPermit() ? this.backlog.pollBare(type) : null;
 	}
 
-	private boolean isBareAndFree(Object head) {
-		if (head instanceof Entry) {
-			return false;
-		}
-		if (this.gate == null || head.getClass() == this.exemptType) {
-			return true;
-		}
-		this.exemptType = this.exempt.test(head) ? head.getClass() : null;
-		return this.exemptType != null;
-	}
-
-	private @Nullable Object poll(boolean sprinting) {
-		if (!keepPlace()) {
-			return null;
-		}
-		return sprinting ? this.backlog.pollInSprint((any) -> true) : this.backlog.poll();
-	}
-
-	private @Nullable Object pollThrough(Gate gate, boolean sprinting) {
-		if (sprinting && this.picks - this.picksWhenJudged < EXEMPT_RUN && keepPlace()) {
-			Object item = this.backlog.pollInSprint(this.exempt);
-			if (item != null || !this.backlog.hasWork()) {
-				return item;
-			}
-		}
-		// Judging runs the application's code, which may hang; it must not hold a place.
-		leavePlace();
-		while (this.watch.hasFreePlace() && !this.backlog.isPaused()) {
-			Object head = this.backlog.peek();
+	private @Nullable Entry<?> pollThroughGate() {
+		this.polls++;
+		this.held = false;
+		// The gate runs the application's strategy, which may hang, so no permit is kept.
+		releasePermit();
+		while (this.signal.hasFreePermit() && !this.backlog.isPaused()) {
+			Entry<?> head = this.backlog.peek();
 			if (head == null) {
-				gate.clearHold();
+				this.gate.clearHold();
 				return null;
 			}
-			if (head instanceof Entry<?> entry && this.queue.deadline.expireIfLate(entry)) {
+			if (this.deadline.expireIfLate(head)) {
 				continue;
 			}
-			this.queue.keeper.wakeWithin(Watchdog.SLOW);
-			Permit permit = gate.tryAcquire(Items.profileOf(head));
-			if (permit == null) {
-				this.held = true;
-				return null;
-			}
-			Object item = pollWith(permit, gate);
-			if (item != null) {
-				return item;
+			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
+			this.held = !this.gate.acquire(head, false);
+			Entry<?> entry = this.held ? null : pollPermitted();
+			if (this.held || entry != null) {
+				return entry;
 			}
 		}
 		return null;
 	}
 
-	/**
-	 * Takes the head, or else gives the permit back. Another worker may have taken the
-	 * head that was judged, but the gate cannot tell that one from any other of its
-	 * profile.
-	 */
-	@SuppressWarnings("ReferenceEquality") // Tasks that are alike share the instance.
-	private @Nullable Object pollWith(Permit permit, Gate gate) {
-		Object item = null;
+	/** Takes the head, or releases both permits: another thread may have been first. */
+	private @Nullable Entry<?> pollPermitted() {
+		Entry<?> entry = null;
 		try {
-			item = keepPlace() ? this.backlog.pollIf((head) -> Items.profileOf(head) == permit.profile()) : null;
-			return item;
+			entry = keepPermit() ? this.backlog.pollIf(this.permitted) : null;
+			return entry;
 		}
 		finally {
-			if (item != null) {
-				this.permit = permit;
-				this.picksWhenJudged = this.picks;
-			}
-			else {
-				gate.abandon(permit);
-				leavePlace();
+			if (entry == null) {
+				this.gate.release(null);
+				releasePermit();
 			}
 		}
 	}
 
-	private boolean keepPlace() {
-		if (this.hasPlace) {
-			return !this.watch.isOverstaffed();
+	private boolean keepPermit() {
+		if (this.hasPermit) {
+			return !this.signal.isOverLimit();
 		}
-		this.hasPlace = this.watch.takePlace();
-		return this.hasPlace;
+		this.hasPermit = this.signal.tryAcquirePermit();
+		return this.hasPermit;
 	}
 
-	void leavePlace() {
-		if (this.hasPlace) {
-			this.hasPlace = false;
-			this.watch.leavePlace();
+	/** Releases the concurrency permit, and returns whether there was one. */
+	boolean releasePermit() {
+		if (!this.hasPermit) {
+			return false;
 		}
+		this.hasPermit = false;
+		this.signal.releasePermit();
+		return true;
 	}
 
-	boolean hasPlace() {
-		return this.hasPlace;
+	/** Returns whether a poll would find work, and a concurrency permit for it. */
+	boolean isWorthPolling() {
+		return this.backlog.hasWork() && (this.hasPermit ? !this.signal.isOverLimit() : this.signal.hasFreePermit());
 	}
 
-	/** Hands over the gate's permit for the entry just picked, if it needed one. */
-	@Nullable Permit takePermit() {
-		Permit permit = this.permit;
-		if (permit != null) {
-			this.permit = null;
-		}
-		return permit;
-	}
-
-	/** Returns whether the last pick failed because the gate held the head. */
+	/** Returns whether the last poll failed because the gate held the head. */
 	boolean isHeld() {
 		return this.held;
 	}
 
-	long recheckNanos() {
-		return (this.gate != null) ? this.gate.recheckNanos() : 0;
-	}
-
-	/** A racy read, as is {@link #picks()}: a stale count costs one needless wake-up. */
-	int looks() {
-		return this.looks;
-	}
-
-	int picks() {
-		return this.picks;
+	/** The watchdog reads this without synchronization. */
+	int polls() {
+		return this.polls;
 	}
 
 }

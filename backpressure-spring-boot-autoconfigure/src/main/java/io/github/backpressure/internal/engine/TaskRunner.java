@@ -1,163 +1,163 @@
 package io.github.backpressure.internal.engine;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 
 import io.github.backpressure.Outcome;
-import io.github.backpressure.constraint.Permit;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Runs entries on one worker's thread and accounts for them. Other threads read only
- * {@link #entry()} and {@link #familyIfAny()}.
- */
+/** Runs entries on one worker's thread, and accounts for them. */
 final class TaskRunner implements Entry.Runner {
 
-	/** Under this, handing a task to a second thread costs more than running it. */
-	static final long TINY_NANOS = 2_000;
+	/*
+	 * Confined to its thread, but for the volatile entry and children. The entry is
+	 * published before it is started, and an abort raises its flag before it reads the
+	 * entry, so either the abort finds the entry or the runner finds the flag.
+	 */
 
-	private static final int PICKS_BETWEEN_SPRINT_TIMINGS = 128;
+	private static final ThreadLocal<@Nullable TaskRunner> CURRENT = new ThreadLocal<>();
 
-	private static final VarHandle ENTRY;
+	@SuppressWarnings("rawtypes")
+	private static final AtomicReferenceFieldUpdater<TaskRunner, Entry> ENTRY = AtomicReferenceFieldUpdater
+		.newUpdater(TaskRunner.class, Entry.class, "entry");
 
-	static {
-		try {
-			ENTRY = MethodHandles.lookup().findVarHandle(TaskRunner.class, "entry", Entry.class);
-		}
-		catch (ReflectiveOperationException ex) {
-			throw new ExceptionInInitializerError(ex);
-		}
-	}
+	final Lifecycle lifecycle;
 
-	private final Dispatcher queue;
+	private final GateClient gate;
 
-	private final TaskPoller picker;
+	private final Ledger ledger;
+
+	private final Discards discards;
+
+	private final Deadline deadline;
+
+	private final Timings timings;
+
+	private final WatchdogTimer timer;
 
 	private volatile @Nullable Entry<?> entry;
 
-	private volatile @Nullable ChildTasks family;
+	private volatile @Nullable ChildTasks children;
 
-	private @Nullable ChildTasks grandparent;
-
-	private @Nullable Permit permit;
+	private @Nullable ChildTasks parent;
 
 	private long startedAt;
 
-	private int picksWhenTimed;
+	private long runNanos;
 
-	private int tinyStreak;
-
-	TaskRunner(Dispatcher queue, TaskPoller picker) {
-		this.picker = picker;
-		this.queue = queue;
+	TaskRunner(Lifecycle lifecycle, GateClient gate, Ledger ledger, Discards discards, Deadline deadline,
+			Timings timings, WatchdogTimer timer) {
+		this.lifecycle = lifecycle;
+		this.gate = gate;
+		this.ledger = ledger;
+		this.discards = discards;
+		this.deadline = deadline;
+		this.timings = timings;
+		this.timer = timer;
 	}
 
-	void begin() {
-		this.tinyStreak = 0;
+	/** Returns the runner of the calling thread, if that is a worker of any queue. */
+	static @Nullable TaskRunner current() {
+		return CURRENT.get();
 	}
 
-	void run(Entry<?> entry, @Nullable Permit permit, boolean sprinting) {
-		int picks = this.picker.picks();
-		// Opaque, as is its reset: the atomic update that follows each is a full fence.
-		ENTRY.setOpaque(this, entry);
+	void bindToThread() {
+		CURRENT.set(this);
+	}
+
+	static void unbindFromThread() {
+		CURRENT.remove();
+	}
+
+	/**
+	 * Runs an entry, and then the stages that depend on its future.
+	 * @param timed whether to read the clock
+	 * @return the entry's run time in nanoseconds, or zero if it was not timed
+	 */
+	long run(Entry<?> entry, boolean timed) {
+		this.runNanos = 0;
+		// No fence here or at the reset: the atomic update that follows each is one.
+		ENTRY.lazySet(this, entry);
 		if (!entry.start()) {
 			this.entry = null;
-			if (permit != null) {
-				this.queue.observers.giveBack(permit, false, false);
-			}
-			return;
+			this.gate.release(null);
+			return 0;
 		}
-		ChildTasks parent = entry.parent;
-		if (parent != null) {
-			this.grandparent = parent;
+		if (entry.parent instanceof ChildTasks parent) {
+			this.parent = parent;
 		}
-		if (permit != null) {
-			this.permit = this.queue.observers.measure(entry, permit) ? permit : null;
-		}
-		boolean timed = !sprinting
-				|| (entry.submittedAt != Entry.UNTIMED && picks - this.picksWhenTimed >= PICKS_BETWEEN_SPRINT_TIMINGS);
-		if (timed) {
-			this.picksWhenTimed = picks;
-		}
-		this.startedAt = timed ? this.queue.nanoTime() : Entry.UNTIMED;
+		this.gate.start(entry);
+		this.startedAt = timed ? this.timings.nanoTime() : Entry.UNTIMED;
 		try {
-			this.queue.shutdown.abortIfOverdue(entry);
-			// The stages that depend on the future run in here, and may submit work too.
+			this.discards.abortIfLate(entry);
 			entry.run(this);
 		}
 		finally {
-			endFamily();
 			Thread.interrupted();
+			if (this.parent != null) {
+				this.parent = null;
+			}
+			ChildTasks children = this.children;
+			if (children != null) {
+				this.children = null;
+				children.onParentEnded();
+			}
 		}
+		return this.runNanos;
 	}
 
 	@Override
-	public void leave(Entry<?> entry, @Nullable Outcome outcome) {
+	public void afterRun(Entry<?> entry, @Nullable Outcome outcome) {
 		// An interrupt that was meant for the task must not hit its dependent stages.
 		Thread.interrupted();
 		boolean timed = this.startedAt != Entry.UNTIMED;
-		long runNanos = timed ? this.queue.nanoTime() - this.startedAt : 0;
+		this.runNanos = timed ? this.timings.nanoTime() - this.startedAt : 0;
 		// Before the listeners, whose waits the gate would take for the task's.
-		Permit permit = this.permit;
-		if (permit != null) {
-			this.permit = null;
-			this.queue.observers.giveBack(permit, true, outcome != null && outcome != Outcome.FAILED);
-		}
+		this.gate.release((outcome != null) ? outcome : Outcome.FAILED);
 		try {
 			if (timed) {
-				time(entry, outcome, runNanos);
+				this.deadline.learn(entry, outcome, this.runNanos);
+				this.timings.record(entry, this.startedAt, this.runNanos);
 			}
 		}
 		catch (Throwable ex) {
-			// A lost timing must not cost the slot.
+			// In practice a full heap. A lost timing must not cost the slot.
 		}
-		ENTRY.setOpaque(this, null);
+		ENTRY.lazySet(this, null);
 		if (outcome != null) {
-			this.queue.release(outcome);
+			this.ledger.release(outcome);
 		}
 	}
 
-	private void time(Entry<?> entry, @Nullable Outcome outcome, long runNanos) {
-		this.tinyStreak = (runNanos < TINY_NANOS) ? this.tinyStreak + 1 : 0;
-		this.queue.observers.noteRun(entry, outcome, this.startedAt, runNanos);
+	/** Runs an entry that has no slot, within the current run and on its permit. */
+	void runInline(Entry<?> inner) {
+		Entry<?> outer = this.entry;
+		this.entry = (outer != null) ? outer : inner;
+		inner.start();
+		inner.run((ended, outcome) -> {
+			this.entry = outer;
+			this.ledger.countSlotless(Objects.requireNonNull(outcome));
+		});
 	}
 
-	/** Returns whether the last runs were all tiny, and starts a new count if so. */
-	boolean endsTinyStreak(int length) {
-		boolean reached = this.tinyStreak >= length;
-		if (reached) {
-			this.tinyStreak = 0;
-		}
-		return reached;
-	}
-
-	private void endFamily() {
-		ChildTasks family = this.family;
-		if (family != null) {
-			this.family = null;
-			family.dissolve();
-		}
-		if (this.grandparent != null) {
-			this.grandparent = null;
-		}
-	}
-
+	/** Returns the running entry; null between tasks and during dependent stages. */
 	@Nullable Entry<?> entry() {
 		return this.entry;
 	}
 
-	ChildTasks family() {
-		ChildTasks family = this.family;
-		if (family == null) {
-			family = new ChildTasks(this.queue, Thread.currentThread(), this.grandparent);
-			this.family = family;
-		}
-		return family;
+	/** Returns what the current run has submitted, if anything. */
+	@Nullable ChildTasks children() {
+		return this.children;
 	}
 
-	@Nullable ChildTasks familyIfAny() {
-		return this.family;
+	/** As {@link #children()}, for the runner's own thread when it is about to submit. */
+	ChildTasks openChildren() {
+		ChildTasks children = this.children;
+		if (children == null) {
+			children = new ChildTasks(Thread.currentThread(), this.parent, this.timer);
+			this.children = children;
+		}
+		return children;
 	}
 
 }

@@ -1,157 +1,103 @@
 package io.github.backpressure.internal.engine;
 
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-
-import io.github.backpressure.Outcome;
-import io.github.backpressure.RefusalReason;
-import io.github.backpressure.internal.engine.WorkerSignal.Sprint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does what workers cannot while they are all occupied: expires late work, lends places,
- * relieves a lookout that has stopped looking, and retries failed thread starts. It ticks
- * only while one of these can be needed.
+ * Does what workers cannot while they are all occupied: expires late work, runs awaited
+ * children, replaces a searching worker that has stopped polling, and retries failed
+ * thread starts. Confined to the timer thread.
  */
 final class Watchdog {
 
-	/** The longest that a slow task in a sprint, or a waiting parent, delays others. */
-	static final long FAST = TimeUnit.MILLISECONDS.toNanos(1);
+	/** How long work waits for a first thread before its futures are failed. */
+	private static final int TICKS_WITHOUT_THREAD = 200;
 
-	static final long STEADY = TimeUnit.MILLISECONDS.toNanos(10);
+	private final WorkerSignal signal;
 
-	static final long SLOW = TimeUnit.MILLISECONDS.toNanos(250);
+	private final WorkerPool pool;
 
-	private static final long NEVER = Long.MAX_VALUE;
+	private final Compensator compensator;
 
-	/** Ticks without any thread after which queued futures are failed. */
-	private static final int THREADLESS_TICKS = 200;
+	private final Backlog backlog;
 
-	private final Dispatcher queue;
+	private final Capacity capacity;
 
-	private final Compensator lender;
+	private final Deadline deadline;
 
-	private volatile long period = NEVER;
+	private final Discards discards;
 
-	/** Guarded by this. */
-	private @Nullable Future<?> next;
+	private final Shutdown shutdown;
 
-	/** Confined to the timer's thread, as are the fields below. */
-	private @Nullable Object lookout;
+	private final boolean gated;
 
-	private int lookoutLooks;
+	private WorkerSignal.@Nullable Searcher searcher;
 
-	private long lookoutSeenAt;
+	private int searcherPolls;
 
-	private int threadlessTicks;
+	private long searcherSeenAt;
 
-	Watchdog(Dispatcher queue) {
-		this.queue = queue;
-		this.lender = new Compensator(queue);
+	private int ticksWithoutThread;
+
+	Watchdog(WorkerSignal signal, WorkerPool pool, Compensator compensator, Backlog backlog, Capacity capacity,
+			Deadline deadline, Discards discards, Shutdown shutdown, boolean gated) {
+		this.signal = signal;
+		this.pool = pool;
+		this.compensator = compensator;
+		this.backlog = backlog;
+		this.capacity = capacity;
+		this.deadline = deadline;
+		this.discards = discards;
+		this.shutdown = shutdown;
+		this.gated = gated;
 	}
 
-	void watchSprint() {
-		wakeWithin(FAST);
-	}
-
-	/** Call this after making true whatever the tick is to find. */
-	void wakeWithin(long nanos) {
-		if (this.period > nanos) {
-			try {
-				schedule(nanos);
-			}
-			catch (OutOfMemoryError ex) {
-				// The work in hand matters more; the next caller tries again.
-			}
-		}
-	}
-
-	/** As {@link #wakeWithin}, where there may be no next caller. */
-	void insistOnWaking(long nanos) {
-		for (int attempt = 0; this.period > nanos && attempt < SharedScheduler.MEMORY_ATTEMPTS; attempt++) {
-			try {
-				schedule(nanos);
-				return;
-			}
-			catch (OutOfMemoryError ex) {
-				SharedScheduler.awaitMemory(ex, attempt);
-			}
-		}
-	}
-
-	private synchronized void schedule(long nanos) {
-		if (this.period <= nanos) {
-			return;
-		}
-		Future<?> replaced = this.next;
-		this.next = SharedScheduler.schedule(this::tick, nanos);
-		this.period = nanos;
-		if (replaced != null) {
-			replaced.cancel(false);
-		}
-	}
-
-	private void tick() {
-		synchronized (this) {
-			this.period = NEVER;
-		}
-		long needed = STEADY;
-		try {
-			needed = tend(System.nanoTime());
-		}
-		finally {
-			insistOnWaking(needed);
-		}
-	}
-
-	private long tend(long now) {
-		WorkerPool crew = this.queue.crew;
-		relieveSlowLookout(now);
-		crew.callIfWork();
-		boolean nested = this.lender.tend(now);
-		boolean mayBeOutOfSight = this.queue.backlog.isPaused() || this.queue.holdsParcels();
-		boolean queued = this.queue.backlog.hasWork() || (mayBeOutOfSight && this.queue.capacity.used() > 0);
-		boolean expiring = queued && this.queue.deadline.isSet();
+	/** Does one tick's work, and returns the nanoseconds until the next is needed. */
+	long tick() {
+		long now = System.nanoTime();
+		replaceSlowSearcher(now);
+		boolean poolLimited = this.pool.tick(now);
+		long compensatorNanos = this.compensator.tick(now);
+		boolean hasWork = this.backlog.hasWork();
+		// Work that is paused or set aside can expire too.
+		boolean expiring = this.deadline.isSet() && this.capacity.used() > 0;
 		if (expiring) {
-			this.queue.deadline.sweep();
+			this.deadline.sweep();
 		}
-		// Work that is paused or set aside needs no thread yet.
-		boolean shortOfThreads = this.queue.backlog.hasWork() && crew.isShortOfThreads();
-		this.threadlessTicks = (shortOfThreads && crew.workers().isEmpty()) ? this.threadlessTicks + 1 : 0;
-		if (this.threadlessTicks >= THREADLESS_TICKS) {
-			this.queue.discards.discardWhile((any) -> true, Outcome.ABORTED, RefusalReason.NO_THREAD);
+		boolean shortOfThreads = hasWork && this.pool.isShortOfThreads();
+		this.ticksWithoutThread = (shortOfThreads && this.pool.workers().isEmpty()) ? this.ticksWithoutThread + 1 : 0;
+		if (this.ticksWithoutThread >= TICKS_WITHOUT_THREAD) {
+			this.discards.discardWhile((any) -> true, Discard.NO_THREAD);
 		}
-		boolean announcing = this.queue.discards.tend(now);
-		if (nested || crew.isSprinting()) {
-			return FAST;
+		boolean announcing = this.discards.tick(now);
+		long nanos = WatchdogTimer.NEVER;
+		if (this.signal.isBatching()) {
+			nanos = WatchdogTimer.FAST_NANOS;
 		}
-		if (expiring || shortOfThreads) {
-			return STEADY;
+		else if (expiring || shortOfThreads) {
+			nanos = WatchdogTimer.STEADY_NANOS;
 		}
-		return (announcing || (queued && this.queue.gate != null)) ? SLOW : NEVER;
+		else if (this.shutdown.isUnderway() || announcing || poolLimited || (hasWork && this.gated)) {
+			nanos = WatchdogTimer.SLOW_NANOS;
+		}
+		return Math.min(nanos, compensatorNanos);
 	}
 
-	/** A sprint must keep its pace, and a plain lookout may be stuck in a strategy. */
-	private void relieveSlowLookout(long now) {
-		WorkerSignal watch = this.queue.crew.watch;
-		Object holder = watch.holder();
-		Worker worker = (holder instanceof Sprint sprint) ? sprint.worker()
-				: (holder instanceof Worker lookout) ? lookout : null;
-		int looks = (worker != null) ? worker.looks() : 0;
-		if (holder != null && worker != null && holder == this.lookout) {
-			long elapsed = now - this.lookoutSeenAt;
-			int done = looks - this.lookoutLooks;
-			if (holder == worker && done == 0 && elapsed < SLOW) {
+	/** A batch may have met a slow task, and a worker may be stuck in a strategy. */
+	private void replaceSlowSearcher(long now) {
+		WorkerSignal.Searcher searcher = this.signal.searcher();
+		int polls = (searcher != null) ? searcher.polls() : 0;
+		if (searcher != null && searcher.equals(this.searcher)) {
+			long due = (now - this.searcherSeenAt) / searcher.maxNanosPerPoll();
+			if (due == 0) {
 				return;
 			}
-			boolean slow = done == 0 || (holder != worker && done < elapsed / (4 * TaskRunner.TINY_NANOS));
-			if (slow) {
-				watch.stepDown(holder);
+			if (polls - this.searcherPolls < due) {
+				this.signal.stepDown(searcher);
 			}
 		}
-		this.lookout = holder;
-		this.lookoutLooks = looks;
-		this.lookoutSeenAt = now;
+		this.searcher = searcher;
+		this.searcherPolls = polls;
+		this.searcherSeenAt = now;
 	}
 
 }

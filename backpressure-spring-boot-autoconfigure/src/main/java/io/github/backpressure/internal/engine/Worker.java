@@ -1,297 +1,201 @@
 package io.github.backpressure.internal.engine;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
+import io.github.backpressure.internal.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.Outcome;
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.Permit;
-import io.github.backpressure.internal.engine.WorkerSignal.Sprint;
+/** One thread's loop: wait to be woken, run tasks while there are some, go idle. */
+final class Worker implements Runnable, WorkerSignal.Searcher {
 
-/** One thread's loop: wait for a call, take work while there is some, rest. */
-final class Worker implements Runnable {
-
-	private static final Logger logger = System.getLogger(Worker.class.getName());
-
-	private static final ThreadLocal<@Nullable Worker> CURRENT = new ThreadLocal<>();
-
-	private static final long KEEP_ALIVE = TimeUnit.SECONDS.toNanos(30);
-
-	/**
-	 * While the heap holds work, collections are many, and every thread makes them
-	 * longer.
+	/*
+	 * Whoever takes a worker off the pool's idle list owns it until wake(). The write of
+	 * `woken` publishes the compensation. A worker lists itself as idle before it
+	 * releases its permit or steps down, so that the signal which follows finds it and
+	 * starts no thread.
 	 */
-	private static final long KEEP_ALIVE_ON_FULL_HEAP = TimeUnit.MILLISECONDS.toNanos(50);
 
-	/** Tiny tasks in a row that start a sprint. */
-	private static final int SPRINT_AFTER = 8;
+	private static final RateLimitedLogger failures = RateLimitedLogger.nowAndThen(Worker.class);
 
-	/** About what it costs to park and be woken, so a wait this long is free. */
-	private static final long LINGER = TimeUnit.MICROSECONDS.toNanos(20);
+	private static final Supplier<String> FAILURE = () -> "Worker " + Thread.currentThread().getName()
+			+ " failed between tasks";
 
-	final Dispatcher queue;
+	final TaskRunner runner;
 
-	private final WorkerSignal watch;
+	final GateClient gate;
 
-	private final Sprint sprint = new Sprint(this);
+	private final Pool pool;
 
-	private final Supplier<@Nullable Runnable> successors = this::succeed;
+	private final WorkerSignal signal;
 
-	private final TaskPoller picker;
+	private final TaskPoller poller;
 
-	private final TaskRunner shift;
+	private final BatchMode batchMode;
 
 	/** Set before the thread starts. */
 	@Nullable Thread thread;
 
-	private volatile boolean called;
+	private volatile boolean woken;
 
 	private volatile long idleSince = System.nanoTime();
 
-	private volatile @Nullable Compensation loan;
+	private volatile @Nullable Compensation compensation;
 
-	Worker(Dispatcher queue) {
-		this.queue = queue;
-		this.watch = queue.crew.watch;
-		this.picker = new TaskPoller(queue);
-		this.shift = new TaskRunner(queue, this.picker);
-	}
-
-	/** Returns the worker that the calling thread is, of any queue. */
-	static @Nullable Worker current() {
-		return CURRENT.get();
+	Worker(Pool pool, WorkerSignal signal, TaskPoller poller, TaskRunner runner, BatchMode batchMode) {
+		this.pool = pool;
+		this.signal = signal;
+		this.poller = poller;
+		this.runner = runner;
+		this.gate = poller.gate;
+		this.batchMode = batchMode;
 	}
 
 	@Override
 	public void run() {
-		while (awaitCall()) {
+		while (awaitWaking()) {
+			Compensation compensation = this.compensation;
 			try {
-				// In here, as it allocates, and a lookout that died would keep the watch.
-				CURRENT.set(this);
-				Compensation loan = this.loan;
-				if (loan != null) {
-					runLoan(loan);
-				}
-				else {
+				// In here because it allocates, and a searcher that died would keep its
+				// role.
+				this.runner.bindToThread();
+				if (compensation == null) {
 					work();
+				}
+				else if (this.gate.acquire(compensation.child(), compensation.forced())) {
+					this.runner.run(compensation.child(), true);
 				}
 			}
 			catch (Throwable ex) {
-				survive(ex);
+				// In practice a full heap.
+				failures.log(Level.ERROR, FAILURE, ex);
+				park(WatchdogTimer.STEADY_NANOS);
 			}
-			rest();
+			goIdle(compensation != null);
 		}
-		CURRENT.remove();
-		// The lookout starts one retirement at a look, and each starts the next.
-		this.queue.crew.shed();
+		TaskRunner.unbindFromThread();
+		// The searcher starts one retirement at each poll, and each starts the next.
+		this.pool.wakeSurplus();
 	}
 
-	private boolean awaitCall() {
-		while (!this.called) {
-			if ((this.queue.shutdown.isBegun() || isSurplus()) && this.queue.crew.retire(this)) {
+	private boolean awaitWaking() {
+		while (!this.woken) {
+			if (this.pool.retireIfSurplus(this)) {
 				return false;
 			}
-			pause(Math.max(KEEP_ALIVE_ON_FULL_HEAP, KEEP_ALIVE - idleNanos()));
+			park(Math.max(WatchdogTimer.STEADY_NANOS, Pool.KEEP_ALIVE_NANOS - idleNanos()));
 		}
-		this.called = false;
+		this.woken = false;
 		return true;
-	}
-
-	/** Returns whether this idle worker has been so for long enough to retire. */
-	boolean isSurplus() {
-		Gate gate = this.queue.gate;
-		boolean heapIsFull = gate != null && gate.isHeldByHeap();
-		return idleNanos() >= (heapIsFull ? KEEP_ALIVE_ON_FULL_HEAP : KEEP_ALIVE);
-	}
-
-	private long idleNanos() {
-		return System.nanoTime() - this.idleSince;
 	}
 
 	private void work() {
-		this.shift.begin();
-		while (true) {
-			Sprint current = this.watch.sprint();
-			boolean sprinting = current != null && current.worker() == this;
-			if (current != null && !sprinting) {
+		this.batchMode.reset();
+		while (!this.signal.isBatching()) {
+			Entry<?> entry = this.poller.poll();
+			if (entry != null) {
+				passOnSearch();
+				this.batchMode.afterRun(this.runner.run(entry, true));
+			}
+			else if (this.poller.isHeld() && this.signal.volunteer(this)) {
+				// Only the searcher waits for the gate, as nothing signals that it opens.
+				this.pool.wakeSurplus();
+				park(this.gate.recheckNanos());
+			}
+			else {
 				return;
 			}
-			Entry<?> entry = this.picker.pick(sprinting);
-			if (entry == null) {
-				if (!(sprinting ? linger() : awaitGate())) {
-					return;
-				}
-				continue;
-			}
-			Permit permit = this.picker.takePermit();
-			if (!sprinting) {
-				handOverWatch(permit);
-			}
-			else if (permit == null && entry.submittedAt == Entry.UNTIMED && entry instanceof PlainEntry plain) {
-				plain.continueWith(this.successors);
-			}
-			this.shift.run(entry, permit, sprinting);
-			if (!sprinting && this.shift.endsTinyStreak(SPRINT_AFTER) && this.watch.beginSprint(this.sprint)) {
-				this.queue.keeper.watchSprint();
-			}
 		}
 	}
 
-	/** Ends one bare task of a sprint and supplies the next, if there is one to hand. */
-	private @Nullable Runnable succeed() {
-		Thread.interrupted();
-		// An abort empties the backlog before it interrupts, so none is lost just above.
-		if (this.watch.holder() != this.sprint || this.watch.isOverstaffed() || this.shift.familyIfAny() != null
-				|| this.queue.shutdown.isAborted()) {
-			return null;
+	private void passOnSearch() {
+		this.signal.stepDown(this);
+		WorkerSignal.Searcher searcher = this.gate.mayMakeRoomSoon() ? this.signal.searcher() : null;
+		if (searcher != null) {
+			searcher.unpark();
 		}
-		Runnable next = this.picker.pickBare();
-		if (next != null) {
-			this.queue.release(Outcome.COMPLETED);
-		}
-		return next;
+		this.signal.signalIfWork();
 	}
 
-	private void handOverWatch(@Nullable Permit permit) {
-		try {
-			if (this.watch.stepDown(this)) {
-				this.queue.crew.callIfWork();
-			}
-			else if (permit != null && permit.mayMakeRoomSoon() && this.watch.holder() instanceof Worker lookout) {
-				lookout.nudge();
-			}
-		}
-		catch (Throwable ex) {
-			// The entry in hand must still run.
-			survive(ex);
-		}
-	}
-
-	/** Waits a moment for the next tiny task; false if none comes. */
-	private boolean linger() {
-		if (this.picker.isHeld()) {
-			this.watch.stepDown(this.sprint);
-			return awaitGate();
-		}
-		long start = System.nanoTime();
-		do {
-			Thread.yield();
-			if (this.queue.backlog.hasWork() && !this.watch.isOverstaffed()) {
-				return this.picker.hasPlace() || this.watch.hasFreePlace();
-			}
-		}
-		while (System.nanoTime() - start < LINGER);
-		return false;
-	}
-
-	/** Stays on as the lookout if the gate holds the head and nobody else watches it. */
-	private boolean awaitGate() {
-		if (!this.picker.isHeld() || !this.watch.volunteer(this)) {
-			return false;
-		}
-		this.queue.crew.shed();
-		pause(this.picker.recheckNanos());
-		return true;
-	}
-
-	private void runLoan(Compensation loan) {
-		try {
-			loan.run(this.shift);
-		}
-		finally {
-			this.loan = null;
-			this.queue.crew.loanEnded();
-		}
-	}
-
-	private void rest() {
+	private void goIdle(boolean compensated) {
 		this.idleSince = System.nanoTime();
-		while (true) {
-			try {
-				this.queue.crew.enlist(this);
-				break;
-			}
-			catch (OutOfMemoryError ex) {
-				SharedScheduler.awaitMemory(ex, 0);
-			}
+		this.compensation = null;
+		this.pool.addIdle(this);
+		if (compensated) {
+			this.signal.releasePermit();
 		}
-		this.picker.leavePlace();
-		this.watch.stepDown(this.sprint);
-		this.watch.stepDown(this);
-		try {
-			this.queue.crew.callIfWork();
-		}
-		catch (Throwable ex) {
-			survive(ex);
-		}
+		this.poller.releasePermit();
+		this.signal.stepDown(this);
+		this.signal.signalIfWork();
 	}
 
-	private void pause(long nanos) {
+	private void park(long nanos) {
 		Thread.interrupted();
 		LockSupport.parkNanos(this, nanos);
 	}
 
-	/** Outlives a failure of the engine itself, which in practice is a full heap. */
-	private void survive(Throwable failure) {
-		try {
-			logger.log(Level.ERROR, "A worker of queue '" + this.queue.name() + "' failed between tasks", failure);
-		}
-		catch (Throwable ex) {
-			// Logging needs the memory that has just run out.
-		}
-		pause(Watchdog.STEADY);
+	/**
+	 * Wakes a worker that was taken off the idle list.
+	 * @param compensation what it is to run on a forced permit, or null to search
+	 */
+	void wake(@Nullable Compensation compensation) {
+		this.compensation = compensation;
+		this.woken = true;
+		unpark();
 	}
 
-	void wake(@Nullable Compensation loan) {
-		this.loan = loan;
-		this.called = true;
-		nudge();
-	}
-
-	void nudge() {
-		Thread thread = this.thread;
-		// A stray permit is harmless to a task, as park may always return early.
-		if (thread != Thread.currentThread()) {
-			LockSupport.unpark(thread);
+	@Override
+	public void unpark() {
+		// A stray unpark is harmless to a task, as park may always return early.
+		if (this.thread != Thread.currentThread()) {
+			LockSupport.unpark(this.thread);
 		}
 	}
 
-	/** Returns the entry that this worker is running. */
-	@Nullable Entry<?> entry() {
-		return this.shift.entry();
+	long idleNanos() {
+		return System.nanoTime() - this.idleSince;
 	}
 
-	/** Returns how many times this worker has looked at the backlog. */
-	int looks() {
-		return this.picker.looks();
+	@Nullable Compensation compensation() {
+		return this.compensation;
 	}
 
-	/** Returns how many entries this worker has taken in their turn. */
-	int picks() {
-		return this.picker.picks();
+	@Override
+	public int polls() {
+		return this.poller.polls();
 	}
 
-	boolean isOnLoan() {
-		return this.loan != null;
+	@Override
+	public long maxNanosPerPoll() {
+		return WatchdogTimer.SLOW_NANOS;
 	}
 
-	/** Returns the family of the running task, founding it. For this worker's thread. */
-	ChildTasks family() {
-		return this.shift.family();
+	/**
+	 * A queued child that runs out of order, because its parent waits for it.
+	 *
+	 * @param child the entry to run
+	 * @param forced whether it runs even if the gate would hold it
+	 */
+	record Compensation(Entry<?> child, boolean forced) {
 	}
 
-	@Nullable ChildTasks familyIfAny() {
-		return this.shift.familyIfAny();
-	}
+	/** What a worker needs of its pool. None of these needs memory. */
+	interface Pool {
 
-	/** Notes work that the running task has submitted. For this worker's thread. */
-	void adopt(Entry<?> child) {
-		family().adopt(child);
+		long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+		void addIdle(Worker worker);
+
+		/**
+		 * Removes an idle worker that is no longer needed, and returns whether it did.
+		 */
+		boolean retireIfSurplus(Worker worker);
+
+		/** Unparks the worker that has been idle longest, if it is due to retire. */
+		void wakeSurplus();
+
 	}
 
 }

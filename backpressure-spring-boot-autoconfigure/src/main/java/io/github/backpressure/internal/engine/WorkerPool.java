@@ -1,203 +1,240 @@
 package io.github.backpressure.internal.engine;
 
-import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.internal.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's worker threads: starting them, waking them, and letting them retire. */
-final class WorkerPool {
+final class WorkerPool implements Worker.Pool, Consumers {
 
-	private static final Logger logger = System.getLogger(WorkerPool.class.getName());
+	/*
+	 * The idle list is a stack, so that warm threads work and cold ones retire. It gets
+	 * room for a worker before the thread starts, so going idle needs no memory. A worker
+	 * retires only while it is on that list, so nobody wakes one that has gone.
+	 */
 
-	private final Dispatcher queue;
+	/**
+	 * While the heap holds work, collections are many, and every thread lengthens them.
+	 */
+	private static final long KEEP_ALIVE_ON_FULL_HEAP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-	private final ThreadFactory threadFactory;
+	/** How long the threads given back after a failed start are left to others. */
+	private static final long THREAD_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+	/**
+	 * With this many workers queued at the gate's lock, one more would only join them.
+	 */
+	private static final int MAX_WORKERS_IN_GATE = 2;
+
+	private static final int UNLIMITED = Integer.MAX_VALUE;
+
+	private final RateLimitedLogger failures = RateLimitedLogger.nowAndThen(WorkerPool.class);
+
+	private final Supplier<String> failure;
 
 	private final Set<Worker> workers = ConcurrentHashMap.newKeySet();
 
-	/** Last in, first out, so that warm threads work and cold ones retire. */
-	private final Deque<Worker> idle = new ConcurrentLinkedDeque<>();
+	@GuardedBy("this")
+	private final ArrayList<Worker> idle = new ArrayList<>();
 
-	private final AtomicInteger loans = new AtomicInteger();
+	private final ThreadFactory threads;
 
-	private final AtomicInteger failedStarts = new AtomicInteger();
+	private final Function<Worker.Pool, Worker> newWorker;
 
-	final WorkerSignal watch;
+	private final WorkerSignal signal;
 
-	/** Set where the owner's threads do the work, and no worker is ever started. */
-	final @Nullable PullConsumers pulls;
+	private final Lifecycle lifecycle;
 
-	WorkerPool(Dispatcher queue, ThreadFactory threadFactory, int maxConcurrency, boolean pulled) {
-		this.pulls = pulled ? new PullConsumers(queue) : null;
-		this.queue = queue;
-		this.threadFactory = threadFactory;
-		this.watch = new WorkerSignal(maxConcurrency, this::summonLookout);
+	private final @Nullable Gate gate;
+
+	private final WatchdogTimer timer;
+
+	@GuardedBy("this")
+	private int maxConcurrency;
+
+	@GuardedBy("this")
+	private int threadLimit = UNLIMITED;
+
+	@GuardedBy("this")
+	private long threadLimitSetAt;
+
+	private volatile boolean lastStartFailed;
+
+	WorkerPool(String queue, ThreadFactory threads, Function<Worker.Pool, Worker> newWorker, WorkerSignal signal,
+			Lifecycle lifecycle, @Nullable Gate gate, WatchdogTimer timer) {
+		this.failure = () -> "Queue '" + queue + "' could not start a thread, and will retry";
+		this.threads = threads;
+		this.newWorker = newWorker;
+		this.signal = signal;
+		this.lifecycle = lifecycle;
+		this.gate = gate;
+		this.timer = timer;
 	}
 
-	/** Sees to it that a worker looks at the backlog, if there is a place for one. */
-	void call() {
-		if (this.pulls != null) {
-			this.pulls.wake();
+	@Override
+	public void signal() {
+		this.signal.signal();
+	}
+
+	/**
+	 * Wakes an idle or a new worker as the searcher; false if there is none to be had.
+	 */
+	boolean wakeSearcher() {
+		Worker worker = idleOrNew(true);
+		if (worker != null) {
+			this.signal.appoint(worker);
+			worker.wake(null);
 		}
-		else {
-			this.watch.call();
+		return worker != null;
+	}
+
+	/** Runs a child on a permit beyond the limit, if a thread can be had. */
+	void compensate(Worker.Compensation compensation) {
+		Worker worker = idleOrNew(false);
+		if (worker != null) {
+			this.signal.forcePermit();
+			worker.wake(compensation);
 		}
 	}
 
-	void callIfWork() {
-		if (this.queue.backlog.hasWork()) {
-			call();
+	private @Nullable Worker idleOrNew(boolean toSearch) {
+		synchronized (this) {
+			if (!this.idle.isEmpty()) {
+				return this.idle.remove(this.idle.size() - 1);
+			}
 		}
-	}
-
-	private boolean summonLookout() {
-		Worker worker = this.idle.pollFirst();
-		Worker lookout = (worker != null) ? worker : hire();
-		if (lookout == null) {
-			return false;
-		}
-		this.watch.appoint(lookout);
-		lookout.wake(null);
-		return true;
-	}
-
-	/** Runs an entry out of turn, beyond the places, on a thread of its own. */
-	boolean lend(Compensation loan) {
-		Worker worker = this.idle.pollFirst();
-		Worker borrower = (worker != null) ? worker : hire();
-		if (borrower != null) {
-			this.loans.incrementAndGet();
-			borrower.wake(loan);
-		}
-		return borrower != null;
-	}
-
-	void loanEnded() {
-		this.loans.decrementAndGet();
-	}
-
-	private @Nullable Worker hire() {
 		Worker worker = null;
 		try {
-			worker = new Worker(this.queue);
-			Thread thread = Objects.requireNonNull(this.threadFactory.newThread(worker), "The factory made no thread");
+			if (toSearch && isGateCongested()) {
+				// Each of those workers polls or signals when it comes out.
+				this.timer.tickWithin(WatchdogTimer.STEADY_NANOS);
+				return null;
+			}
+			worker = this.newWorker.apply(this);
+			Thread thread = Objects.requireNonNull(this.threads.newThread(worker), "The factory made no thread");
 			worker.thread = thread;
-			this.workers.add(worker);
+			synchronized (this) {
+				this.idle.ensureCapacity(this.workers.size() + 1);
+				this.workers.add(worker);
+			}
 			thread.start();
-			this.failedStarts.set(0);
+			this.lastStartFailed = false;
 			return worker;
 		}
 		catch (Throwable ex) {
-			if (worker != null) {
-				this.workers.remove(worker);
-			}
-			noteFailedStart(ex);
+			onFailedStart(worker, ex);
 			return null;
 		}
 	}
 
-	private void noteFailedStart(Throwable failure) {
-		boolean first = this.failedStarts.getAndIncrement() == 0;
-		if (this.workers.isEmpty()) {
-			this.queue.keeper.insistOnWaking(Watchdog.STEADY);
+	private boolean isGateCongested() {
+		long now = System.nanoTime();
+		return this.gate != null && this.workers.stream()
+			.filter((worker) -> worker.gate.isInside(now))
+			.limit(MAX_WORKERS_IN_GATE)
+			.count() == MAX_WORKERS_IN_GATE;
+	}
+
+	/** The process is out of threads or memory, so a quarter of the workers retire. */
+	private void onFailedStart(@Nullable Worker worker, Throwable failure) {
+		if (worker != null) {
+			this.workers.remove(worker);
 		}
-		else {
-			this.queue.keeper.wakeWithin(Watchdog.STEADY);
-		}
-		try {
-			if (first) {
-				logger.log(Level.WARNING, "Queue '" + this.queue.name() + "' could not start a thread, and will retry",
-						failure);
+		this.lastStartFailed = true;
+		int alive = this.workers.size();
+		synchronized (this) {
+			if (alive / 4 > 0 && this.threadLimit == UNLIMITED) {
+				this.threadLimitSetAt = System.nanoTime();
+				setThreadLimit(alive - alive / 4);
 			}
 		}
-		catch (Throwable ex) {
-			// The producer's task has been accepted, so it must not see an error.
+		this.failures.log(Level.WARNING, this.failure, failure);
+		if (alive == 0) {
+			this.timer.insistOnTickWithin(WatchdogTimer.STEADY_NANOS);
+		}
+		else {
+			this.timer.tickWithin(WatchdogTimer.STEADY_NANOS);
 		}
 	}
 
-	/**
-	 * Lists a worker as idle. It must do so before it gives up its place or the watch.
-	 */
-	void enlist(Worker worker) {
-		this.idle.addFirst(worker);
+	/** Retries a start that is due, and returns whether threads are still limited. */
+	boolean tick(long now) {
+		boolean limited;
+		synchronized (this) {
+			if (this.threadLimit != UNLIMITED && now - this.threadLimitSetAt >= THREAD_LIMIT_NANOS) {
+				setThreadLimit(UNLIMITED);
+			}
+			limited = this.threadLimit != UNLIMITED;
+		}
+		this.signal.signalIfWork();
+		return limited;
 	}
 
-	/** Lets an idle worker go, unless it has just been picked. */
-	boolean retire(Worker worker) {
-		return this.idle.removeLastOccurrence(worker) && this.workers.remove(worker);
+	@GuardedBy("this")
+	private void setThreadLimit(int threadLimit) {
+		this.threadLimit = threadLimit;
+		this.signal.setLimit(Math.min(this.maxConcurrency, threadLimit));
 	}
 
-	/** Wakes the worker that has been idle longest, if it is due to retire. */
-	void shed() {
-		Worker coldest = this.idle.peekLast();
-		if (coldest != null && coldest.isSurplus()) {
-			coldest.nudge();
+	@Override
+	public synchronized void setMaxConcurrency(int maxConcurrency) {
+		this.maxConcurrency = maxConcurrency;
+		setThreadLimit(this.threadLimit);
+	}
+
+	@Override
+	public synchronized void addIdle(Worker worker) {
+		this.idle.add(worker);
+	}
+
+	@Override
+	public synchronized boolean retireIfSurplus(Worker worker) {
+		return isSurplus(worker) && this.idle.remove(worker) && this.workers.remove(worker);
+	}
+
+	@Override
+	public synchronized void wakeSurplus() {
+		if (!this.idle.isEmpty() && isSurplus(this.idle.get(0))) {
+			this.idle.get(0).unpark();
 		}
 	}
 
-	/** Wakes every worker, so that it sees a change of settings or state. */
-	void rouse() {
-		this.workers.forEach(Worker::nudge);
-		if (this.pulls != null) {
-			this.pulls.wake();
-		}
-		callIfWork();
+	@GuardedBy("this")
+	private boolean isSurplus(Worker worker) {
+		boolean heapIsFull = this.gate != null && this.gate.isHeldByHeap();
+		return this.lifecycle.shuttingDown || this.workers.size() > this.threadLimit
+				|| worker.idleNanos() >= (heapIsFull ? KEEP_ALIVE_ON_FULL_HEAP_NANOS : KEEP_ALIVE_NANOS);
+	}
+
+	@Override
+	public void wakeAll() {
+		this.workers.forEach(Worker::unpark);
+		this.signal.signalIfWork();
+	}
+
+	@Override
+	public List<Entry<?>> runningEntries() {
+		return this.workers.stream().<Entry<?>>map((worker) -> worker.runner.entry()).filter(Objects::nonNull).toList();
 	}
 
 	Set<Worker> workers() {
 		return this.workers;
 	}
 
-	int busy() {
-		return this.watch.busy();
-	}
-
-	int running() {
-		// Workers are counted one by one, so a place may be seen in two hands.
-		return (this.pulls != null) ? this.pulls.running().size() : Math.min(runningEntries().size(), occupied());
-	}
-
-	List<Entry<?>> runningEntries() {
-		List<Entry<?>> running = new ArrayList<>((this.pulls != null) ? this.pulls.running() : List.of());
-		for (Worker worker : this.workers) {
-			Entry<?> entry = worker.entry();
-			if (entry != null) {
-				running.add(entry);
-			}
-		}
-		return running;
-	}
-
-	/** Returns whether no worker is on a task, or on the stages that depend on one. */
-	boolean isAtRest() {
-		return occupied() == 0;
-	}
-
-	/** Returns the places and loans in use. */
-	int occupied() {
-		return busy() + this.loans.get();
-	}
-
-	boolean isSprinting() {
-		return this.watch.sprint() != null;
-	}
-
-	boolean isLookingOut() {
-		return this.watch.isKept() && !isSprinting();
-	}
-
 	boolean isShortOfThreads() {
-		return this.failedStarts.get() > 0;
+		return this.lastStartFailed;
 	}
 
 }

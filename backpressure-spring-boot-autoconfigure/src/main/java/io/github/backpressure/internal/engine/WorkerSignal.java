@@ -6,56 +6,60 @@ import java.util.function.BooleanSupplier;
 
 import org.jspecify.annotations.Nullable;
 
-/** The wake-up protocol: who may run, and who has promised to look at the backlog. */
+/** The concurrency permits, and the protocol by which workers are woken to use them. */
 final class WorkerSignal {
 
 	/*
-	 * A worker needs one of `places` to run a task. At most one worker is the lookout,
-	 * which has promised to look at the backlog soon. The invariant: while there is work
-	 * and a free place, there is a lookout. So a producer that sees one wakes nobody.
+	 * A worker needs a permit to run a task. At most one worker is the searcher, which
+	 * has promised to poll the backlog soon. The invariant: while there is work and a
+	 * free permit, there is a searcher. So a producer that sees one wakes nobody, and a
+	 * searcher that takes a task wakes the next.
 	 *
-	 * Whoever makes one of the three conditions true (adds work, gives up a place, steps
-	 * down as lookout) does that first, with a volatile write, and then checks the others
-	 * and calls. Of two that race, at least one sees the other's write.
-	 *
-	 * A worker on a run of tiny tasks will be back sooner than another could wake, so it
-	 * keeps the watch while it runs them: a sprint. The keeper relieves it if it slows.
+	 * Whoever makes one of the three conditions true (adds work, releases a permit, steps
+	 * down as searcher) does that first, with a volatile write, and then signals. Of two
+	 * that race, at least one sees the other's write.
 	 */
 
-	private static final Object SUMMONING = new Object();
+	/** Holds the searcher's role while a worker is being found for it. */
+	private static final Object WAKING = new Object();
 
-	private final AtomicReference<@Nullable Object> lookout = new AtomicReference<>();
+	private final AtomicReference<@Nullable Object> searcher = new AtomicReference<>();
 
-	private final AtomicInteger busy = new AtomicInteger();
+	private final AtomicInteger permitsInUse = new AtomicInteger();
 
-	private final BooleanSupplier summon;
+	private final BooleanSupplier hasWork;
 
-	private volatile int places;
+	private final BooleanSupplier wakeSearcher;
 
-	private volatile @Nullable Sprint lastSprint;
+	private volatile int limit;
+
+	private volatile @Nullable Searcher lastBatch;
 
 	/**
-	 * Creates a watch that nobody keeps.
-	 * @param places how many workers may run at once
-	 * @param summon finds a worker, {@link #appoint appoints} it and wakes it; false if
-	 * it cannot, and it must then arrange another call
+	 * Creates a signal without a searcher.
+	 * @param limit the number of permits
+	 * @param hasWork whether the backlog has work
+	 * @param wakeSearcher finds a worker, {@link #appoint appoints} it and wakes it;
+	 * false if it cannot, and it must then arrange for another signal
 	 */
-	WorkerSignal(int places, BooleanSupplier summon) {
-		this.places = places;
-		this.summon = summon;
+	WorkerSignal(int limit, BooleanSupplier hasWork, BooleanSupplier wakeSearcher) {
+		this.limit = limit;
+		this.hasWork = hasWork;
+		this.wakeSearcher = wakeSearcher;
 	}
 
-	void call() {
-		while (this.lookout.get() == null && hasFreePlace() && this.lookout.compareAndSet(null, SUMMONING)) {
-			// The last lookout may have taken the last place since we checked.
-			boolean wanted = hasFreePlace();
-			boolean summoned = false;
+	/** Wakes a searcher, if there is none and a permit is free. */
+	void signal() {
+		while (this.searcher.get() == null && hasFreePermit() && this.searcher.compareAndSet(null, WAKING)) {
+			// The last searcher may have taken the last permit since the check.
+			boolean wanted = hasFreePermit();
+			boolean woken = false;
 			try {
-				summoned = wanted && this.summon.getAsBoolean();
+				woken = wanted && this.wakeSearcher.getAsBoolean();
 			}
 			finally {
-				if (!summoned) {
-					stepDown(SUMMONING);
+				if (!woken) {
+					this.searcher.compareAndSet(WAKING, null);
 				}
 			}
 			if (wanted) {
@@ -64,90 +68,102 @@ final class WorkerSignal {
 		}
 	}
 
-	void appoint(Object worker) {
-		this.lookout.compareAndSet(SUMMONING, worker);
+	void signalIfWork() {
+		if (this.searcher.get() == null && hasFreePermit() && this.hasWork.getAsBoolean()) {
+			signal();
+		}
 	}
 
-	/** Returns whether the worker is the lookout, making it so if there is none. */
-	boolean volunteer(Object worker) {
-		return this.lookout.get() == worker || this.lookout.compareAndSet(null, worker);
+	void appoint(Searcher worker) {
+		this.searcher.compareAndSet(WAKING, worker);
 	}
 
-	/**
-	 * Ends the holder's watch, if it has it. The caller must then call if there is work.
-	 */
-	boolean stepDown(Object holder) {
-		return this.lookout.get() == holder && this.lookout.compareAndSet(holder, null);
+	/** Returns whether the worker is the searcher, making it so if there is none. */
+	boolean volunteer(Searcher worker) {
+		return isSearcher(worker) || this.searcher.compareAndSet(null, worker);
 	}
 
-	boolean beginSprint(Sprint sprint) {
-		Object holder = this.lookout.get();
-		if (holder instanceof Sprint || !this.lookout.compareAndSet(holder, sprint)) {
+	/** Takes the role from the worker, if it has it. The caller must then signal. */
+	void stepDown(Searcher worker) {
+		if (isSearcher(worker)) {
+			this.searcher.compareAndSet(worker, null);
+		}
+	}
+
+	/** Makes a batch the searcher, unless another batch is. */
+	boolean beginBatch(Searcher batch) {
+		Object holder = this.searcher.get();
+		if (isBatching() || !this.searcher.compareAndSet(holder, batch)) {
 			return false;
 		}
-		this.lastSprint = sprint;
+		this.lastBatch = batch;
 		return true;
 	}
 
-	/** A hint for producers, which reads nothing that lies near the worker's own data. */
-	boolean seemsSprinting() {
-		Object holder = this.lookout.get();
-		return holder != null && holder == this.lastSprint;
+	/** Compares references only, so that producers read nothing that a worker writes. */
+	boolean isBatching() {
+		Searcher batch = this.lastBatch;
+		return batch != null && isSearcher(batch);
 	}
 
-	@Nullable Sprint sprint() {
-		return (this.lookout.get() instanceof Sprint sprint) ? sprint : null;
+	boolean isSearcher(Searcher worker) {
+		return this.searcher.get() == worker;
 	}
 
-	@Nullable Object holder() {
-		return this.lookout.get();
+	boolean hasSearcher() {
+		return this.searcher.get() != null;
 	}
 
-	boolean isKept() {
-		return this.lookout.get() != null;
+	@Nullable Searcher searcher() {
+		return (this.searcher.get() instanceof Searcher worker) ? worker : null;
 	}
 
-	boolean takePlace() {
-		for (int busy; (busy = this.busy.get()) < this.places;) {
-			if (this.busy.compareAndSet(busy, busy + 1)) {
+	boolean tryAcquirePermit() {
+		for (int inUse; (inUse = this.permitsInUse.get()) < this.limit;) {
+			if (this.permitsInUse.compareAndSet(inUse, inUse + 1)) {
 				return true;
 			}
 		}
 		return false;
 	}
 
-	/** Gives up a place. The caller must then look at the backlog, or call. */
-	void leavePlace() {
-		this.busy.decrementAndGet();
+	/** Takes a permit beyond the limit. No task starts until the excess is released. */
+	void forcePermit() {
+		this.permitsInUse.incrementAndGet();
 	}
 
-	boolean hasFreePlace() {
-		return this.busy.get() < this.places;
+	/** Releases a permit. The caller must then poll the backlog, or signal. */
+	void releasePermit() {
+		this.permitsInUse.decrementAndGet();
 	}
 
-	boolean isOverstaffed() {
-		return this.busy.get() > this.places;
+	boolean hasFreePermit() {
+		return this.permitsInUse.get() < this.limit;
 	}
 
-	int busy() {
-		return this.busy.get();
+	boolean isOverLimit() {
+		return this.permitsInUse.get() > this.limit;
 	}
 
-	void setPlaces(int places) {
-		this.places = places;
+	int permitsInUse() {
+		return this.permitsInUse.get();
 	}
 
-	/** The watch, as a sprinting worker holds it. */
-	static final class Sprint {
+	void setLimit(int limit) {
+		this.limit = limit;
+	}
 
-		private final Worker worker;
+	/** A worker in the searcher's role. */
+	interface Searcher {
 
-		Sprint(Worker worker) {
-			this.worker = worker;
-		}
+		/** Returns how often it has polled. A stale count costs one needless wake-up. */
+		int polls();
 
-		Worker worker() {
-			return this.worker;
+		/** Returns the pace below which the watchdog replaces it. */
+		long maxNanosPerPoll();
+
+		/** Makes it poll again now, if it is waiting. */
+		default void unpark() {
 		}
 
 	}

@@ -5,15 +5,18 @@ import java.util.List;
 import java.util.Queue;
 
 import io.github.backpressure.QueueOrder;
+import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.OutOfMemory;
 import org.jetbrains.lincheck.datastructures.BooleanGen;
 import org.jetbrains.lincheck.datastructures.IntGen;
-import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Param;
 import org.junit.jupiter.api.Test;
 
-/** Inbox, tray and lanes together answer as one queue would. */
+/** The inbox and the deques together answer as one queue would. */
 class BacklogChecks {
+
+	private static final TaskProfile ANY = new TaskProfile("any", 0, null);
 
 	@Test
 	void itemsLeaveOnceAndInOrder() {
@@ -21,44 +24,64 @@ class BacklogChecks {
 	}
 
 	@Test
-	void theTrayIsTakenBackFromUnderASprint() {
-		duel().actorsAfter(2).sequentialSpecification(PlainQueue.class).check(TakingBack.class);
-	}
-
-	@Test
 	void workInTransitIsNeverOverlooked() {
-		duel().actorsAfter(0).check(SettingOut.class);
-		duel().actorsAfter(0).check(Staging.class);
+		ModelChecker.exploring(1, 100)
+			.iterations(1)
+			.actorsBefore(0)
+			.actorsPerThread(1)
+			.actorsAfter(0)
+			.check(Staging.class);
 	}
 
-	/** One scenario: the two operations of a class, each on a thread of its own. */
-	private static ModelCheckingOptions duel() {
-		return ModelChecker.exploring(1, 100).iterations(1).actorsBefore(0).actorsPerThread(1);
+	private static Backlog newBacklog() {
+		return new Backlog(QueueOrder.FIFO, (task) -> new PlainEntry(null, task, task, ANY), new OutOfMemory());
+	}
+
+	private static final class Task implements Runnable {
+
+		private final int number;
+
+		Task(int number) {
+			this.number = number;
+		}
+
+		@Override
+		public void run() {
+		}
+
+		static Integer numberOf(Object item) {
+			Object task = (item instanceof Entry<?> entry) ? entry.handle() : item;
+			return (task != null) ? ((Task) task).number : null;
+		}
+
 	}
 
 	public static class Traffic {
 
-		private final Backlog backlog = new Backlog(QueueOrder.FIFO);
+		private final Backlog backlog = newBacklog();
 
 		public Traffic() {
-			PlainQueue.AT_FIRST.forEach(this.backlog::add);
+			PlainQueue.AT_FIRST.forEach((number) -> this.backlog.add(new Task(number)));
 		}
 
 		@Operation
-		public void add(@Param(gen = IntGen.class) int item) {
-			this.backlog.add(item);
+		public void add(@Param(gen = IntGen.class) int number) {
+			this.backlog.add(new Task(number));
 		}
 
 		@Operation
-		public Object poll() {
-			return this.backlog.poll();
+		public Integer poll() {
+			return Task.numberOf(this.backlog.pollIf((any) -> true));
 		}
 
-		/** A sprint may come back empty-handed, and its worker then looks again. */
 		@Operation
-		public Object sprint() {
-			Object item = this.backlog.pollInSprint((any) -> true);
-			return (item != null) ? item : this.backlog.poll();
+		public Integer pollBare() {
+			return Task.numberOf(this.backlog.pollBare(null));
+		}
+
+		@Operation
+		public Integer drainNext() {
+			return Task.numberOf(this.backlog.drainNext());
 		}
 
 		@Operation
@@ -67,90 +90,61 @@ class BacklogChecks {
 		}
 
 		@Operation
-		public List<Object> removeAll() {
-			return this.backlog.removeAll((any) -> true);
+		public List<Integer> removeAll() {
+			return this.backlog.removeAll((any) -> true).stream().map(Task::numberOf).toList();
 		}
 
 	}
 
 	public static class PlainQueue {
 
-		static final List<Object> AT_FIRST = List.of(101, 102, 103, 104);
+		static final List<Integer> AT_FIRST = List.of(101, 102, 103, 104);
 
-		private final Queue<Object> items = new ArrayDeque<>(AT_FIRST);
+		private final Queue<Integer> numbers = new ArrayDeque<>(AT_FIRST);
 
 		private boolean paused;
 
-		public void add(int item) {
-			this.items.add(item);
+		public void add(int number) {
+			this.numbers.add(number);
 		}
 
-		public Object poll() {
-			return this.paused ? null : this.items.poll();
+		public Integer poll() {
+			return this.paused ? null : drainNext();
 		}
 
-		public Object sprint() {
+		public Integer pollBare() {
 			return poll();
+		}
+
+		public Integer drainNext() {
+			return this.numbers.poll();
 		}
 
 		public void setPaused(boolean paused) {
 			this.paused = paused;
 		}
 
-		public List<Object> removeAll() {
-			List<Object> all = List.copyOf(this.items);
-			this.items.clear();
+		public List<Integer> removeAll() {
+			List<Integer> all = List.copyOf(this.numbers);
+			this.numbers.clear();
 			return all;
 		}
 
 	}
 
-	public static class TakingBack {
-
-		private final Traffic traffic = new Traffic();
-
-		public TakingBack() {
-			this.traffic.backlog.pollInSprint((any) -> false);
-		}
-
-		@Operation(nonParallelGroup = "sprinter")
-		public Object sprint() {
-			return this.traffic.sprint();
-		}
-
-		@Operation(nonParallelGroup = "other")
-		public Object poll() {
-			return this.traffic.poll();
-		}
-
-	}
-
 	/** One item, which is moved and never taken. */
-	public abstract static class Transit {
+	public static class Staging {
 
-		final Backlog backlog = new Backlog(QueueOrder.FIFO);
+		private final Backlog backlog = newBacklog();
 
-		Transit() {
-			this.backlog.add("work");
+		public Staging() {
+			this.backlog.add(new Task(1));
 		}
 
 		@Operation(nonParallelGroup = "watcher")
 		public boolean hasWork() {
 			return this.backlog.hasWork();
 		}
-
-	}
-
-	public static class SettingOut extends Transit {
-
-		@Operation(nonParallelGroup = "mover")
-		public void setOut() {
-			this.backlog.pollInSprint((any) -> false);
-		}
-
-	}
-
-	public static class Staging extends Transit {
 
 		@Operation(nonParallelGroup = "mover")
 		public void stage() {

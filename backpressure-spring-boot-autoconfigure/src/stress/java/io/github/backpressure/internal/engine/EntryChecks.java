@@ -1,11 +1,13 @@
 package io.github.backpressure.internal.engine;
 
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.backpressure.Outcome;
-import io.github.backpressure.QueueSettings;
+import io.github.backpressure.RefusalReason;
 import io.github.backpressure.RefusedException;
 import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.OutOfMemory;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
@@ -29,10 +31,29 @@ class EntryChecks {
 
 	public static class Race {
 
-		private static final QueueSettings SETTINGS = QueueSettings.elastic().build();
+		private final Ledger ledger = new Ledger(() -> {
+		});
 
-		private final Dispatcher queue = new Dispatcher("race", SETTINGS, null, (worker) -> null, RefusedException::new,
-				() -> 0, null);
+		private final OutOfMemory outOfMemory = new OutOfMemory();
+
+		private final Entry.Host host = new Entry.Host() {
+
+			@Override
+			public void onWithdrawn(Entry<?> entry, Outcome outcome) {
+				Race.this.ledger.release(outcome);
+			}
+
+			@Override
+			public RejectedExecutionException exceptionFor(RefusalReason reason) {
+				return new RefusedException("race", reason, "discarded");
+			}
+
+			@Override
+			public OutOfMemory outOfMemory() {
+				return Race.this.outOfMemory;
+			}
+
+		};
 
 		private final AtomicInteger runs = new AtomicInteger();
 
@@ -42,17 +63,17 @@ class EntryChecks {
 
 		private volatile String fault;
 
-		private final Entry<String> entry = new Entry<>(this.queue, new TaskProfile("kind", 0, null)) {
+		private final Entry<String> entry = new Entry<>(this.host, new TaskProfile("kind", 0, null)) {
 
 			@Override
 			protected String call() {
 				Race.this.runs.incrementAndGet();
-				expect(Race.this.queue.capacity.used() == 1, "it ran without its slot");
+				expect(Race.this.ledger.slotsFreed() == 0, "it ran without its slot");
 				return "result";
 			}
 
 			@Override
-			protected Runnable unstartedTask() {
+			protected Runnable handBack() {
 				return this::call;
 			}
 
@@ -60,21 +81,19 @@ class EntryChecks {
 			protected void end(Outcome outcome, String value, Throwable failure) {
 				Race.this.ends.incrementAndGet();
 				Race.this.announced = outcome;
-				expect(outcome != Outcome.COMPLETED || Race.this.queue.capacity.used() == 0,
+				expect(outcome != Outcome.COMPLETED || Race.this.ledger.slotsFreed() == 1,
 						"it was done before its slot was free");
 				super.end(outcome, value, failure);
 			}
 
 		};
 
-		public Race() {
-			this.queue.capacity.tryTake(false);
-		}
-
 		@Operation
 		public void run() {
 			if (this.entry.start()) {
-				this.entry.run((left, outcome) -> this.queue.release(outcome));
+				this.entry.run((left, outcome) -> this.ledger.release(outcome));
+				// An abort interrupts.
+				Thread.interrupted();
 			}
 		}
 
@@ -86,16 +105,16 @@ class EntryChecks {
 
 		@Operation
 		public void expire() {
-			if (this.entry.claim(Outcome.EXPIRED)) {
-				this.queue.release(Outcome.EXPIRED);
-				this.entry.announce(Outcome.EXPIRED, "expired", null);
+			if (this.entry.claim(Discard.EXPIRED)) {
+				this.ledger.release(Outcome.EXPIRED);
+				this.entry.announce("expired", null);
 			}
 		}
 
 		@Operation
 		public void abort() {
-			if (this.entry.overrule(Outcome.ABORTED, false)) {
-				this.entry.announce(Outcome.ABORTED, "aborted", null);
+			if (this.entry.abortRunning()) {
+				this.entry.announce("aborted", null);
 			}
 		}
 
@@ -111,8 +130,8 @@ class EntryChecks {
 			require(this.fault == null, this.fault);
 			require(this.runs.get() <= ended, "it ran twice");
 			require(this.ends.get() == ended, "it did not end once");
-			require(this.queue.ledger.slotsFreed() == ended, "its slot did not come back once");
-			require(ended == 0 || this.queue.ledger.get(this.announced) == 1, "the count and the future disagree");
+			require(this.ledger.slotsFreed() == ended, "its slot did not come back once");
+			require(ended == 0 || this.ledger.get(this.announced) == 1, "the count and the future disagree");
 		}
 
 	}

@@ -11,8 +11,8 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.I_Result;
 
 /**
- * The races of the wake-up protocol, for jcstress. Each leaves work and a free place, so
- * exactly one worker must have been summoned: none is a lost wake-up.
+ * The races of the wake-up protocol, for jcstress. Each leaves work and a free permit, so
+ * exactly one worker must have been woken: none is a lost wake-up.
  */
 public final class WorkerSignalRaces {
 
@@ -22,28 +22,23 @@ public final class WorkerSignalRaces {
 	@JCStressTest
 	@State
 	@Outcome(id = "1", expect = Expect.ACCEPTABLE)
-	public static class WorkArrivesAsTheLookoutStepsDown {
+	public static class WorkArrivesAsTheSearcherStepsDown {
 
-		private final Post post = new Post();
-
-		public WorkArrivesAsTheLookoutStepsDown() {
-			this.post.watch.volunteer(this);
-		}
+		private final Pool pool = new Pool().withSearcher();
 
 		@Actor
 		public void producer() {
-			this.post.addWork();
+			this.pool.addWork();
 		}
 
 		@Actor
-		public void lookout() {
-			this.post.watch.stepDown(this);
-			this.post.callIfWork();
+		public void searcher() {
+			this.pool.stepDown();
 		}
 
 		@Arbiter
-		public void summoned(I_Result result) {
-			result.r1 = this.post.summoned.get();
+		public void woken(I_Result result) {
+			result.r1 = this.pool.woken.get();
 		}
 
 	}
@@ -51,28 +46,28 @@ public final class WorkerSignalRaces {
 	@JCStressTest
 	@State
 	@Outcome(id = "1", expect = Expect.ACCEPTABLE)
-	public static class WorkArrivesAsTheOnlyPlaceIsLeft {
+	public static class WorkArrivesAsTheOnlyPermitIsReleased {
 
-		private final Post post = new Post();
+		private final Pool pool = new Pool();
 
-		public WorkArrivesAsTheOnlyPlaceIsLeft() {
-			this.post.watch.takePlace();
+		public WorkArrivesAsTheOnlyPermitIsReleased() {
+			this.pool.signal.tryAcquirePermit();
 		}
 
 		@Actor
 		public void producer() {
-			this.post.addWork();
+			this.pool.addWork();
 		}
 
 		@Actor
 		public void worker() {
-			this.post.watch.leavePlace();
-			this.post.callIfWork();
+			this.pool.signal.releasePermit();
+			this.pool.signal.signalIfWork();
 		}
 
 		@Arbiter
-		public void summoned(I_Result result) {
-			result.r1 = this.post.summoned.get();
+		public void woken(I_Result result) {
+			result.r1 = this.pool.woken.get();
 		}
 
 	}
@@ -80,59 +75,73 @@ public final class WorkerSignalRaces {
 	@JCStressTest
 	@State
 	@Outcome(id = "1", expect = Expect.ACCEPTABLE)
-	public static class APlaceIsAddedAsTheLookoutTakesTheLast {
+	public static class APermitIsAddedAsTheSearcherTakesTheLast {
 
-		private final Post post = new Post();
+		private final Pool pool = new Pool().withSearcher();
 
-		public APlaceIsAddedAsTheLookoutTakesTheLast() {
-			this.post.watch.volunteer(this);
-			this.post.addWork();
+		public APermitIsAddedAsTheSearcherTakesTheLast() {
+			this.pool.addWork();
 		}
 
 		@Actor
 		public void operator() {
-			this.post.watch.setPlaces(2);
-			this.post.callIfWork();
+			this.pool.signal.setLimit(2);
+			this.pool.signal.signalIfWork();
 		}
 
 		@Actor
-		public void lookout() {
-			this.post.watch.takePlace();
-			this.post.watch.stepDown(this);
-			this.post.callIfWork();
+		public void searcher() {
+			this.pool.signal.tryAcquirePermit();
+			this.pool.stepDown();
 		}
 
 		@Arbiter
-		public void summoned(I_Result result) {
-			result.r1 = this.post.summoned.get();
+		public void woken(I_Result result) {
+			result.r1 = this.pool.woken.get();
 		}
 
 	}
 
-	/** A watch over one place, with a flag for a backlog and a count for a crew. */
-	static final class Post {
+	/**
+	 * A signal over one permit, with a flag for a backlog and a count for the workers.
+	 */
+	static final class Pool implements WorkerSignal.Searcher {
 
-		final WorkerSignal watch = new WorkerSignal(1, this::summon);
+		final WorkerSignal signal = new WorkerSignal(1, () -> this.work, this::wakeSearcher);
 
-		final AtomicInteger summoned = new AtomicInteger();
+		final AtomicInteger woken = new AtomicInteger();
 
 		private volatile boolean work;
 
+		Pool withSearcher() {
+			this.signal.volunteer(this);
+			return this;
+		}
+
 		void addWork() {
 			this.work = true;
-			this.watch.call();
+			this.signal.signal();
 		}
 
-		void callIfWork() {
-			if (this.work) {
-				this.watch.call();
-			}
+		void stepDown() {
+			this.signal.stepDown(this);
+			this.signal.signalIfWork();
 		}
 
-		private boolean summon() {
-			this.summoned.incrementAndGet();
-			this.watch.appoint(this);
+		private boolean wakeSearcher() {
+			this.woken.incrementAndGet();
+			this.signal.appoint(this);
 			return true;
+		}
+
+		@Override
+		public int polls() {
+			return 0;
+		}
+
+		@Override
+		public long maxNanosPerPoll() {
+			return Long.MAX_VALUE;
 		}
 
 	}

@@ -3,6 +3,8 @@ package io.github.backpressure.internal.engine;
 import java.util.List;
 
 import io.github.backpressure.QueueOrder;
+import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.OutOfMemory;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,17 +14,19 @@ class BacklogTests {
 
 	@Test
 	void aRemovalThatMeetsAFullHeapLosesNothing() {
-		Backlog backlog = new Backlog(QueueOrder.FIFO);
-		backlog.add("searched");
+		Backlog backlog = new Backlog(QueueOrder.FIFO, (task) -> new PlainEntry(null, task, task, TaskProfile.of(task)),
+				new OutOfMemory());
+		List<Runnable> tasks = List.of(new Thread(), new Thread(), new Thread());
+		backlog.add(tasks.get(0));
 		backlog.pollDiscardable((any) -> true);
-		List.of("second", "third").forEach(backlog::add);
-		assertThatThrownBy(() -> backlog.removeAll((item) -> {
-			if (item.equals("third")) {
+		tasks.subList(1, 3).forEach(backlog::add);
+		assertThatThrownBy(() -> backlog.removeAll((entry) -> {
+			if (entry.handle() == tasks.get(2)) {
 				throw new OutOfMemoryError();
 			}
 			return true;
 		})).isInstanceOf(OutOfMemoryError.class);
-		assertThat(backlog.removeAll((any) -> true)).containsExactly("searched", "second", "third");
+		assertThat(backlog.removeAll((any) -> true)).map(Entry::handBack).isEqualTo(tasks);
 		assertThat(backlog.hasWork()).isFalse();
 	}
 

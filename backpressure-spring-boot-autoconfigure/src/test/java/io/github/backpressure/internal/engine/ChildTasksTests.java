@@ -12,12 +12,12 @@ class ChildTasksTests {
 
 	@Test
 	void tasksThatEachStartTheNextBeforeEndingDoNotKeepTheirForebears() {
-		ChildTasks latest = new ChildTasks(null, Thread.currentThread(), null);
+		ChildTasks latest = new ChildTasks(Thread.currentThread(), null, null);
 		Reference<ChildTasks> first = new WeakReference<>(latest);
 		for (int generation = 0; generation < 10; generation++) {
 			ChildTasks parent = latest;
-			latest = new ChildTasks(null, Thread.currentThread(), parent);
-			parent.dissolve();
+			latest = new ChildTasks(Thread.currentThread(), parent, null);
+			parent.onParentEnded();
 		}
 		try {
 			eventually(() -> {

@@ -1,0 +1,151 @@
+package io.github.backpressure.internal.engine;
+
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+import io.github.backpressure.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fast path for tiny tasks. A worker that has run several in a row will be back at
+ * the backlog sooner than another could wake, so it stays the searcher while it runs
+ * more. Producers then wake nobody, and clocks and the gate see only a sample of tasks.
+ * The watchdog ends the batch if its pace drops. Confined to the worker's thread.
+ */
+final class BatchMode implements WorkerSignal.Searcher {
+
+	/**
+	 * Under this run time, handing a task to a second thread costs more than the task.
+	 */
+	private static final long TINY_NANOS = TimeUnit.MICROSECONDS.toNanos(2);
+
+	private static final int TINY_TASKS_TO_BEGIN = 8;
+
+	/** About what it costs to park and be woken, so a wait this long is free. */
+	private static final long LINGER_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
+
+	private static final int POLLS_BETWEEN_TIMINGS = 128;
+
+	/** The gate still judges and measures a task this often, to keep its costs fresh. */
+	private static final int POLLS_BETWEEN_JUDGEMENTS = 512;
+
+	private final WorkerSignal signal;
+
+	private final TaskPoller poller;
+
+	private final TaskRunner runner;
+
+	private final GateClient gate;
+
+	private final Ledger ledger;
+
+	private final WatchdogTimer timer;
+
+	private final Predicate<Entry<?>> exempt;
+
+	private final Supplier<@Nullable Runnable> successors = this::nextBareTask;
+
+	/** The class of bare task that the gate has just exempted; null without a gate. */
+	private @Nullable Class<?> exemptType;
+
+	private int tinyTasks;
+
+	private int pollsWhenTimed;
+
+	private int pollsWhenJudged;
+
+	BatchMode(WorkerSignal signal, TaskPoller poller, TaskRunner runner, Ledger ledger, WatchdogTimer timer) {
+		this.signal = signal;
+		this.poller = poller;
+		this.runner = runner;
+		this.gate = poller.gate;
+		this.ledger = ledger;
+		this.timer = timer;
+		this.exempt = poller.gate::exempts;
+	}
+
+	void reset() {
+		this.tinyTasks = 0;
+	}
+
+	/** Notes a run time, and runs a batch if it is due. The caller must then signal. */
+	void afterRun(long runNanos) {
+		this.tinyTasks = (runNanos < TINY_NANOS) ? this.tinyTasks + 1 : 0;
+		if (this.tinyTasks < TINY_TASKS_TO_BEGIN || !this.signal.beginBatch(this)) {
+			return;
+		}
+		try {
+			this.timer.tickWithin(WatchdogTimer.FAST_NANOS);
+			while (this.signal.isSearcher(this) && (runNext() || linger())) {
+				// Each round has run a task, or has seen one arrive.
+			}
+		}
+		finally {
+			reset();
+			this.signal.stepDown(this);
+		}
+	}
+
+	private boolean runNext() {
+		int polls = polls();
+		boolean judgementDue = this.gate.isGated() && polls - this.pollsWhenJudged >= POLLS_BETWEEN_JUDGEMENTS;
+		Entry<?> entry = judgementDue ? null : this.poller.pollIf(this.exempt);
+		if (entry == null && this.gate.isGated() && this.poller.isWorthPolling()) {
+			this.pollsWhenJudged = polls;
+			entry = this.poller.poll();
+		}
+		if (entry == null) {
+			return false;
+		}
+		boolean sampled = entry.submittedAt != Entry.UNTIMED;
+		if (!sampled && !this.gate.hasPermit() && entry instanceof PlainEntry plain) {
+			this.exemptType = this.gate.isGated() ? plain.handle().getClass() : null;
+			plain.continueWith(this.successors);
+		}
+		boolean timed = sampled && polls - this.pollsWhenTimed >= POLLS_BETWEEN_TIMINGS;
+		if (timed) {
+			this.pollsWhenTimed = polls;
+		}
+		this.runner.run(entry, timed);
+		return true;
+	}
+
+	/** Counts the bare task that has just returned, if another can follow it at once. */
+	private @Nullable Runnable nextBareTask() {
+		// An abort halts the backlog before it interrupts, so no task misses that
+		// interrupt.
+		Thread.interrupted();
+		if (!this.signal.isSearcher(this) || this.runner.children() != null) {
+			return null;
+		}
+		Runnable next = this.poller.pollBare(this.exemptType);
+		if (next != null) {
+			this.ledger.release(Outcome.COMPLETED);
+		}
+		return next;
+	}
+
+	/** Waits a moment for the next task; false if none comes, or the gate holds it. */
+	private boolean linger() {
+		for (long start = System.nanoTime(); !this.poller.isHeld() && System.nanoTime() - start < LINGER_NANOS;) {
+			Thread.yield();
+			if (this.poller.isWorthPolling()) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	@Override
+	public int polls() {
+		return this.poller.polls();
+	}
+
+	/** Leaves room for a worker that shares its core with the producers. */
+	@Override
+	public long maxNanosPerPoll() {
+		return 4 * TINY_NANOS;
+	}
+
+}

@@ -1,0 +1,30 @@
+package io.github.backpressure.internal.engine;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.RefusalReason;
+import org.jspecify.annotations.Nullable;
+
+/** Why a queue ended an entry on its own initiative. */
+enum Discard {
+
+	DROPPED(Outcome.DROPPED, RefusalReason.DROPPED),
+
+	EXPIRED(Outcome.EXPIRED, RefusalReason.EXPIRED),
+
+	ABORTED(Outcome.ABORTED, RefusalReason.ABORTED),
+
+	NO_THREAD(Outcome.ABORTED, RefusalReason.NO_THREAD),
+
+	/** By a {@code cancel} shutdown. The future is cancelled, and not refused. */
+	CANCELLED(Outcome.CANCELLED, null);
+
+	final Outcome outcome;
+
+	final @Nullable RefusalReason reason;
+
+	Discard(Outcome outcome, @Nullable RefusalReason reason) {
+		this.outcome = outcome;
+		this.reason = reason;
+	}
+
+}

@@ -1,0 +1,130 @@
+package io.github.backpressure.internal.engine;
+
+import io.github.backpressure.Outcome;
+import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.constraint.Permit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's dealings with its queue's gate, if the queue has one. It holds the gate's
+ * permit for the task in hand. Other threads call only {@link #isInside}.
+ */
+final class GateClient {
+
+	private static final long OUTSIDE = Long.MIN_VALUE;
+
+	private final @Nullable Gate gate;
+
+	private final Timings timings;
+
+	private @Nullable Permit permit;
+
+	/** When the thread entered the call to the gate that it is in. */
+	private volatile long enteredAt = OUTSIDE;
+
+	GateClient(@Nullable Gate gate, Timings timings) {
+		this.gate = gate;
+		this.timings = timings;
+	}
+
+	boolean isGated() {
+		return this.gate != null;
+	}
+
+	/** Returns whether an entry may start without a permit, amid others as tiny. */
+	boolean exempts(Entry<?> entry) {
+		return this.gate == null || this.gate.exempts(entry.profile);
+	}
+
+	/**
+	 * Asks for a permit, and returns whether the entry may start.
+	 * @param forced whether it starts whatever the load
+	 */
+	boolean acquire(Entry<?> entry, boolean forced) {
+		if (this.gate == null) {
+			return true;
+		}
+		this.enteredAt = System.nanoTime();
+		try {
+			this.permit = forced ? this.gate.acquire(entry.profile) : this.gate.tryAcquire(entry.profile);
+			return this.permit != null;
+		}
+		finally {
+			this.enteredAt = OUTSIDE;
+		}
+	}
+
+	boolean hasPermit() {
+		return this.permit != null;
+	}
+
+	/** Returns whether the permit serves an entry: the gate tells apart only profiles. */
+	@SuppressWarnings("ReferenceEquality") // Tasks that are alike share the instance.
+	boolean hasPermitFor(Entry<?> entry) {
+		return this.permit != null && this.permit.profile() == entry.profile;
+	}
+
+	/** Returns whether the task in hand will likely block at once, and so free a core. */
+	boolean mayMakeRoomSoon() {
+		return this.permit != null && this.permit.mayMakeRoomSoon();
+	}
+
+	/** Has the gate measure the run that begins now. */
+	void start(Entry<?> entry) {
+		if (this.gate == null || this.permit == null) {
+			return;
+		}
+		this.enteredAt = System.nanoTime();
+		try {
+			this.gate.start(this.permit, this.timings.ageNanos(entry), entry.parent != null);
+		}
+		catch (Throwable ex) {
+			// The entry has left the backlog, and must run all the same.
+			release(null);
+		}
+		this.enteredAt = OUTSIDE;
+	}
+
+	/**
+	 * Releases the permit, if there is one.
+	 * @param outcome what the gate is to learn, or null if nothing ran
+	 */
+	void release(@Nullable Outcome outcome) {
+		Permit permit = this.permit;
+		if (this.gate == null || permit == null) {
+			return;
+		}
+		this.permit = null;
+		this.enteredAt = System.nanoTime();
+		try {
+			if (outcome != null) {
+				this.gate.finish(permit, outcome != Outcome.FAILED);
+			}
+			else {
+				this.gate.abandon(permit);
+			}
+		}
+		catch (Throwable ex) {
+			// In practice a full heap, which must not cost a slot or a future.
+		}
+		this.enteredAt = OUTSIDE;
+	}
+
+	/** Tells the gate that no work is waiting. */
+	void clearHold() {
+		if (this.gate != null) {
+			this.gate.clearHold();
+		}
+	}
+
+	long recheckNanos() {
+		return (this.gate != null) ? this.gate.recheckNanos() : 0;
+	}
+
+	/** Returns whether the thread is in a call to the gate, and does not seem to hang. */
+	boolean isInside(long now) {
+		long enteredAt = this.enteredAt;
+		return enteredAt != OUTSIDE && now - enteredAt < WatchdogTimer.SLOW_NANOS;
+	}
+
+}

@@ -1,0 +1,68 @@
+package io.github.backpressure.internal.engine;
+
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongSupplier;
+
+import io.github.backpressure.TimingListener;
+import io.github.backpressure.internal.RateLimitedLogger;
+
+/** A queue's clock, and the wait and run times of its timed sample. */
+final class Timings {
+
+	private final RateLimitedLogger failures = RateLimitedLogger.once(Timings.class);
+
+	private final List<TimingListener> listeners = new CopyOnWriteArrayList<>();
+
+	private final LongSupplier clock;
+
+	/** When the last timed entry that has started was submitted. */
+	private volatile long lastStartedSubmittedAt = Entry.UNTIMED;
+
+	Timings(LongSupplier clock) {
+		this.clock = clock;
+	}
+
+	long nanoTime() {
+		return this.clock.getAsLong();
+	}
+
+	/** Returns how long ago an entry was submitted, or zero if it is not timed. */
+	long ageNanos(Entry<?> entry) {
+		return nanosSince(entry.submittedAt);
+	}
+
+	/**
+	 * A head that is not in the timed sample is about as old as the last one that was.
+	 */
+	Duration ageOfHead(long submittedAt) {
+		return Duration.ofNanos(nanosSince((submittedAt != Entry.UNTIMED) ? submittedAt : this.lastStartedSubmittedAt));
+	}
+
+	private long nanosSince(long time) {
+		return (time != Entry.UNTIMED) ? Math.max(0, nanoTime() - time) : 0;
+	}
+
+	void addListener(TimingListener listener) {
+		this.listeners.add(listener);
+	}
+
+	/** Tells the listeners of a run, if its entry is in the timed sample. */
+	void record(Entry<?> entry, long startedAt, long runNanos) {
+		if (entry.submittedAt == Entry.UNTIMED) {
+			return;
+		}
+		this.lastStartedSubmittedAt = entry.submittedAt;
+		for (TimingListener listener : this.listeners) {
+			try {
+				listener.onTimed(Math.max(0, startedAt - entry.submittedAt), runNanos);
+			}
+			catch (Throwable ex) {
+				this.failures.log(Level.WARNING, () -> "A timing listener failed", ex);
+			}
+		}
+	}
+
+}
