@@ -60,7 +60,7 @@ final class ChannelFactory {
 		this.queues.add(channel);
 		QueueDefinition configured = this.configuration.channel(name);
 		logger.info("Channel " + new QueueDefinition(name, channel.settings(),
-				(configured != null) ? configured.strategy() : null, false));
+				(configured != null) ? configured.strategy() : null, false, false));
 	}
 
 	/**

@@ -36,7 +36,7 @@ record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry qu
 							+ "' was declared when the application was processed ahead of time, but is not now.",
 					"Declare 'backpressure.executors." + name + "', or build the application again.");
 		}
-		BackpressureExecutor.Builder builder = BackpressureExecutor.builder(name);
+		BackpressureExecutor.Builder builder = BackpressureExecutor.builder(name).synchronous(definition.synchronous());
 		this.configurer.configure(builder, definition);
 		List<TaskDecorator> decorators = decorators(definition);
 		if (!decorators.isEmpty()) {

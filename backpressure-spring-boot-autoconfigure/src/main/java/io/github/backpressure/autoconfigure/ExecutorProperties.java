@@ -33,13 +33,14 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param thresholds Highest load of each resource at which tasks still start, such as 0.8
  * or 80%. Merged by key over cpu 0.9, heap 0.8 and connections 0.8; 'none' unsets one.
  * @param observeOnly Whether to only report what would be held, and hold nothing.
+ * @param synchronous Whether every task runs on the thread that submits it. For tests.
  * @param shutdown What happens when the application stops.
  */
 public record ExecutorProperties(@Nullable QueueType type, @Nullable Integer capacity, @Nullable Integer maxConcurrency,
 		@Nullable Integer minConcurrency, @Nullable Overflow overflow, @Nullable Duration blockTimeout,
 		@Nullable QueueOrder order, @Nullable String deadline, @Nullable Boolean virtualThreads,
 		@Nullable Boolean propagateContext, @Nullable String strategy, @DefaultValue Map<String, String> thresholds,
-		@Nullable Boolean observeOnly, @DefaultValue Shutdown shutdown) {
+		@Nullable Boolean observeOnly, @Nullable Boolean synchronous, @DefaultValue Shutdown shutdown) {
 
 	/**
 	 * What happens when the application stops.

@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param settings the transport settings
  * @param strategy the name of the strategy, or null for an elastic queue
  * @param propagateContext whether tasks see the caller's context
+ * @param synchronous whether tasks run on the caller's thread
  */
-record QueueDefinition(String name, QueueSettings settings, @Nullable String strategy, boolean propagateContext) {
+record QueueDefinition(String name, QueueSettings settings, @Nullable String strategy, boolean propagateContext,
+		boolean synchronous) {
 
 	/** Returns the settings that cannot change while the queue exists, by key. */
 	Map<String, Object> fixedSettings() {
@@ -24,6 +26,7 @@ record QueueDefinition(String name, QueueSettings settings, @Nullable String str
 		fixed.put("virtual-threads", this.settings.virtualThreads());
 		fixed.put("strategy", String.valueOf(this.strategy));
 		fixed.put("propagate-context", this.propagateContext);
+		fixed.put("synchronous", this.synchronous);
 		return fixed;
 	}
 
@@ -31,7 +34,7 @@ record QueueDefinition(String name, QueueSettings settings, @Nullable String str
 	public String toString() {
 		return "'" + this.name + "': " + QueueSetting.describeAll(this.settings)
 				+ ((this.strategy != null) ? ", strategy=" + this.strategy : "") + ", propagate-context="
-				+ this.propagateContext;
+				+ this.propagateContext + (this.synchronous ? ", synchronous=true" : "");
 	}
 
 }

@@ -63,7 +63,8 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 		}
 		return new QueueDefinition(name, builder.build(),
 				gated ? value(ExecutorProperties::strategy).orElse(ConstraintStrategies.DEFAULT) : null,
-				value(ExecutorProperties::propagateContext).orElse(false));
+				value(ExecutorProperties::propagateContext).orElse(false),
+				value(ExecutorProperties::synchronous).orElse(false));
 	}
 
 	private static boolean asksForGate(ExecutorProperties properties) {

@@ -1,13 +1,18 @@
 package io.github.backpressure.autoconfigure;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Outcome;
 import io.github.backpressure.Queues;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -48,6 +53,26 @@ class TestSupportTests {
 			assertThatExceptionOfType(TimeoutException.class).isThrownBy(() -> queues.awaitIdle(Duration.ofMillis(10)))
 				.withMessageEndingWith("['work' has 0 queued and 1 running]");
 		});
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "elastic", "resource-constraining" })
+	void synchronousExecutorRunsEveryTaskOnTheCallerAndCountsIt(String type) {
+		this.app.with("defaults.synchronous=true", "executors.work.type=" + type, "executors.work.capacity=1")
+			.withBean(Jobs.class)
+			.run((context) -> {
+				Jobs jobs = context.getBean(Jobs.class);
+				ManagedQueue queue = TestApplication.queue(context, "work");
+				queue.pause();
+				assertThat(jobs.completable(() -> jobs.future(Thread::currentThread).get()))
+					.isCompletedWithValue(Thread.currentThread());
+				jobs.fire(() -> {
+					throw new IOException("broken");
+				});
+				assertThat(queue.snapshot().outcomes()).containsEntry(Outcome.COMPLETED, 2L)
+					.containsEntry(Outcome.FAILED, 1L);
+				assertThat(queue.snapshot().threads()).isZero();
+			});
 	}
 
 	@Test
