@@ -49,6 +49,7 @@ class SpringFeatureTests {
 	void scheduledMethodRunsOnTheExecutorAndSkipsTicksWhileItRuns() {
 		this.app.with("executors.cleanup.capacity=1", "executors.cleanup.overflow=drop-newest")
 			.withConfiguration(AutoConfigurations.of(TaskSchedulingAutoConfiguration.class))
+			.withPropertyValues("cleanup.interval=10ms")
 			.withBean(Cleanup.class, this.app)
 			.withUserConfiguration(Scheduling.class)
 			.run((context) -> {
@@ -130,8 +131,12 @@ class SpringFeatureTests {
 		}
 
 		@Async("cleanup")
-		@Scheduled(fixedRate = 10)
+		@Scheduled(fixedRateString = "${cleanup.interval}")
 		public void purge() throws InterruptedException {
+			deleteExpiredRows();
+		}
+
+		private void deleteExpiredRows() throws InterruptedException {
 			this.app.hold();
 		}
 
@@ -144,6 +149,10 @@ class SpringFeatureTests {
 		@Async("mail")
 		@TransactionalEventListener
 		public void on(OrderPlaced event) {
+			sendReceipt();
+		}
+
+		private void sendReceipt() {
 			this.threads.add(Thread.currentThread().getName());
 		}
 

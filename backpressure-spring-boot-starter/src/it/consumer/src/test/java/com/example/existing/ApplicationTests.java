@@ -72,10 +72,14 @@ class ApplicationTests {
 		this.queues.awaitIdle(Duration.ofSeconds(10));
 		assertThat(events.snapshot().count(Outcome.REJECTED)).isOne();
 		assertThat(jdbc.queryForObject(open, Integer.class)).isOne();
-		incomplete.resubmitIncompletePublicationsOlderThan(Duration.ZERO);
+		resubmit(incomplete, Duration.ZERO);
 		this.queues.awaitIdle(Duration.ofSeconds(10));
 		assertThat(jdbc.queryForObject(open, Integer.class)).isZero();
 		assertThat(shipping.threads()).hasSize(2).allMatch((thread) -> thread.startsWith("events"));
+	}
+
+	private void resubmit(IncompleteEventPublications incomplete, Duration age) {
+		incomplete.resubmitIncompletePublicationsOlderThan(age);
 	}
 
 }

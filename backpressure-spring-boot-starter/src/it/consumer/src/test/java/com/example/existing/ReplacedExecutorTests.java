@@ -25,15 +25,15 @@ class ReplacedExecutorTests {
 	@TestBean(name = "mail")
 	Executor mail;
 
+	static Executor mail() {
+		return new SyncTaskExecutor();
+	}
+
 	@MockitoBean
 	AsyncTaskExecutor reports;
 
 	@Autowired
 	MailService service;
-
-	static Executor mail() {
-		return new SyncTaskExecutor();
-	}
 
 	@Test
 	void testBeanIsUsed() {

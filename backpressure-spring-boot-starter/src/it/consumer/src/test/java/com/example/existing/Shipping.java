@@ -15,6 +15,10 @@ public class Shipping {
 	@Async("events")
 	@ApplicationModuleListener
 	public void on(OrderPlaced event) {
+		ship();
+	}
+
+	private void ship() {
 		this.threads.add(Thread.currentThread().getName());
 	}
 
