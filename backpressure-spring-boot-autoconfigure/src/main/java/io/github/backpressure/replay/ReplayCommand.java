@@ -59,7 +59,7 @@ final class ReplayCommand {
 			return 0;
 		}
 		catch (IOException | IllegalArgumentException ex) {
-			this.err.println("replay: " + Text.printable(String.valueOf(ex.getMessage())));
+			this.err.println("replay: " + Loads.oneLine(String.valueOf(ex.getMessage())));
 			return (ex instanceof IOException) ? 1 : 2;
 		}
 	}

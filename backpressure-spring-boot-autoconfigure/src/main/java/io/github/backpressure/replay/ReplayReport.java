@@ -8,6 +8,8 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
+import io.github.backpressure.internal.Loads;
+
 /** The result of a {@link Replay}, beside what was recorded. */
 public final class ReplayReport {
 
@@ -75,7 +77,7 @@ public final class ReplayReport {
 						.orElse(NONE)));
 		}
 		this.notes.forEach((note) -> lines.add("Note: " + note));
-		return lines.stream().map(Text::printable).collect(Collectors.joining(System.lineSeparator()));
+		return lines.stream().map(Loads::oneLine).collect(Collectors.joining(System.lineSeparator()));
 	}
 
 	private String row(String label, Function<Figures, String> value) {

@@ -2,13 +2,11 @@ package io.github.backpressure.replay;
 
 import java.time.Duration;
 import java.util.Locale;
-import java.util.regex.Pattern;
+
+import io.github.backpressure.internal.Loads;
 
 /** Writes figures and names for a report, alike in every locale. */
 final class Text {
-
-	/** What a terminal would obey, or XML forbids. */
-	private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF]");
 
 	private Text() {
 	}
@@ -27,13 +25,9 @@ final class Text {
 		return (millis < 1000) ? format("%.1f ms", millis) : format("%.2f s", millis / 1000);
 	}
 
-	static String printable(String text) {
-		return UNPRINTABLE.matcher(text).replaceAll("?");
-	}
-
 	/** Escapes the content of an element. */
 	static String xml(String text) {
-		return printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+		return Loads.oneLine(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
 	}
 
 }

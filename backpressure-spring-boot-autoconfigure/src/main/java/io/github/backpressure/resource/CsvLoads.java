@@ -2,7 +2,7 @@ package io.github.backpressure.resource;
 
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -113,12 +113,12 @@ final class CsvLoads {
 	 * Returns the comma, unless as many lines have another separator as have only commas.
 	 */
 	private static String separator(String text) {
-		List<String> separators = COMMENT_OR_QUOTED.matcher(text).replaceAll("x").lines().map((line) -> {
-			Matcher other = SEPARATOR.matcher(line);
-			return other.find() ? other.group().replace(" ", "") : (line.contains(",") ? "," : "");
-		}).filter((separator) -> !separator.isEmpty()).toList();
-		List<String> others = separators.stream().filter((separator) -> !separator.equals(",")).toList();
-		return (!others.isEmpty() && 2 * others.size() >= separators.size()) ? others.get(others.size() - 1) : ",";
+		List<String> lines = COMMENT_OR_QUOTED.matcher(text).replaceAll("x").lines().toList();
+		List<MatchResult> others = lines.stream()
+			.flatMap((line) -> SEPARATOR.matcher(line).results().limit(1))
+			.toList();
+		long commas = lines.stream().filter((line) -> line.contains(",") && !SEPARATOR.matcher(line).find()).count();
+		return (others.size() >= Math.max(1, commas)) ? others.get(others.size() - 1).group().replace(" ", "") : ",";
 	}
 
 	private static List<List<String>> rows(String text) {
