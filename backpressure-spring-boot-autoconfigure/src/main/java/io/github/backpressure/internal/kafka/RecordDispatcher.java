@@ -81,7 +81,7 @@ final class RecordDispatcher {
 		return this.committer;
 	}
 
-	@SuppressWarnings("deprecation") // Kafka 3 has no other constructor.
+	@SuppressWarnings("removal") // Kafka 3 has no other constructor.
 	ConsumerRecords<Object, Object> poll(Duration timeout) {
 		this.retryable = false;
 		if (!this.tie.container().isRunning()) {
