@@ -81,7 +81,9 @@ final class OffsetCommitter {
 	}
 
 	void commitAsync(OffsetCommitCallback callback) {
-		this.consumer.commitAsync(committable(), (offsets, failure) -> {
+		Map<TopicPartition, OffsetAndMetadata> offsets = committable();
+		// The 'consumer' group protocol reports null for a commit of no offsets.
+		this.consumer.commitAsync(offsets, (reported, failure) -> {
 			if (failure == null) {
 				committed(offsets);
 			}

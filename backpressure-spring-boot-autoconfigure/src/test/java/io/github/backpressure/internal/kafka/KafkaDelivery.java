@@ -27,6 +27,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.kafka.listener.CommonContainerStoppingErrorHandler;
@@ -35,6 +36,7 @@ import org.springframework.util.Assert;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** When a tied listener gets a record, and when that is committed. Four fit the queue. */
 abstract class KafkaDelivery {
@@ -215,8 +217,13 @@ abstract class KafkaDelivery {
 		});
 	}
 
-	@Test
-	void noOtherCommitPassesUnfinishedWork() {
+	@ParameterizedTest
+	@ValueSource(strings = { "classic", "consumer" })
+	void noOtherCommitPassesUnfinishedWork(String groupProtocol) {
+		assumeTrue(groupProtocol.equals("classic") || !SpringBootVersion.getVersion().startsWith("3."),
+				"Kafka 3's broker has the classic protocol only");
+		this.instance.consumerConfig.put("group.protocol", groupProtocol);
+		this.instance.consumerConfig.remove("heartbeat.interval.ms");
 		this.instance.deserializer = (topic, data) -> Integer
 			.toString(Integer.parseInt(new String(data, StandardCharsets.UTF_8).replace("3", "three")));
 		this.instance.factory.setRecordFilterStrategy((record) -> record.offset() == 4);
