@@ -126,11 +126,16 @@ final class BatchMode implements WorkerSignal.Searcher {
 		return next;
 	}
 
-	/** Waits a moment for the next task; false if none comes, or the gate holds it. */
+	/**
+	 * Waits a moment for more tasks; false if none comes, or the gate holds the head. It
+	 * lets tasks gather first, or it would take the producer's cache lines for each one.
+	 */
 	private boolean linger() {
-		for (long start = System.nanoTime(); !this.poller.isHeld() && System.nanoTime() - start < LINGER_NANOS;) {
+		long start = System.nanoTime();
+		for (long waited = 0; !this.poller.isHeld() && waited < LINGER_NANOS;) {
 			Thread.yield();
-			if (this.poller.isWorthPolling()) {
+			waited = System.nanoTime() - start;
+			if (waited >= TINY_NANOS && this.poller.isWorthPolling()) {
 				return true;
 			}
 		}
