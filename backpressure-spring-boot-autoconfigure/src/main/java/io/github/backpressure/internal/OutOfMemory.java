@@ -18,13 +18,14 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  * Pass a step that is kept in a field, since creating one needs memory.
  */
+@SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 public final class OutOfMemory {
 
 	private static final long MAX_RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
 	private static final long RETRY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-	private static final BiConsumer<Runnable, @Nullable Void> RUN = (step, none) -> step.run();
+	private static final BiConsumer<Runnable, Void> RUN = (step, none) -> step.run();
 
 	private volatile long shutdownTimeoutNanos = Long.MAX_VALUE;
 
@@ -50,7 +51,7 @@ public final class OutOfMemory {
 	 * Runs a step, which must be safe to repeat, until it has the memory that it needs.
 	 * @throws OutOfMemoryError if the time for retries is up
 	 */
-	public <A, B extends @Nullable Object> void retry(BiConsumer<A, B> step, A first, B second) {
+	public <A, B> void retry(BiConsumer<A, B> step, A first, @Nullable B second) {
 		long firstFailedAt = 0;
 		for (boolean failedBefore = false;; failedBefore = true) {
 			try {

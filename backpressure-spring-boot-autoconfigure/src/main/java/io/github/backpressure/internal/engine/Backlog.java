@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Accepted work, in the order in which it starts. An item is an {@link Entry}, or a bare
  * {@code Runnable}, which saves memory by getting its entry only as it leaves.
  */
+@SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 final class Backlog {
 
 	/*
@@ -152,8 +153,10 @@ final class Backlog {
 		this.lock.lock();
 		try {
 			Object head = isPaused() ? null : head();
-			boolean wanted = head != null && !(head instanceof Entry) && (type == null || head.getClass() == type);
-			return wanted ? removeHead((Runnable) head) : null;
+			if (head == null || head instanceof Entry || (type != null && head.getClass() != type)) {
+				return null;
+			}
+			return removeHead((Runnable) head);
 		}
 		finally {
 			this.lock.unlock();

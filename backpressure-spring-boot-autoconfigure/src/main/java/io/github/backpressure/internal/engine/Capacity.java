@@ -13,6 +13,7 @@ import io.github.backpressure.internal.OutOfMemory;
 /**
  * The one exact bound on queued plus running work, and the producers that wait for it.
  */
+@SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 final class Capacity {
 
 	/*

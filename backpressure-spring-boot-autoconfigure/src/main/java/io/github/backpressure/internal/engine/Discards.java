@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * futures of the queue's own discards are ended on a notifier thread, because their
  * dependent stages may take any time.
  */
+@SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 final class Discards implements Entry.Host {
 
 	/*

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the type of the result
  */
+@SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 public abstract class Entry<T extends @Nullable Object> extends CompletableFuture<T> {
 
 	/*
@@ -41,7 +42,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 	private static final int YIELDS_BEFORE_HELPING = 100;
 
-	private static final BiConsumer<Entry<Object>, @Nullable Object> END_WITH_VALUE = (entry, value) -> entry
+	private static final BiConsumer<Entry<Object>, Object> END_WITH_VALUE = (entry, value) -> entry
 		.end(entry.awaitOutcome(), value, null);
 
 	private static final BiConsumer<Entry<?>, Throwable> END_WITH_FAILURE = (entry, failure) -> entry
@@ -115,6 +116,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	}
 
 	/** Returns the object through which a submitter waits for this entry. */
+	@SuppressWarnings("FutureReturnValueIgnored")
 	Object handle() {
 		return this;
 	}

@@ -14,6 +14,7 @@ import io.github.backpressure.internal.Daemons;
 import io.github.backpressure.internal.RateLimitedLogger;
 
 /** The threads that all queues share. They exist only while they have something to do. */
+@SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 final class SharedScheduler {
 
 	/*

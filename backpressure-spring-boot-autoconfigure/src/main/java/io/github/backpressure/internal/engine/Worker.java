@@ -9,6 +9,7 @@ import io.github.backpressure.internal.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's loop: wait to be woken, run tasks while there are some, go idle. */
+@SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 final class Worker implements Runnable, WorkerSignal.Searcher {
 
 	/*
