@@ -114,10 +114,10 @@ class ThrottlingTests {
 
 		@Async("webhooks")
 		CompletableFuture<Boolean> deliver() {
-			return CompletableFuture.completedFuture(attempt() || attempt() || attempt());
+			return CompletableFuture.completedFuture(IntStream.range(0, 3).anyMatch((attempt) -> post()));
 		}
 
-		private boolean attempt() {
+		private boolean post() {
 			try {
 				this.client.post().uri("/").retrieve().toBodilessEntity();
 				return true;
