@@ -104,8 +104,7 @@ final class ContainerPreparer implements KafkaListenerContainerFactory<MessageLi
 	 * Finds which consumer factory a container has. It has no getter for that, but one
 	 * without a group id of its own asks its consumer factory for it.
 	 */
-	@SuppressWarnings("NullAway") // The group id is optional, though its setter is not
-									// marked.
+	@SuppressWarnings("NullAway") // A null group id is allowed, but not declared.
 	private static @Nullable TiedConsumerFactory consumerFactoryOf(MessageListenerContainer container,
 			Collection<TiedConsumerFactory> candidates) {
 		ContainerProperties properties = container.getContainerProperties();
