@@ -3,30 +3,14 @@ package io.github.backpressure.channel;
 import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of one channel, which its senders and its messages share. */
-final class ChannelContext<T, R extends @Nullable Object> {
-
-	final Policy<T> policy;
-
-	/** Null where the owner pulls. */
-	final @Nullable Handler<T, R> handler;
-
-	final CompletionReporter<T, R> reporter;
-
-	final Dispatcher engine;
-
-	final KeyQueues<T, R> keyQueues = new KeyQueues<>();
-
-	final Identities<T, R> identities = new Identities<>();
-
-	final Revisions revisions = new Revisions();
+/** The parts of one channel. Its handler is null where the owner pulls. */
+record ChannelContext<T, R extends @Nullable Object>(Policy<T> policy, @Nullable Handler<T, R> handler,
+		CompletionReporter<T, R> reporter, Dispatcher engine, KeyQueues<T, R> keyQueues, Identities<T, R> identities,
+		Revisions revisions) {
 
 	ChannelContext(Policy<T> policy, @Nullable Handler<T, R> handler, CompletionReporter<T, R> reporter,
 			Dispatcher engine) {
-		this.policy = policy;
-		this.handler = handler;
-		this.reporter = reporter;
-		this.engine = engine;
+		this(policy, handler, reporter, engine, new KeyQueues<>(), new Identities<>(), new Revisions());
 	}
 
 }

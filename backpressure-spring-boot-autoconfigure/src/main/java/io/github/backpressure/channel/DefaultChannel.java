@@ -27,8 +27,8 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 
 	DefaultChannel(ChannelContext<T, R> context) {
 		this.context = context;
-		this.policy = context.policy;
-		this.engine = context.engine;
+		this.policy = context.policy();
+		this.engine = context.engine();
 	}
 
 	@Override
@@ -73,10 +73,10 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 			return new Ending.Discarded<>(Outcome.STALE);
 		}
 		if (identity != null) {
-			Payload<T, R> original = this.context.identities.find(identity);
+			Payload<T, R> original = this.context.identities().find(identity);
 			return (original != null) ? new Ending.Duplicate<>(original) : null;
 		}
-		KeyQueue<T, R> keyQueue = (key != null && this.policy.merge() != null) ? this.context.keyQueues.find(key)
+		KeyQueue<T, R> keyQueue = (key != null && this.policy.merge() != null) ? this.context.keyQueues().find(key)
 				: null;
 		Payload<T, R> last = (keyQueue != null) ? keyQueue.last() : null;
 		return (last != null && last.merge(item)) ? new Ending.Coalesced<>(last) : null;
@@ -86,8 +86,9 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 	 * Discards the messages of older revisions; false if a newer revision is known.
 	 */
 	private boolean makeNewest(@Nullable Object key, long revision) {
-		KeyQueue<T, R> keyQueue = (key != null) ? this.context.keyQueues.find(key) : null;
-		if (revision < this.context.revisions.newest() || (keyQueue != null && revision < keyQueue.newestRevision())) {
+		KeyQueue<T, R> keyQueue = (key != null) ? this.context.keyQueues().find(key) : null;
+		if (revision < this.context.revisions().newest()
+				|| (keyQueue != null && revision < keyQueue.newestRevision())) {
 			return false;
 		}
 		if (key == null) {
@@ -99,13 +100,13 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 
 	private void overtake(@Nullable KeyQueue<T, R> keyQueue, long revision) {
 		if (keyQueue != null) {
-			keyQueue.advance(revision).forEach(KeyQueue.Node::discardAsStale);
+			keyQueue.advance(revision).forEach((older) -> older.withdraw(Outcome.STALE));
 		}
 	}
 
 	private Receipt<T, R> end(long id, T item, long revision, Ending<T, R> ending) {
 		Completion<T, R> completion = new Completion<>(id, item, revision, 0, 0, 0, ending);
-		this.context.reporter.report(completion);
+		this.context.reporter().report(completion);
 		return new EndedReceipt<>(statusOf(ending), completion, this.engine);
 	}
 
@@ -123,7 +124,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 
 	@Override
 	public void publish(long revision) {
-		if (this.policy.isLatestState() && this.context.revisions.advance(revision)) {
+		if (this.policy.isLatestState() && this.context.revisions().advance(revision)) {
 			this.engine.entries().withdrawAll((entry) -> ((Message<?, ?>) entry).revision() < revision, Outcome.STALE);
 		}
 	}

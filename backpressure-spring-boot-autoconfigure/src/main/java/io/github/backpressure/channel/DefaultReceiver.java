@@ -38,7 +38,8 @@ final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChanne
 		// All that was pulled may have been stale.
 		while (pulled && deliveries.isEmpty()) {
 			long left = timeoutNanos - (System.nanoTime() - start);
-			pulled = this.context.engine.entries()
+			pulled = this.context.engine()
+				.entries()
 				.pull(max, Math.max(0, left), (entries) -> handle(entries, deliveries, handler));
 		}
 		return deliveries.size();
@@ -73,7 +74,7 @@ final class DefaultReceiver<T, R extends @Nullable Object> extends DefaultChanne
 
 	@Override
 	public boolean isFinished() {
-		return this.context.engine.entries().isExhausted();
+		return this.context.engine().entries().isExhausted();
 	}
 
 }

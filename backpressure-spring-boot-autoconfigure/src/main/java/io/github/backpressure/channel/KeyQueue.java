@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-import io.github.backpressure.Outcome;
 import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +49,7 @@ final class KeyQueue<T, R extends @Nullable Object> {
 			return last;
 		}
 		message.keyQueue = this;
-		message.awaitPredecessor();
+		message.setAside();
 		message.previous = last;
 		last.next = message;
 		this.last = message;
@@ -107,22 +106,6 @@ final class KeyQueue<T, R extends @Nullable Object> {
 
 		Node(Dispatcher engine, T item, long revision) {
 			super(engine, item, revision);
-		}
-
-		void enqueueAsFirst() {
-			enqueue();
-		}
-
-		void awaitPredecessor() {
-			setAside();
-		}
-
-		void promote() {
-			rejoin();
-		}
-
-		void discardAsStale() {
-			withdraw(Outcome.STALE);
 		}
 
 	}

@@ -40,7 +40,7 @@ final class KeyQueues<T, R extends @Nullable Object> {
 
 	private void enqueueAsFirst(KeyQueue<T, R> keyQueue, Node<T, R> message) {
 		try {
-			message.enqueueAsFirst();
+			message.enqueue();
 		}
 		catch (OutOfMemoryError ex) {
 			// The message is refused, and must not stay in the way of its key.
@@ -55,7 +55,7 @@ final class KeyQueues<T, R extends @Nullable Object> {
 	void leave(KeyQueue<T, R> keyQueue, Node<T, R> message) {
 		Node<T, R> next = keyQueue.remove(message);
 		if (next != null) {
-			next.promote();
+			next.rejoin();
 		}
 		else if (keyQueue.last() == null) {
 			this.byKey.remove(keyQueue.key, keyQueue);

@@ -39,7 +39,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 	@Nullable Ending<T, R> earlyEnding;
 
 	Message(ChannelContext<T, R> context, T item, long revision, @Nullable Object key, @Nullable Object identity) {
-		super(context.engine, item, revision);
+		super(context.engine(), item, revision);
 		this.context = context;
 		this.key = key;
 		this.identity = identity;
@@ -48,13 +48,13 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 	/** Returns whether a newer revision is known, in a channel where that matters. */
 	private boolean isOvertaken() {
 		KeyQueue<T, R> keyQueue = this.keyQueue;
-		return this.context.policy.isLatestState() && (this.sentRevision < this.context.revisions.newest()
+		return this.context.policy().isLatestState() && (this.sentRevision < this.context.revisions().newest()
 				|| (keyQueue != null && this.sentRevision < keyQueue.newestRevision()));
 	}
 
 	@Override
 	Policy<T> policy() {
-		return this.context.policy;
+		return this.context.policy();
 	}
 
 	@Override
@@ -65,13 +65,13 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 
 	@Override
 	public boolean isStale() {
-		Policy<T> policy = this.context.policy;
+		Policy<T> policy = this.context.policy();
 		return policy.freshness() != Freshness.KEEP_ALL
 				&& (isOvertaken() || (policy.staleWhen() != null && policy.staleWhen().test(item())) || isSuperseded());
 	}
 
 	private boolean isSuperseded() {
-		BiPredicate<? super T, ? super T> rule = this.context.policy.supersedes();
+		BiPredicate<? super T, ? super T> rule = this.context.policy().supersedes();
 		Payload<T, R> newest = (this.keyQueue != null) ? this.keyQueue.last() : null;
 		return rule != null && newest != null && newest != this && newest.isWanted()
 				&& rule.test(item(), newest.item());
@@ -84,7 +84,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 
 	@Override
 	public long nanoTime() {
-		return this.context.engine.nanoTime();
+		return this.context.engine().nanoTime();
 	}
 
 	@Override
@@ -95,7 +95,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 		}
 		this.joining = true;
 		try {
-			Payload<T, R> holder = this.context.identities.claim(this.identity, this);
+			Payload<T, R> holder = this.context.identities().claim(this.identity, this);
 			if (holder != this) {
 				endEarly(new Ending.Duplicate<>(holder));
 				return;
@@ -114,7 +114,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 			enqueue();
 			return;
 		}
-		for (Payload<T, R> open; (open = this.context.keyQueues.join(this.key, this)) != null;) {
+		for (Payload<T, R> open; (open = this.context.keyQueues().join(this.key, this)) != null;) {
 			if (open.merge(this.sent)) {
 				endEarly(new Ending.Coalesced<>(open));
 				return;
@@ -139,7 +139,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 	protected void attempt() {
 		DefaultDelivery<T, R> delivery = begin();
 		if (delivery.start()) {
-			delivery.handle(Objects.requireNonNull(this.context.handler));
+			delivery.handle(Objects.requireNonNull(this.context.handler()));
 		}
 	}
 
@@ -154,15 +154,15 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 		}
 		Throwable error = delivery.error();
 		if (error != null) {
-			RunResult result = this.context.policy.afterFailure(item(), error, delivery.number());
+			RunResult result = this.context.policy().afterFailure(item(), error, delivery.number());
 			if (result.outcome() == null) {
-				this.context.reporter.countRetry();
+				this.context.reporter().countRetry();
 			}
 			return result;
 		}
-		if (this.context.policy.isLatestState() && this.keyQueue == null) {
+		if (this.context.policy().isLatestState() && this.keyQueue == null) {
 			// Without a key's queue, nothing else keeps the results in order.
-			this.applying = this.context.revisions.beginApplying(revision());
+			this.applying = this.context.revisions().beginApplying(revision());
 			return this.applying ? RunResult.COMPLETED : RunResult.STALE;
 		}
 		return RunResult.COMPLETED;
@@ -172,7 +172,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 	@Override
 	protected void onWaitingAgain() {
 		if (isOvertaken()) {
-			discardAsStale();
+			withdraw(Outcome.STALE);
 		}
 	}
 
@@ -180,7 +180,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 	protected void afterLastRun() {
 		if (this.applying) {
 			this.applying = false;
-			this.context.revisions.endApplying();
+			this.context.revisions().endApplying();
 		}
 	}
 
@@ -193,9 +193,9 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 		// The engine calls again after an OutOfMemoryError.
 		if (!this.reported) {
 			this.reported = true;
-			this.context.reporter.report(completion);
+			this.context.reporter().report(completion);
 			if (this.keyQueue != null) {
-				this.context.keyQueues.leave(this.keyQueue, this);
+				this.context.keyQueues().leave(this.keyQueue, this);
 			}
 		}
 		super.end(outcome, completion, null);
@@ -213,7 +213,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 
 	private void releaseIdentity() {
 		if (this.identity != null) {
-			this.context.identities.release(this.identity, this);
+			this.context.identities().release(this.identity, this);
 		}
 	}
 

@@ -78,17 +78,17 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 	}
 
 	/** Joins the back of the backlog. */
-	protected final void enqueue() {
+	public final void enqueue() {
 		queue().enqueue(this);
 	}
 
 	/** Stays aside until {@link #rejoin}. Runs none of the application's code. */
-	protected final void setAside() {
+	public final void setAside() {
 		queue().setAside(this);
 	}
 
 	/** Takes the position that the entry would have had, if it is still aside. */
-	protected final void rejoin() {
+	public final void rejoin() {
 		queue().rejoin(this);
 	}
 
@@ -102,7 +102,7 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 	/**
 	 * Ends a waiting entry and announces it on this thread; false if it was not waiting.
 	 */
-	protected final boolean withdraw(Outcome outcome) {
+	public final boolean withdraw(Outcome outcome) {
 		return queue().withdraw(this, outcome);
 	}
 
