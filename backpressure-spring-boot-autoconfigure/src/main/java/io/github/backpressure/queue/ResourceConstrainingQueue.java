@@ -1,5 +1,6 @@
 package io.github.backpressure.queue;
 
+import java.lang.ref.WeakReference;
 import java.util.AbstractQueue;
 import java.util.Collection;
 import java.util.Iterator;
@@ -55,8 +56,10 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	private final GateSettings settings;
 
 	private ResourceConstrainingQueue(Builder builder, BlockingQueue<T> delegate) {
-		Admission admission = builder.resolveAdmission();
-		String name = builder.resolveName();
+		// A new admission shares the JVM's budget, and is collected with the queue.
+		Admission admission = (builder.admission != null) ? builder.admission
+				: Admission.builder(Admission.shared().sampler()).build();
+		String name = (builder.name != null) ? builder.name : "queue-" + Builder.UNNAMED.incrementAndGet();
 		ResourceSampler sampler = admission.sampler();
 		QueueSettings settings = builder.settings.build();
 		this.delegate = delegate;
@@ -66,7 +69,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 		this.head = new HeadRemover<>(name, delegate, this.gate, this.uniformity);
 		Permits permits = new Permits(this.gate);
 		this.poller = new GatedPoller<>(delegate, this.gate, this.head, this.signal, permits);
-		sampler.addListener(new SampleListener(sampler, this.poller, permits));
+		sampler.addListener(new SampleListener(sampler, new WeakReference<>(this.poller), permits));
 	}
 
 	/** Returns an unbounded FIFO queue that keeps CPU under 0.9 and heap under 0.8. */
@@ -357,15 +360,6 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 						+ " holds no items, so it has no head to judge; use a queue with a capacity of 1 or more");
 			}
 			return new ResourceConstrainingQueue<>(this, delegate);
-		}
-
-		private String resolveName() {
-			return (this.name != null) ? this.name : "queue-" + UNNAMED.incrementAndGet();
-		}
-
-		/** A new admission shares the JVM's budget, and is collected with the queue. */
-		private Admission resolveAdmission() {
-			return (this.admission != null) ? this.admission : Admission.builder(Admission.shared().sampler()).build();
 		}
 
 	}

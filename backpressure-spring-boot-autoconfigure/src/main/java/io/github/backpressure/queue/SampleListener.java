@@ -8,19 +8,8 @@ import io.github.backpressure.resource.ResourceSampler;
  * Tells a queue of each sample. A queue is never closed, so the sampler must not keep it
  * alive, and its permits must not outlive it.
  */
-final class SampleListener implements Runnable {
-
-	private final ResourceSampler sampler;
-
-	private final WeakReference<GatedPoller<?>> poller;
-
-	private final Permits permits;
-
-	SampleListener(ResourceSampler sampler, GatedPoller<?> poller, Permits permits) {
-		this.sampler = sampler;
-		this.poller = new WeakReference<>(poller);
-		this.permits = permits;
-	}
+record SampleListener(ResourceSampler sampler, WeakReference<GatedPoller<?>> poller,
+		Permits permits) implements Runnable {
 
 	@Override
 	public void run() {
