@@ -6,8 +6,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
+import java.util.function.DoubleSupplier;
 
 import io.github.backpressure.internal.RateLimitedLogger;
 
@@ -19,9 +18,7 @@ import io.github.backpressure.internal.RateLimitedLogger;
 final class BuiltInMonitors {
 
 	/** Names that only some systems report, but that are valid on all. */
-	static final List<String> OPTIONAL = Stream
-		.concat(PressureStallMonitor.NAMES.stream(), Stream.of(ContainerMemoryMonitor.NAME))
-		.toList();
+	static final List<String> OPTIONAL = List.of("cpu-pressure", "memory-pressure", "io-pressure", "container-memory");
 
 	/**
 	 * The kernel's averages move slowly, and reading files is costly for an idle process.
@@ -30,50 +27,50 @@ final class BuiltInMonitors {
 
 	private static final Duration MEMORY_PERIOD = Duration.ofSeconds(2);
 
-	private final List<ResourceMonitor> monitors;
+	private final Map<String, DoubleSupplier> monitors = new LinkedHashMap<>();
 
 	private final RateLimitedLogger failures = RateLimitedLogger.once(BuiltInMonitors.class);
 
 	/** Looks for the system's files under the given root. */
 	BuiltInMonitors(Machine machine, Path root) {
 		Cgroups cgroups = new Cgroups(root);
-		this.monitors = Stream
-			.of(new CpuMonitor(machine), new HeapMonitor(machine),
-					new CachingMonitor(new LoadAverageMonitor(root), AVERAGES_PERIOD, machine::nanoTime),
-					new CachingMonitor(new PressureStallMonitor(root, cgroups), AVERAGES_PERIOD, machine::nanoTime),
-					new CachingMonitor(new ContainerMemoryMonitor(cgroups), MEMORY_PERIOD, machine::nanoTime))
-			.filter((monitor) -> !monitor.resources().isEmpty())
-			.toList();
+		this.monitors.put(Readings.CPU, new CpuMonitor(machine)::load);
+		this.monitors.put(Readings.HEAP, new HeapMonitor(machine)::load);
+		addCached("load-average", KernelAverages.loadAverage(root), AVERAGES_PERIOD, machine);
+		for (String kind : List.of("cpu", "memory", "io")) {
+			KernelAverages.pressureStall(root, cgroups, kind)
+				.ifPresent((load) -> addCached(kind + "-pressure", load, AVERAGES_PERIOD, machine));
+		}
+		ContainerMemory.load(cgroups).ifPresent((load) -> addCached("container-memory", load, MEMORY_PERIOD, machine));
+	}
+
+	private void addCached(String resource, DoubleSupplier load, Duration period, Machine machine) {
+		ResourceMonitor cached = new CachingMonitor(() -> Map.of(resource, load.getAsDouble()), period,
+				machine::nanoTime);
+		this.monitors.put(resource, () -> cached.loads().getOrDefault(resource, Double.NaN));
 	}
 
 	/** Returns a new map of the loads now. */
 	Map<String, Double> read() {
 		Map<String, Double> loads = new LinkedHashMap<>();
-		// An idle JVM interprets this code, and there iterators cost more than the
-		// readings.
-		BiConsumer<String, Double> put = loads::put;
-		for (ResourceMonitor monitor : this.monitors) {
+		this.monitors.forEach((resource, monitor) -> {
 			try {
-				monitor.loads().forEach(put);
+				loads.put(resource, monitor.getAsDouble());
 			}
 			catch (RuntimeException ex) {
-				markUnavailable(monitor, loads);
+				loads.put(resource, Double.NaN);
 				this.failures.log(Level.WARNING,
-						() -> "Cannot read " + monitor.resources() + ", which holds no work back meanwhile", ex);
+						() -> "Cannot read " + resource + ", which holds no work back meanwhile", ex);
 			}
-		}
+		});
 		return loads;
 	}
 
 	/** Returns a new map in which every resource is unavailable. */
 	Map<String, Double> unavailable() {
 		Map<String, Double> loads = new LinkedHashMap<>();
-		this.monitors.forEach((monitor) -> markUnavailable(monitor, loads));
+		this.monitors.forEach((resource, monitor) -> loads.put(resource, Double.NaN));
 		return loads;
-	}
-
-	private static void markUnavailable(ResourceMonitor monitor, Map<String, Double> loads) {
-		monitor.resources().forEach((resource) -> loads.put(resource, Double.NaN));
 	}
 
 }

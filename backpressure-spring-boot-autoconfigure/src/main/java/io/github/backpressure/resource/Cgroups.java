@@ -6,19 +6,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Finds the control groups that limit this process, under cgroup v1, v2 or both. */
-final class Cgroups {
-
-	private final Path root;
-
-	private final List<String> memberships;
-
-	private final List<String> mounts;
+record Cgroups(Path root, List<String> memberships, List<String> mounts) {
 
 	/** Looks under the given root of the file system. */
 	Cgroups(Path root) {
-		this.root = root;
-		this.memberships = SystemFiles.lines(root.resolve("proc/self/cgroup"));
-		this.mounts = SystemFiles.lines(root.resolve("proc/self/mountinfo"));
+		this(root, SystemFiles.lines(root.resolve("proc/self/cgroup")),
+				SystemFiles.lines(root.resolve("proc/self/mountinfo")));
 	}
 
 	/** Returns the directories of the process's v1 group and its visible parents. */

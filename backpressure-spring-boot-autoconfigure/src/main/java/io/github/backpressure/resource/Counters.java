@@ -1,32 +1,68 @@
 package io.github.backpressure.resource;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryUsage;
 import java.util.Map;
 
+import com.sun.management.GcInfo;
+import com.sun.management.OperatingSystemMXBean;
+import com.sun.management.ThreadMXBean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The counters that only {@code com.sun.management} has. This class reads -1 for each;
- * the subclass is loaded only where the runtime has that module.
+ * The counters that only {@code com.sun.management} has. Each reads -1 where the runtime
+ * lacks that module, whose types are then never loaded.
  */
 class Counters {
 
+	private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.management").isPresent();
+
+	private static final @Nullable MethodHandle TOTAL_ALLOCATED = PRESENT ? findTotalAllocated() : null;
+
+	private final Object system = ManagementFactory.getOperatingSystemMXBean();
+
+	private final Object threads = ManagementFactory.getThreadMXBean();
+
 	long processCpuNanos() {
-		return -1;
+		return (PRESENT && this.system instanceof OperatingSystemMXBean extended) ? extended.getProcessCpuTime() : -1;
 	}
 
 	long allocatedBytes(Thread thread) {
-		return -1;
+		return (PRESENT && this.threads instanceof ThreadMXBean extended && extended.isThreadAllocatedMemorySupported())
+				? extended.getThreadAllocatedBytes(thread.getId()) : -1;
 	}
 
 	long allocatedBytes() {
-		return -1;
+		if (TOTAL_ALLOCATED == null || !(this.threads instanceof ThreadMXBean extended)) {
+			return -1;
+		}
+		try {
+			return (long) TOTAL_ALLOCATED.invokeExact(extended);
+		}
+		catch (Throwable ex) {
+			return -1;
+		}
 	}
 
 	/** Returns the end of a collector's last collection, or null. */
 	@Nullable CollectionEnd lastCollection(GarbageCollectorMXBean collector) {
-		return null;
+		GcInfo info = (PRESENT && collector instanceof com.sun.management.GarbageCollectorMXBean extended)
+				? extended.getLastGcInfo() : null;
+		return (info != null) ? new CollectionEnd(info.getEndTime(), info.getMemoryUsageAfterGc()) : null;
+	}
+
+	private static @Nullable MethodHandle findTotalAllocated() {
+		try {
+			return MethodHandles.publicLookup()
+				.findVirtual(ThreadMXBean.class, "getTotalThreadAllocatedBytes", MethodType.methodType(long.class));
+		}
+		catch (ReflectiveOperationException ex) {
+			return null;
+		}
 	}
 
 	/**

@@ -1,15 +1,12 @@
 package io.github.backpressure.resource;
 
-import java.util.Collections;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
  * The process's CPU time since the last reading, as a part of what its quota allows. The
  * JVM's own load figures will not do: each caller, Micrometer among them, resets them.
  */
-final class CpuMonitor implements ResourceMonitor {
+final class CpuMonitor {
 
 	/** CPU time moves in steps of 10 ms, so a shorter span would read as noise. */
 	private static final long MIN_SPAN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -26,8 +23,7 @@ final class CpuMonitor implements ResourceMonitor {
 		this.machine = machine;
 	}
 
-	@Override
-	public Map<String, Double> loads() {
+	double load() {
 		long now = this.machine.nanoTime();
 		long used = this.machine.processCpuNanos();
 		boolean measured = used >= 0 && this.cpuNanos >= 0;
@@ -38,12 +34,7 @@ final class CpuMonitor implements ResourceMonitor {
 			this.readAt = now;
 			this.cpuNanos = used;
 		}
-		return Collections.singletonMap(Readings.CPU, (used >= 0) ? this.load : Double.NaN);
-	}
-
-	@Override
-	public Set<String> resources() {
-		return Set.of(Readings.CPU);
+		return (used >= 0) ? this.load : Double.NaN;
 	}
 
 }

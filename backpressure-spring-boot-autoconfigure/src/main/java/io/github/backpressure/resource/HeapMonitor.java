@@ -1,10 +1,7 @@
 package io.github.backpressure.resource;
 
 import java.util.ArrayDeque;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.resource.Machine.GarbageCollection;
@@ -14,7 +11,7 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
  * the lowest one since the last collection. A partial collection leaves promoted garbage
  * behind, so a rise that it shows counts only once it has lasted a second.
  */
-final class HeapMonitor implements ResourceMonitor {
+final class HeapMonitor {
 
 	private static final long CONFIRM_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -31,8 +28,7 @@ final class HeapMonitor implements ResourceMonitor {
 		this.machine = machine;
 	}
 
-	@Override
-	public Map<String, Double> loads() {
+	double load() {
 		GarbageCollection collection = this.machine.lastCollection();
 		if (collection != null && collection.count() != this.collections) {
 			this.collections = collection.count();
@@ -50,13 +46,7 @@ final class HeapMonitor implements ResourceMonitor {
 		while (now - this.recent.getFirst().nanoTime() > CONFIRM_NANOS) {
 			this.recent.removeFirst();
 		}
-		return Collections.singletonMap(Readings.HEAP,
-				Math.min(1, (double) this.recent.getFirst().bytes() / this.machine.maxHeap()));
-	}
-
-	@Override
-	public Set<String> resources() {
-		return Set.of(Readings.HEAP);
+		return Math.min(1, (double) this.recent.getFirst().bytes() / this.machine.maxHeap());
 	}
 
 	private record Bound(long nanoTime, long bytes) {

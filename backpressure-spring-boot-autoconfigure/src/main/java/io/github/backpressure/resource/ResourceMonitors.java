@@ -46,8 +46,8 @@ public final class ResourceMonitors {
 	 * 63% of a step in one time constant, and 95% in three.
 	 */
 	public static ResourceMonitor smoothed(ResourceMonitor monitor, Duration timeConstant) {
-		return new SmoothingMonitor(Objects.requireNonNull(monitor, "monitor"), positive(timeConstant, "timeConstant"),
-				System::nanoTime);
+		return new SmoothingMonitor(Objects.requireNonNull(monitor, "monitor"),
+				new Ewma(positive(timeConstant, "timeConstant")), System::nanoTime);
 	}
 
 	/**

@@ -202,8 +202,7 @@ public final class ResourceSampler implements AutoCloseable {
 	private Executor monitorThreads() {
 		if (this.monitorThreads == null) {
 			// One call in flight for each monitor bounds the pool. A thread that meets a
-			// full
-			// heap between calls retires, and the next poll starts another.
+			// full heap between calls retires, and the next poll starts another.
 			ThreadFactory threads = Daemons.named("backpressure-monitor");
 			this.monitorThreads = Executors
 				.newCachedThreadPool((worker) -> threads.newThread(() -> OutOfMemory.tolerate(worker)));

@@ -23,8 +23,7 @@ final class SystemMachine implements Machine {
 
 	private final @Nullable CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
 
-	private final Counters counters = ModuleLayer.boot().findModule("jdk.management").isPresent()
-			? new ExtendedCounters() : new Counters();
+	private final Counters counters = new Counters();
 
 	private final Heap heap = new Heap(this.counters, ManagementFactory.getMemoryPoolMXBeans(),
 			ManagementFactory.getGarbageCollectorMXBeans(), ManagementFactory.getRuntimeMXBean().getInputArguments());

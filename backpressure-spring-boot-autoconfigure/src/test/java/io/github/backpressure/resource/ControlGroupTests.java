@@ -116,9 +116,9 @@ class ControlGroupTests {
 		SimulatedMachine machine = new SimulatedMachine();
 		machine.cores = new SystemMachine(this.root).cores();
 		CpuMonitor monitor = new CpuMonitor(machine);
-		monitor.loads();
+		monitor.load();
 		machine.run(ResourceSampler.PERIOD, busyCores);
-		return monitor.loads().get("cpu");
+		return monitor.load();
 	}
 
 	private Map<String, Double> builtInLoads() {

@@ -73,7 +73,7 @@ class HeapMonitorTests {
 
 	private double read() {
 		this.machine.run(ResourceSampler.PERIOD, 0);
-		return this.monitor.loads().get("heap");
+		return this.monitor.load();
 	}
 
 	private static double number(Properties result, String key) {

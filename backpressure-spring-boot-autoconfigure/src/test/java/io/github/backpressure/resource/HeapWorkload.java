@@ -26,7 +26,7 @@ final class HeapWorkload {
 	public static void main(String[] args) {
 		HeapMonitor monitor = new HeapMonitor(machine);
 		keep(0.2);
-		monitor.loads();
+		monitor.load();
 		// Each piece lives long enough to be promoted; together they are a tenth of the
 		// heap.
 		byte[][] garbage = new byte[(int) (machine.maxHeap() / 10 / CHUNK)][];
@@ -37,17 +37,17 @@ final class HeapWorkload {
 			garbage[(int) (i % garbage.length)] = new byte[CHUNK];
 			if (i % 64 == 0) {
 				used = Math.max(used, (double) machine.usedHeap() / machine.maxHeap());
-				reading = Math.max(reading, monitor.loads().get("heap"));
+				reading = Math.max(reading, monitor.load());
 			}
 		}
 		Arrays.fill(garbage, null);
 		System.out.println("used=" + used);
 		System.out.println("churning=" + reading);
 		keep(0.9);
-		System.out.println("kept=" + monitor.loads().get("heap"));
+		System.out.println("kept=" + monitor.load());
 		live.clear();
 		machine.collectGarbage();
-		System.out.println("freed=" + monitor.loads().get("heap"));
+		System.out.println("freed=" + monitor.load());
 		System.out.println("full=" + machine.lastCollection().full());
 	}
 

@@ -58,7 +58,7 @@ class ResourceMonitorsTests {
 	@ValueSource(ints = { 1, 10, 1000 })
 	void averageDependsOnTimeAndNotOnHowOftenItIsRead(int reads) {
 		ResourceMonitor smoothed = new SmoothingMonitor(() -> Map.of("db", (this.nanos.get() == 0) ? 0.0 : 1.0),
-				Duration.ofNanos(1000), this.nanos::get);
+				new Ewma(Duration.ofNanos(1000)), this.nanos::get);
 		double load = smoothed.loads().get("db");
 		for (int i = 0; i < reads; i++) {
 			this.nanos.addAndGet(1000 / reads);
