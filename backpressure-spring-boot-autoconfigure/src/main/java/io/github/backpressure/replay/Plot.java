@@ -10,7 +10,8 @@ import java.util.stream.Stream;
  * Draws a row for each resource, with the recording on the left and the replay on the
  * right, both to one scale.
  */
-final class Plot {
+record Plot(String queue, History recorded, String recordedStrategy, History replayed, String replayedStrategy,
+		long origin, double seconds) {
 
 	private static final int WIDTH = 440;
 
@@ -38,28 +39,9 @@ final class Plot {
 			.threshold { stroke: #444; stroke-dasharray: 5 4 }
 			""";
 
-	private final String queue;
-
-	private final History recorded;
-
-	private final String recordedStrategy;
-
-	private final History replayed;
-
-	private final String replayedStrategy;
-
-	private final long origin;
-
-	private final double seconds;
-
 	Plot(String queue, History recorded, String recordedStrategy, History replayed, String replayedStrategy) {
-		this.queue = queue;
-		this.recorded = recorded;
-		this.recordedStrategy = recordedStrategy;
-		this.replayed = replayed;
-		this.replayedStrategy = replayedStrategy;
-		this.origin = recorded.firstSubmission();
-		this.seconds = Math.max(0.001, (Math.max(recorded.lastEnd(), replayed.lastEnd()) - this.origin) / 1e9);
+		this(queue, recorded, recordedStrategy, replayed, replayedStrategy, recorded.firstSubmission(),
+				Math.max(0.001, (Math.max(recorded.lastEnd(), replayed.lastEnd()) - recorded.firstSubmission()) / 1e9));
 	}
 
 	String toSvg() {

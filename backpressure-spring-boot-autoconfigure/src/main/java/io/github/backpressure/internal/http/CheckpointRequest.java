@@ -2,23 +2,21 @@ package io.github.backpressure.internal.http;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.URI;
-import java.util.Map;
 
 import io.github.backpressure.internal.checkpoint.GatedTask;
 
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpMethod;
 import org.springframework.http.StreamingHttpOutputMessage;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpResponse;
+import org.springframework.http.client.support.HttpRequestWrapper;
 
 /** A task's request. It streams its body if the request inside it does. */
-class CheckpointRequest implements ClientHttpRequest {
+class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest {
 
 	private final ClientHttpRequest delegate;
 
 	private CheckpointRequest(ClientHttpRequest delegate) {
+		super(delegate);
 		this.delegate = delegate;
 	}
 
@@ -38,26 +36,6 @@ class CheckpointRequest implements ClientHttpRequest {
 	@Override
 	public OutputStream getBody() throws IOException {
 		return this.delegate.getBody();
-	}
-
-	@Override
-	public HttpMethod getMethod() {
-		return this.delegate.getMethod();
-	}
-
-	@Override
-	public URI getURI() {
-		return this.delegate.getURI();
-	}
-
-	@Override
-	public Map<String, Object> getAttributes() {
-		return this.delegate.getAttributes();
-	}
-
-	@Override
-	public HttpHeaders getHeaders() {
-		return this.delegate.getHeaders();
 	}
 
 	private static final class Streaming extends CheckpointRequest implements StreamingHttpOutputMessage {

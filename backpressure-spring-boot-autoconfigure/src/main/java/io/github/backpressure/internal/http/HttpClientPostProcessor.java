@@ -6,17 +6,11 @@ import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClient;
 
 /** Gives checkpoints to the beans that are Spring's HTTP clients, or builders of them. */
-public final class HttpClientPostProcessor implements BeanPostProcessor, Ordered {
+public record HttpClientPostProcessor(boolean enabled) implements BeanPostProcessor, Ordered {
 
 	/** Spring plans to remove it. */
 	private static final boolean REST_TEMPLATE = ClassUtils.isPresent("org.springframework.web.client.RestTemplate",
 			HttpClientPostProcessor.class.getClassLoader());
-
-	private final boolean enabled;
-
-	public HttpClientPostProcessor(boolean enabled) {
-		this.enabled = enabled;
-	}
 
 	@Override
 	public int getOrder() {

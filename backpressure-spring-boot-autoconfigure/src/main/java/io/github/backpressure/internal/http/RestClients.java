@@ -16,13 +16,7 @@ import org.springframework.web.client.RestClient;
  * it. The request factory is wrapped when a client is built, so whichever was set last
  * has the checkpoints.
  */
-public final class RestClients implements InvocationHandler {
-
-	private final Object target;
-
-	private RestClients(Object target) {
-		this.target = target;
-	}
+public record RestClients(Object target) implements InvocationHandler {
 
 	/** Wraps the factory that a builder has now, for a builder that is not a bean. */
 	public static void customize(RestClient.Builder builder) {

@@ -17,19 +17,13 @@ import org.springframework.util.ClassUtils;
 /**
  * Reads a pool's present size through Boot's metadata. Loaded only if that is present.
  */
-final class PoolSizes implements ToIntFunction<DataSource> {
+record PoolSizes(List<DataSourcePoolMetadataProvider> providers) implements ToIntFunction<DataSource> {
 
 	private static final boolean HIKARI = ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource",
 			PoolSizes.class.getClassLoader());
 
-	private final List<DataSourcePoolMetadataProvider> providers;
-
-	PoolSizes() {
-		this.providers = List.of();
-	}
-
 	PoolSizes(ListableBeanFactory beanFactory) {
-		this.providers = beanFactory.getBeanProvider(DataSourcePoolMetadataProvider.class).orderedStream().toList();
+		this(beanFactory.getBeanProvider(DataSourcePoolMetadataProvider.class).orderedStream().toList());
 	}
 
 	@Override

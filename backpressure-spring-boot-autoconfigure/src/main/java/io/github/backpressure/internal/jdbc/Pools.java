@@ -3,6 +3,7 @@ package io.github.backpressure.internal.jdbc;
 import java.lang.ref.WeakReference;
 import java.sql.SQLException;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
@@ -26,7 +27,7 @@ final class Pools {
 	/** Weak, since a router's targets may come and go. */
 	private final Map<DataSource, Optional<ConnectionPool>> pools = Collections.synchronizedMap(new WeakHashMap<>());
 
-	private volatile ToIntFunction<DataSource> sizes = METADATA ? new PoolSizes() : (dataSource) -> 0;
+	private volatile ToIntFunction<DataSource> sizes = METADATA ? new PoolSizes(List.of()) : (dataSource) -> 0;
 
 	void findMetadata(ListableBeanFactory beanFactory) {
 		if (METADATA) {

@@ -13,13 +13,7 @@ import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
 
 /** Answers a refusal with 503 in WebFlux, where no controller's handler has. */
-public final class ReactiveRefusalHandler implements WebExceptionHandler, Ordered {
-
-	private final String retryAfter;
-
-	public ReactiveRefusalHandler(Duration retryAfter) {
-		this.retryAfter = Unavailable.retryAfter(retryAfter);
-	}
+public record ReactiveRefusalHandler(Duration retryAfter) implements WebExceptionHandler, Ordered {
 
 	@Override
 	public Mono<Void> handle(ServerWebExchange exchange, Throwable failure) {
@@ -29,7 +23,7 @@ public final class ReactiveRefusalHandler implements WebExceptionHandler, Ordere
 		}
 		byte[] body = Unavailable.body();
 		response.setStatusCode(HttpStatus.SERVICE_UNAVAILABLE);
-		response.getHeaders().set(HttpHeaders.RETRY_AFTER, this.retryAfter);
+		response.getHeaders().set(HttpHeaders.RETRY_AFTER, Unavailable.retryAfter(this.retryAfter));
 		response.getHeaders().setContentType(MediaType.APPLICATION_PROBLEM_JSON);
 		response.getHeaders().setContentLength(body.length);
 		return response.writeWith(Mono.just(response.bufferFactory().wrap(body)));

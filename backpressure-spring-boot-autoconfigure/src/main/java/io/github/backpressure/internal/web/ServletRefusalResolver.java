@@ -18,15 +18,9 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.ModelAndView;
 
 /** Answers a refusal with 503 in Spring MVC, after every other resolver has passed. */
-public final class ServletRefusalResolver implements HandlerExceptionResolver, Ordered {
+public record ServletRefusalResolver(Duration retryAfter) implements HandlerExceptionResolver, Ordered {
 
 	private static final Log logger = LogFactory.getLog(ServletRefusalResolver.class);
-
-	private final String retryAfter;
-
-	public ServletRefusalResolver(Duration retryAfter) {
-		this.retryAfter = Unavailable.retryAfter(retryAfter);
-	}
 
 	@Override
 	public @Nullable ModelAndView resolveException(HttpServletRequest request, HttpServletResponse response,
@@ -37,7 +31,7 @@ public final class ServletRefusalResolver implements HandlerExceptionResolver, O
 		byte[] body = Unavailable.body();
 		response.resetBuffer();
 		response.setStatus(HttpStatus.SERVICE_UNAVAILABLE.value());
-		response.setHeader(HttpHeaders.RETRY_AFTER, this.retryAfter);
+		response.setHeader(HttpHeaders.RETRY_AFTER, Unavailable.retryAfter(this.retryAfter));
 		response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
 		try {
 			write(body, response);
