@@ -13,7 +13,6 @@ import io.github.backpressure.resource.ResourceSampler;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -32,15 +31,11 @@ import org.springframework.core.env.Environment;
 /** Auto-configuration for executors and channels. */
 @AutoConfiguration(after = TaskExecutionAutoConfiguration.class)
 @Conditional(OnEnabledCondition.class)
-@Import({ ExecutorRegistrar.class, AsyncConfigurations.Methods.class, AsyncConfigurations.ClassProxies.class,
+@Import({ BackpressureConfiguration.class, LateBeans.class, PlugIns.class, QueueConfigurer.class, ChannelFactory.class,
+		ExecutorRegistrar.class, AsyncConfigurations.Methods.class, AsyncConfigurations.ClassProxies.class,
 		AsyncConfigurations.InterfaceProxies.class })
 @ImportRuntimeHints(BackpressureRuntimeHints.class)
 public final class BackpressureAutoConfiguration {
-
-	@Bean
-	BackpressureConfiguration backpressureConfiguration(Environment environment) {
-		return new BackpressureConfiguration(environment);
-	}
 
 	@Bean
 	BackpressureProperties backpressureProperties(BackpressureConfiguration configuration) {
@@ -48,20 +43,10 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
-	LateBeans backpressureLateBeans() {
-		return new LateBeans();
-	}
-
-	@Bean
 	@ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
 	ResourceSampler backpressureSampler(BackpressureConfiguration configuration, ListableBeanFactory beanFactory,
 			LateBeans lateBeans) {
 		return new SamplerFactory(beanFactory, lateBeans).create(configuration);
-	}
-
-	@Bean
-	PlugIns backpressurePlugIns(ListableBeanFactory beanFactory, LateBeans lateBeans) {
-		return new PlugIns(beanFactory, lateBeans);
 	}
 
 	@Bean
@@ -86,21 +71,9 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
-	QueueConfigurer backpressureQueueConfigurer(BackpressureConfiguration configuration, Admission admission,
-			PlugIns plugIns) {
-		return new QueueConfigurer(configuration, admission, plugIns);
-	}
-
-	@Bean
-	ChannelFactory backpressureChannelFactory(BackpressureConfiguration configuration, QueueRegistry queues,
-			QueueConfigurer configurer, ConfigurableListableBeanFactory beanFactory) {
-		return new ChannelFactory(configuration, queues, configurer, beanFactory);
-	}
-
-	@Bean
 	@ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
 	Channels backpressureChannels(ChannelFactory factory) {
-		return factory.channels();
+		return new Channels(factory::configure, factory::register);
 	}
 
 	/** A channel's meters exist from the start, and properties can name it. */

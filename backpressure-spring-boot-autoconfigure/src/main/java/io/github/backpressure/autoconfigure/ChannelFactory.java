@@ -41,16 +41,12 @@ final class ChannelFactory {
 		this.configurer = configurer;
 	}
 
-	Channels channels() {
-		return new Channels(this::configure, this::register);
-	}
-
-	private void configure(ChannelBuilder<?, ?> builder) {
+	void configure(ChannelBuilder<?, ?> builder) {
 		this.configurer.configure(builder.refusals(TaskRefusedException::new),
 				this.configuration.channel(builder.name()));
 	}
 
-	private void register(ManagedQueue channel) {
+	void register(ManagedQueue channel) {
 		String name = channel.name();
 		this.configuration.requireNoExecutor(name);
 		String other = this.built.putIfAbsent(PropertyKey.uniform(name), name);

@@ -8,9 +8,7 @@ import java.util.Set;
 import io.github.backpressure.resource.ResourceMonitor;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tag;
-import io.micrometer.core.instrument.Tags;
-import org.jspecify.annotations.Nullable;
+import io.micrometer.core.instrument.search.Search;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.StringUtils;
@@ -19,25 +17,14 @@ import org.springframework.util.StringUtils;
  * Reads a resource from a Micrometer gauge, or a ratio of two. Where several gauges
  * match, as with two pools, the fullest counts.
  */
-final class GaugeMonitor implements ResourceMonitor {
+record GaugeMonitor(String resource, BackpressureProperties.Meter meter,
+		MeterRegistry registry) implements ResourceMonitor {
 
-	private final String resource;
-
-	private final String gauge;
-
-	private final @Nullable String dividedBy;
-
-	private final Tags tags;
-
-	private final MeterRegistry registry;
-
+	/**
+	 * Looks the registry up here, so that the caller can be loaded without Micrometer.
+	 */
 	GaugeMonitor(String resource, BackpressureProperties.Meter meter, BeanFactory beanFactory) {
-		this.resource = resource;
-		this.gauge = Objects.requireNonNull(meter.gauge());
-		this.dividedBy = StringUtils.hasText(meter.dividedBy()) ? meter.dividedBy() : null;
-		this.tags = Tags
-			.of(meter.tags().entrySet().stream().map((tag) -> Tag.of(tag.getKey(), tag.getValue())).toList());
-		this.registry = beanFactory.getBean(MeterRegistry.class);
+		this(resource, meter, beanFactory.getBean(MeterRegistry.class));
 	}
 
 	@Override
@@ -49,14 +36,19 @@ final class GaugeMonitor implements ResourceMonitor {
 	@Override
 	public Map<String, Double> loads() {
 		return Map.of(this.resource,
-				find(this.gauge).stream().mapToDouble(this::load).filter(Double::isFinite).max().orElse(Double.NaN));
+				find(Objects.requireNonNull(this.meter.gauge())).stream()
+					.mapToDouble(this::load)
+					.filter(Double::isFinite)
+					.max()
+					.orElse(Double.NaN));
 	}
 
 	private double load(Gauge gauge) {
-		if (this.dividedBy == null) {
+		String dividedBy = this.meter.dividedBy();
+		if (!StringUtils.hasText(dividedBy)) {
 			return gauge.value();
 		}
-		Collection<Gauge> divisors = find(this.dividedBy);
+		Collection<Gauge> divisors = find(dividedBy);
 		return divisors.stream()
 			.filter((divisor) -> divisors.size() == 1 || divisor.getId().getTags().equals(gauge.getId().getTags()))
 			.mapToDouble((divisor) -> gauge.value() / divisor.value())
@@ -65,7 +57,9 @@ final class GaugeMonitor implements ResourceMonitor {
 	}
 
 	private Collection<Gauge> find(String name) {
-		return this.registry.find(name).tags(this.tags).gauges();
+		Search search = this.registry.find(name);
+		this.meter.tags().forEach(search::tag);
+		return search.gauges();
 	}
 
 }

@@ -53,7 +53,8 @@ final class KafkaListenerTies implements SmartLifecycle {
 	private void tie(String id, String queueName) {
 		String key = LISTENERS + "[" + id + "]";
 		MessageListenerContainer container = find(id, key);
-		ManagedQueue queue = this.queues.require(queueName, this.configuration.binder(), key);
+		ManagedQueue queue = this.queues.find(queueName)
+			.orElseThrow(() -> this.queues.unknown(queueName, this.configuration.binder(), key));
 		try {
 			this.ties.tie(container, queue);
 		}

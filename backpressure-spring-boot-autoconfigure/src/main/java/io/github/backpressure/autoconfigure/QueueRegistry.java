@@ -54,11 +54,7 @@ final class QueueRegistry implements Queues {
 		this.queues.values().forEach(listener);
 	}
 
-	/** Returns the queue that a property names, or stops start-up. */
-	ManagedQueue require(String name, PropertyBinder binder, String key) {
-		return find(name).orElseThrow(() -> unknown(name, binder, key));
-	}
-
+	/** Returns the failure for a property that names no queue. */
 	InvalidConfigurationException unknown(String name, PropertyBinder binder, String key) {
 		return binder.invalid("names '%s', which is not among the queues %s".formatted(name, this.queues.keySet()),
 				key);

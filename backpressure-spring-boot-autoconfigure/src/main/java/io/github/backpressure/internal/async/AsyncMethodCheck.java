@@ -23,15 +23,9 @@ import org.springframework.util.StringValueResolver;
  * Stops start-up for an {@code @Async} method that would fail at its first call. Lazy
  * beans are judged by their declared type, and are not created.
  */
-public final class AsyncMethodCheck implements SmartInitializingSingleton {
+public record AsyncMethodCheck(ConfigurableListableBeanFactory beanFactory) implements SmartInitializingSingleton {
 
 	private static final Log logger = LogFactory.getLog(AsyncMethodCheck.class);
-
-	private final ConfigurableListableBeanFactory beanFactory;
-
-	public AsyncMethodCheck(ConfigurableListableBeanFactory beanFactory) {
-		this.beanFactory = beanFactory;
-	}
 
 	@Override
 	public void afterSingletonsInstantiated() {

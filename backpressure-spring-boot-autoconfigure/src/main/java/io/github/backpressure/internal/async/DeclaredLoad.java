@@ -64,8 +64,8 @@ final class DeclaredLoad {
 			BiFunction<Load, Double, Load> setter) {
 		String description = "The @TaskLoad of %s gives '%s' for %s".formatted(this.kind, text, resource);
 		try {
-			LoadExpression amount = new LoadExpression(
-					Objects.toString(this.placeholders.resolveStringValue(text), "").strip(), literal, variables());
+			LoadExpression amount = LoadExpression
+				.parse(Objects.toString(this.placeholders.resolveStringValue(text), "").strip(), literal, variables());
 			this.constants = setter.apply(this.constants, amount.isConstant() ? amount.evaluate(this.shared) : 0);
 			if (!amount.isConstant()) {
 				this.expressions.add(new Part(description, amount, setter));

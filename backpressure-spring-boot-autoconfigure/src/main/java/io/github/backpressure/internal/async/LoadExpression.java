@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.Expression;
+import org.springframework.expression.common.LiteralExpression;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.MethodReference;
@@ -23,34 +24,23 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.util.Assert;
 
 /** One value of a {@link TaskLoad}: a literal with its unit, or SpEL. */
-final class LoadExpression {
+record LoadExpression(Expression expression, boolean isConstant, ToDoubleFunction<String> literal) {
 
 	private static final SpelExpressionParser parser = new SpelExpressionParser();
 
 	private static final Pattern LITERAL = Pattern.compile("[\\d.,]+ ?(%|\\p{Alpha}*)");
-
-	private final ToDoubleFunction<String> literal;
-
-	private final @Nullable Expression expression;
-
-	private final double constant;
 
 	/**
 	 * Parses a value.
 	 * @param literal reads a number with its unit
 	 * @param variables the type of each argument, by every name that it has
 	 */
-	LoadExpression(String text, ToDoubleFunction<String> literal, Map<String, Class<?>> variables) {
-		this.literal = literal;
-		SpelExpression parsed = LITERAL.matcher(text).matches() ? null : parser.parseRaw(text);
-		if (parsed != null && usesArguments(parsed.getAST(), variables)) {
-			this.expression = parsed;
-			this.constant = Double.NaN;
+	static LoadExpression parse(String text, ToDoubleFunction<String> literal, Map<String, Class<?>> variables) {
+		if (LITERAL.matcher(text).matches()) {
+			return new LoadExpression(new LiteralExpression(text), true, literal);
 		}
-		else {
-			this.expression = null;
-			this.constant = amount((parsed != null) ? parsed.getValue() : text);
-		}
+		SpelExpression parsed = parser.parseRaw(text);
+		return new LoadExpression(parsed, !usesArguments(parsed.getAST(), variables), literal);
 	}
 
 	private static boolean usesArguments(SpelNode node, Map<String, Class<?>> variables) {
@@ -83,23 +73,11 @@ final class LoadExpression {
 				() -> type.getSimpleName() + " has no public member '" + member + "'");
 	}
 
-	boolean isConstant() {
-		return this.expression == null;
-	}
-
 	double evaluate(EvaluationContext context) {
-		return (this.expression != null) ? amount(this.expression.getValue(context)) : this.constant;
-	}
-
-	private double amount(@Nullable Object value) {
-		double amount;
-		if (value instanceof Number number) {
-			amount = number.doubleValue();
-		}
-		else {
-			Assert.notNull(value, "the result is null");
-			amount = this.literal.applyAsDouble(value.toString());
-		}
+		Object value = this.expression.getValue(context);
+		Assert.notNull(value, "the result is null");
+		double amount = (value instanceof Number number) ? number.doubleValue()
+				: this.literal.applyAsDouble(value.toString());
 		Assert.isTrue(amount >= 0 && Double.isFinite(amount), () -> "the result must be 0 or more, but is " + value);
 		return amount;
 	}
