@@ -7,6 +7,12 @@ public enum QueueOrder implements Labelled {
 	FIFO,
 
 	/** Highest priority first, and in order of submission among equals. */
-	PRIORITY
+	PRIORITY,
+
+	/**
+	 * Keys take turns, and each key's work starts in order of submission. A key that
+	 * holds several times the room still free is refused.
+	 */
+	FAIR
 
 }

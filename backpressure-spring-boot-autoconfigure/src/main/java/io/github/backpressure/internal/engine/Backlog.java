@@ -27,7 +27,8 @@ final class Backlog {
 	 * Producers add to a lock-free inbox. Whoever holds the lock is its single consumer.
 	 * In FIFO order workers take straight from the inbox. To reorder, search or remove,
 	 * its items are first moved to the deques, which then come before it. `staged` is
-	 * raised before an item leaves the inbox, so hasWork() never misses one.
+	 * raised before an item leaves the inbox, so hasWork() never misses one. Items of a
+	 * kind that is passed over move on from there to `passed`.
 	 *
 	 * An entry that is settled while it waits stays behind, dead, until a worker passes
 	 * it or the dead outnumber the living. Whatever needs memory is done before an item
@@ -49,14 +50,21 @@ final class Backlog {
 
 	private final Runnable purge = () -> removeItems((item) -> false);
 
-	private final boolean prioritized;
+	private final QueueOrder order;
 
 	private final Function<Runnable, Entry<?>> entries;
 
 	private final OutOfMemory outOfMemory;
 
 	@GuardedBy("lock")
-	private PriorityDeques deques = new PriorityDeques();
+	private Deques deques;
+
+	/** Replaced under the lock. */
+	private volatile PassedKinds passed;
+
+	/** The lane of the item that {@link #head()} last returned, if it is in one. */
+	@GuardedBy("lock")
+	private PassedKinds.@Nullable Lane headLane;
 
 	private volatile boolean staged;
 
@@ -69,9 +77,15 @@ final class Backlog {
 	 * @param entries makes the entry of a bare task
 	 */
 	Backlog(QueueOrder order, Function<Runnable, Entry<?>> entries, OutOfMemory outOfMemory) {
-		this.prioritized = order == QueueOrder.PRIORITY;
+		this.order = order;
+		this.deques = newDeques();
+		this.passed = new PassedKinds(order, this::newDeques);
 		this.entries = entries;
 		this.outOfMemory = outOfMemory;
+	}
+
+	private Deques newDeques() {
+		return new PriorityDeques(this.order == QueueOrder.PRIORITY);
 	}
 
 	Entry<?> entryOf(Object item) {
@@ -86,7 +100,7 @@ final class Backlog {
 	void setAside(ChannelEntry<?> entry) {
 		this.lock.lock();
 		try {
-			this.deques.setAside(entry);
+			((PriorityDeques) this.deques).setAside(entry);
 		}
 		finally {
 			this.lock.unlock();
@@ -102,7 +116,7 @@ final class Backlog {
 		this.lock.lock();
 		try {
 			stage();
-			if (this.deques.bringBack(entry)) {
+			if (((PriorityDeques) this.deques).bringBack(entry)) {
 				this.staged = true;
 			}
 		}
@@ -113,7 +127,45 @@ final class Backlog {
 
 	/** Returns whether a worker might find something to take. Takes no lock. */
 	boolean hasWork() {
-		return (!this.inbox.isEmpty() || this.staged) && !isPaused();
+		return (!this.inbox.isEmpty() || this.staged || hasPassed()) && !isPaused();
+	}
+
+	/** Returns whether items may be waiting that other kinds can pass. */
+	boolean hasPassed() {
+		return this.passed.hasAny();
+	}
+
+	/** Returns whether an item would go ahead of held ones. Takes no lock. */
+	boolean wouldPass(Object item) {
+		return hasPassed() && !this.passed.hasLaneFor(item);
+	}
+
+	/** Hides the items of a kind from workers until {@link #recheckPassed}. */
+	void passOver(String kind) {
+		this.lock.lock();
+		try {
+			this.passed.hold(kind);
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/**
+	 * Shows workers the passed kinds that are worth judging again.
+	 * @param ended the kind whose permit has just been released
+	 */
+	void recheckPassed(@Nullable String ended) {
+		if (!hasPassed()) {
+			return;
+		}
+		this.lock.lock();
+		try {
+			this.passed.recheck(ended, System.nanoTime());
+		}
+		finally {
+			this.lock.unlock();
+		}
 	}
 
 	boolean isPaused() {
@@ -178,6 +230,7 @@ final class Backlog {
 	@Nullable Entry<?> drainNext() {
 		this.lock.lock();
 		try {
+			this.passed.readyAll();
 			Entry<?> head = headEntry();
 			return (head != null) ? removeHead(head) : this.deques.pollAside();
 		}
@@ -192,6 +245,10 @@ final class Backlog {
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
 		this.lock.lock();
 		try {
+			if (hasPassed()) {
+				stage();
+				return this.passed.pollDiscardable(test, this.deques);
+			}
 			// Mostly that is the head, and nothing has to be staged to find it.
 			if (head() instanceof Entry<?> head && head.isDiscardable() && !this.staged && !this.deques.hasAside()) {
 				return test.test(head) ? removeHead(head) : null;
@@ -218,7 +275,10 @@ final class Backlog {
 		this.lock.lock();
 		try {
 			stage();
+			PassedKinds passed = this.passed.without(test);
 			this.deques = this.deques.without(test);
+			this.passed = passed;
+			this.headLane = null;
 			this.staged = this.deques.peek() != null;
 		}
 		finally {
@@ -234,11 +294,13 @@ final class Backlog {
 		}
 	}
 
-	/** Returns the earliest submission time among the first items of all priorities. */
+	/** Returns the earliest submission time that is known without a search. */
 	long oldestSubmission() {
 		this.lock.lock();
 		try {
-			return this.deques.oldestSubmission(head());
+			long oldest = ItemDeque.submissionOf(firstUnpassed());
+			return ItemDeque.earlier(ItemDeque.earlier(oldest, this.deques.oldestSubmission()),
+					this.passed.oldestSubmission());
 		}
 		finally {
 			this.lock.unlock();
@@ -251,10 +313,28 @@ final class Backlog {
 		return (head != null) ? entryOf(head) : null;
 	}
 
-	/** Returns the first living item, having removed the dead before it. */
+	/** Returns the living item that goes next. */
 	@GuardedBy("lock")
 	private @Nullable Object head() {
-		if (this.prioritized) {
+		Object other = firstUnpassed();
+		if (!hasPassed()) {
+			return other;
+		}
+		for (PassedKinds.Lane lane; (lane = this.passed.laneBefore(other)) != null;) {
+			Object head = lane.head();
+			if (head != null) {
+				this.headLane = lane;
+				return head;
+			}
+		}
+		this.headLane = null;
+		return other;
+	}
+
+	/** Returns the first living item of a kind that is not being passed over. */
+	@GuardedBy("lock")
+	private @Nullable Object firstUnpassed() {
+		if (this.order != QueueOrder.FIFO) {
 			stage();
 		}
 		while (true) {
@@ -265,10 +345,10 @@ final class Backlog {
 				}
 				head = this.inbox.peek();
 			}
-			if (head == null || !ItemDeque.isDead(head)) {
+			if (head == null || !(ItemDeque.isDead(head) || (hasPassed() && this.passed.divert(head)))) {
 				return head;
 			}
-			removeHead(head);
+			removeFirstUnpassed();
 		}
 	}
 
@@ -277,22 +357,34 @@ final class Backlog {
 	 */
 	@GuardedBy("lock")
 	private <T> T removeHead(T head) {
+		if (!hasPassed()) {
+			removeFirstUnpassed();
+		}
+		else if (this.headLane != null) {
+			this.passed.removeHead(this.headLane);
+		}
+		else {
+			this.passed.onOtherTaken();
+			removeFirstUnpassed();
+		}
+		return head;
+	}
+
+	@GuardedBy("lock")
+	private void removeFirstUnpassed() {
 		if (!this.staged) {
 			this.inbox.poll();
 		}
 		else if (!this.deques.removeFirst()) {
 			this.staged = false;
 		}
-		return head;
 	}
 
 	@GuardedBy("lock")
 	private void stage() {
 		// Counted first, so that producers cannot keep the lock's holder here.
 		for (int left = this.inbox.size(); left > 0; left--) {
-			Object item = this.inbox.element();
-			int priority = (this.prioritized && item instanceof Entry<?> entry) ? entry.profile.priority() : 0;
-			this.deques.add(item, priority);
+			this.deques.add(this.inbox.element());
 			if (!this.staged) {
 				this.staged = true;
 			}

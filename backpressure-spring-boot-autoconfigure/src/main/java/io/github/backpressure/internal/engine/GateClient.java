@@ -54,6 +54,12 @@ final class GateClient {
 		}
 	}
 
+	/** Returns whether other kinds may pass an entry that the gate has just held. */
+	boolean mayPassOver(Entry<?> entry) {
+		// A channel's order is never broken.
+		return this.gate != null && !(entry instanceof ChannelEntry) && this.gate.mayPassOver(entry.profile);
+	}
+
 	boolean hasPermit() {
 		return this.permit != null;
 	}

@@ -163,6 +163,9 @@ final class Intake {
 			throw ex;
 		}
 		this.consumers.signal();
+		if (this.backlog.wouldPass(item)) {
+			this.signal.unparkSearcher();
+		}
 		this.deadline.watch();
 		return (this.lifecycle.aborted && takeBack(item)) ? RefusalReason.CLOSED : null;
 	}

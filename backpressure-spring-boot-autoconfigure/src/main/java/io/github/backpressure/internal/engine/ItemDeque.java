@@ -24,6 +24,24 @@ final class ItemDeque {
 		return item instanceof Entry<?> entry && !entry.isWaiting();
 	}
 
+	static int priorityOf(Object item) {
+		return (item instanceof Entry<?> entry) ? entry.profile.priority() : 0;
+	}
+
+	static String kindOf(Object item) {
+		return (item instanceof Entry<?> entry) ? entry.profile.kind() : item.getClass().getName();
+	}
+
+	/** Returns when a living item was submitted, if that is known. */
+	static long submissionOf(@Nullable Object item) {
+		return (item instanceof Entry<?> entry && entry.isWaiting()) ? entry.submittedAt : Entry.UNTIMED;
+	}
+
+	/** Returns the earlier of two times, either of which may be unknown. */
+	static long earlier(long time, long other) {
+		return (other != Entry.UNTIMED && (time == Entry.UNTIMED || other - time < 0)) ? other : time;
+	}
+
 	void add(Object item) {
 		append(this.rest, item);
 	}

@@ -9,10 +9,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a backlog that can be reordered and searched: a deque for each priority,
- * and the entries that are set aside. Not thread-safe.
+ * FIFO and priority order: a deque for each priority, and the entries that are set aside.
  */
-final class PriorityDeques {
+final class PriorityDeques implements Deques {
 
 	/** May hold empty deques, each of which goes once it is the first. */
 	private final TreeMap<Integer, ItemDeque> deques = new TreeMap<>(Comparator.reverseOrder());
@@ -20,22 +19,29 @@ final class PriorityDeques {
 	private final TreeSet<ChannelEntry<?>> aside = new TreeSet<>(
 			Comparator.comparingLong((entry) -> entry.positionWhenSetAside));
 
+	private final boolean prioritized;
+
+	PriorityDeques(boolean prioritized) {
+		this.prioritized = prioritized;
+	}
+
 	private ItemDeque deque(int priority) {
 		return this.deques.computeIfAbsent(priority, (key) -> new ItemDeque());
 	}
 
-	void add(Object item, int priority) {
-		deque(priority).add(item);
+	@Override
+	public void add(Object item) {
+		deque(this.prioritized ? ItemDeque.priorityOf(item) : 0).add(item);
 	}
 
-	/** Returns the first item, which may be dead. */
-	@Nullable Object peek() {
+	@Override
+	public @Nullable Object peek() {
 		ItemDeque first = firstDeque();
 		return (first != null) ? first.peek() : null;
 	}
 
-	/** Removes the first item, and returns whether there is another. */
-	boolean removeFirst() {
+	@Override
+	public boolean removeFirst() {
 		Objects.requireNonNull(firstDeque()).poll();
 		return firstDeque() != null;
 	}
@@ -52,8 +58,8 @@ final class PriorityDeques {
 		return null;
 	}
 
-	/** May be true of entries that are dead. */
-	boolean hasAside() {
+	@Override
+	public boolean hasAside() {
 		return !this.aside.isEmpty();
 	}
 
@@ -62,7 +68,8 @@ final class PriorityDeques {
 		this.aside.add(entry);
 	}
 
-	@Nullable ChannelEntry<?> pollAside() {
+	@Override
+	public @Nullable ChannelEntry<?> pollAside() {
 		ChannelEntry<?> first = firstAside();
 		if (first != null) {
 			this.aside.remove(first);
@@ -82,11 +89,8 @@ final class PriorityDeques {
 		return true;
 	}
 
-	/**
-	 * Takes the oldest discardable entry of the lowest priority, if it passes the test.
-	 * @param head the first living item of the deques
-	 */
-	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, @Nullable Object head) {
+	@Override
+	public @Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, @Nullable Object head) {
 		ChannelEntry<?> aside = firstAside();
 		if (aside != null && !(head instanceof ChannelEntry<?> older && older.position < aside.positionWhenSetAside)
 				&& test.test(aside)) {
@@ -106,31 +110,23 @@ final class PriorityDeques {
 		return null;
 	}
 
-	/**
-	 * Returns a copy with neither the dead nor the items that pass the test. This one
-	 * stays whole, so a full heap loses nothing.
-	 */
-	PriorityDeques without(Predicate<Object> test) {
+	@Override
+	public PriorityDeques without(Predicate<Object> test) {
 		Predicate<Object> stays = (item) -> !ItemDeque.isDead(item) && !test.test(item);
-		PriorityDeques rest = new PriorityDeques();
+		PriorityDeques rest = new PriorityDeques(this.prioritized);
 		this.deques.forEach((priority, deque) -> deque.copyTo(rest.deque(priority), stays));
 		rest.deques.values().removeIf((deque) -> deque.peek() == null);
 		this.aside.stream().filter(stays).forEach(rest.aside::add);
 		return rest;
 	}
 
-	/** Returns the earliest submission time of the given head and the heads in here. */
-	long oldestSubmission(@Nullable Object head) {
-		long oldest = earlier(earlier(Entry.UNTIMED, head), firstAside());
+	@Override
+	public long oldestSubmission() {
+		long oldest = ItemDeque.submissionOf(firstAside());
 		for (ItemDeque deque : this.deques.values()) {
-			oldest = earlier(oldest, deque.peek());
+			oldest = ItemDeque.earlier(oldest, ItemDeque.submissionOf(deque.peek()));
 		}
 		return oldest;
-	}
-
-	private static long earlier(long time, @Nullable Object item) {
-		long other = (item instanceof Entry<?> entry && entry.isWaiting()) ? entry.submittedAt : Entry.UNTIMED;
-		return (other != Entry.UNTIMED && (time == Entry.UNTIMED || other - time < 0)) ? other : time;
 	}
 
 	private @Nullable ChannelEntry<?> firstAside() {

@@ -28,6 +28,9 @@ final class TaskPoller {
 
 	private int polls;
 
+	/** The kind of the task that the last poll through the gate took. */
+	private @Nullable String lastKind;
+
 	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, WatchdogTimer timer) {
 		this.backlog = backlog;
 		this.signal = signal;
@@ -65,20 +68,37 @@ final class TaskPoller {
 		this.held = false;
 		// The gate runs the application's strategy, which may hang, so no permit is kept.
 		releasePermit();
+		this.backlog.recheckPassed(this.lastKind);
+		this.lastKind = null;
 		while (this.signal.hasFreePermit() && !this.backlog.isPaused()) {
 			Entry<?> head = this.backlog.peek();
 			if (head == null) {
-				this.gate.clearHold();
+				this.held = this.backlog.hasPassed();
+				if (!this.held) {
+					this.gate.clearHold();
+				}
 				return null;
 			}
 			if (this.deadline.expireIfLate(head)) {
 				continue;
 			}
 			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
-			this.held = !this.gate.acquire(head, false);
-			Entry<?> entry = this.held ? null : pollPermitted();
-			if (this.held || entry != null) {
-				return entry;
+			if (this.gate.acquire(head, false)) {
+				Entry<?> entry = pollPermitted();
+				if (entry != null) {
+					this.lastKind = entry.profile.kind();
+					return entry;
+				}
+				// Another thread may have held the kind because of the permit just
+				// returned.
+				this.backlog.recheckPassed(head.profile.kind());
+			}
+			else if (this.gate.mayPassOver(head)) {
+				this.backlog.passOver(head.profile.kind());
+			}
+			else {
+				this.held = true;
+				return null;
 			}
 		}
 		return null;

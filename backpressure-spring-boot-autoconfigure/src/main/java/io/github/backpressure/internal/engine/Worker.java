@@ -113,9 +113,8 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 
 	private void passOnSearch() {
 		this.signal.stepDown(this);
-		WorkerSignal.Searcher searcher = this.gate.mayMakeRoomSoon() ? this.signal.searcher() : null;
-		if (searcher != null) {
-			searcher.unpark();
+		if (this.gate.mayMakeRoomSoon()) {
+			this.signal.unparkSearcher();
 		}
 		this.signal.signalIfWork();
 	}

@@ -74,6 +74,14 @@ final class WorkerSignal {
 		}
 	}
 
+	/** Makes the searcher poll again now, if it is waiting for the gate. */
+	void unparkSearcher() {
+		Searcher searcher = searcher();
+		if (searcher != null) {
+			searcher.unpark();
+		}
+	}
+
 	void appoint(Searcher worker) {
 		this.searcher.compareAndSet(WAKING, worker);
 	}

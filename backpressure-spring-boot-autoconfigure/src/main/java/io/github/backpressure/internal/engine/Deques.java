@@ -1,0 +1,45 @@
+package io.github.backpressure.internal.engine;
+
+import java.util.function.Predicate;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Items of a backlog in the queue's order, where they can be searched. Not thread-safe.
+ * Whatever needs memory is done before an item is added or removed.
+ */
+interface Deques {
+
+	void add(Object item);
+
+	/** Returns the first item, which may be dead. */
+	@Nullable Object peek();
+
+	/** Removes the first item, and returns whether there is another. */
+	boolean removeFirst();
+
+	/**
+	 * Takes the oldest discardable entry of the lowest priority, if it passes the test.
+	 * @param head the first living item
+	 */
+	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, @Nullable Object head);
+
+	/**
+	 * Returns a copy with neither the dead nor the items that pass the test. This one
+	 * stays whole, so a full heap loses nothing.
+	 */
+	Deques without(Predicate<Object> test);
+
+	/** Returns the earliest submission time that is known without a search. */
+	long oldestSubmission();
+
+	/** May be true of entries that are dead. */
+	default boolean hasAside() {
+		return false;
+	}
+
+	default @Nullable ChannelEntry<?> pollAside() {
+		return null;
+	}
+
+}
