@@ -31,6 +31,7 @@
 		<guava.version>33.8.0-jre</guava.version>
 		<jctools.version>4.0.7</jctools.version>
 		<nullaway.version>0.14.4</nullaway.version>
+		<uplot.version>1.6.30</uplot.version>
 		<!-- Lets spring-boot:run pass over the library modules; the sample switches it back on. -->
 		<spring-boot.run.skip>true</spring-boot.run.skip>
 		<!-- ThreadPriorityCheck forbids Thread.yield, which an engine that schedules threads needs. -->

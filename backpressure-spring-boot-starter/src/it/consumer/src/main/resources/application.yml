@@ -13,7 +13,7 @@ server:
   address: 127.0.0.1
   port: 0
 management:
-  endpoints.web.exposure.include: health, queues, prometheus
+  endpoints.web.exposure.include: backpressure, health, queues, prometheus
   endpoint.health:
     show-details: always
     probes.enabled: true

@@ -4,6 +4,8 @@ import io.github.backpressure.internal.actuate.BackpressureMetrics;
 import io.github.backpressure.internal.actuate.Boot3HealthIndicatorFactory;
 import io.github.backpressure.internal.actuate.QueuesEndpoint;
 import io.github.backpressure.internal.actuate.QueuesHealth;
+import io.github.backpressure.internal.actuate.ReactiveViewEndpoint;
+import io.github.backpressure.internal.actuate.ServletViewEndpoint;
 import io.github.backpressure.internal.pressure.PressureWatch;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -13,6 +15,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -20,16 +23,19 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication.Type;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
 
 import io.github.backpressure.resource.ResourceSampler;
 
 /**
- * Auto-configuration for the endpoint, the health component and the meters, each only
+ * Auto-configuration for the endpoints, the health component and the meters, each only
  * when its library is present.
  */
 @AutoConfiguration(after = BackpressureAutoConfiguration.class)
@@ -38,6 +44,8 @@ public final class BackpressureActuatorAutoConfiguration {
 
 	/** Boot's own annotation for this is in a different package in each line. */
 	private static final String HEALTH_ENABLED = "${management.health.backpressure.enabled:${management.health.defaults.enabled:true}}";
+
+	private static final String APPLICATION_NAME = "spring.application.name";
 
 	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass({ Endpoint.class, ConditionalOnAvailableEndpoint.class })
@@ -61,6 +69,41 @@ public final class BackpressureActuatorAutoConfiguration {
 							+ "management.endpoints.web.exposure.include");
 				}
 			};
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass({ Endpoint.class, ConditionalOnAvailableEndpoint.class })
+	@ConditionalOnWebApplication(type = Type.SERVLET)
+	static class ServletViewConfiguration {
+
+		@Bean
+		@ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
+		ServletViewEndpoint backpressureViewEndpoint(Environment environment, QueueRegistry queues,
+				PressureWatch watch) {
+			return new ServletViewEndpoint(environment.getProperty(APPLICATION_NAME, ""), queues, watch);
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass({ Endpoint.class, ConditionalOnAvailableEndpoint.class })
+	@ConditionalOnWebApplication(type = Type.REACTIVE)
+	static class ReactiveViewConfiguration {
+
+		@Bean
+		@ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
+		ReactiveViewEndpoint backpressureViewEndpoint(Environment environment, QueueRegistry queues,
+				PressureWatch watch) {
+			return new ReactiveViewEndpoint(environment.getProperty(APPLICATION_NAME, ""), queues, watch);
+		}
+
+		@Bean
+		@ConditionalOnMissingBean
+		@ConditionalOnAvailableEndpoint(endpoint = ReactiveViewEndpoint.class, exposure = EndpointExposure.WEB)
+		ServerWebExchangeContextFilter backpressureViewExchangeFilter() {
+			return new ServerWebExchangeContextFilter();
 		}
 
 	}

@@ -12,13 +12,14 @@ import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.TypeReference;
 import org.springframework.util.ClassUtils;
 
-/** The reflection that a native image has to keep. */
+/** The reflection and the resources that a native image has to keep. */
 final class BackpressureRuntimeHints implements RuntimeHintsRegistrar {
 
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		// Constructors for the binder, and record components for the valid keys.
 		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), BackpressureProperties.class);
+		hints.resources().registerPattern("io/github/backpressure/internal/actuate/view/**");
 		if (ClassUtils.isPresent(Boot3HealthIndicatorFactory.INDICATOR, classLoader)) {
 			hints.proxies().registerJdkProxy(TypeReference.of(Boot3HealthIndicatorFactory.INDICATOR));
 			for (String type : List.of(Boot3HealthIndicatorFactory.INDICATOR, Boot3HealthIndicatorFactory.HEALTH,

@@ -1,6 +1,6 @@
 /**
- * The evidence: the {@code queues} endpoint, the health component and the meters. Uses
- * only the root package's snapshots and {@code pressure}.
+ * The evidence: the {@code queues} endpoint, the live view, the health component and the
+ * meters. Uses only the root package's snapshots and {@code pressure}.
  */
 @NullMarked
 package io.github.backpressure.internal.actuate;

@@ -59,6 +59,10 @@ class WebCheck implements Check {
 				"\"rejected\":3");
 		assertThat(get("/actuator/queues", 200).body()).contains("\"reports\"", "\"heap\"");
 		get("/actuator/queues/unknown", 404);
+		HttpResponse<String> view = get("/actuator/backpressure", 200);
+		assertThat(view.body()).startsWith("<!DOCTYPE html>").contains("var uPlot");
+		assertThat(view.headers().firstValue("Content-Security-Policy").orElseThrow()).contains("script-src 'sha256-");
+		assertThat(get("/actuator/backpressure/data", 200).body()).contains("\"queued\":6", "near capacity");
 		assertThat(get("/actuator/health/backpressure", 200).body()).contains("BACKPRESSURE", "near capacity");
 		get("/actuator/health/readiness", 503);
 		get("/actuator/health/liveness", 200);
