@@ -34,14 +34,12 @@
 			<artifactId>spring-boot-starter-webmvc</artifactId>
 		</dependency>
 		<dependency>
-			<groupId>org.webjars.npm</groupId>
-			<artifactId>uplot</artifactId>
-			<version>1.6.30</version>
-			<scope>runtime</scope>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-jdbc</artifactId>
 		</dependency>
 		<dependency>
-			<groupId>org.webjars</groupId>
-			<artifactId>webjars-locator-lite</artifactId>
+			<groupId>com.h2database</groupId>
+			<artifactId>h2</artifactId>
 			<scope>runtime</scope>
 		</dependency>
 		<dependency>
@@ -165,11 +163,6 @@
 					<scope>test</scope>
 				</dependency>
 				<dependency>
-					<groupId>org.springframework</groupId>
-					<artifactId>spring-jdbc</artifactId>
-					<scope>test</scope>
-				</dependency>
-				<dependency>
 					<groupId>org.postgresql</groupId>
 					<artifactId>postgresql</artifactId>
 					<scope>test</scope>
@@ -224,32 +217,12 @@
 									<overWriteReleases>true</overWriteReleases>
 									<artifactItems>
 										<artifactItem>
-											<groupId>com.zaxxer</groupId>
-											<artifactId>HikariCP</artifactId>
-										</artifactItem>
-										<artifactItem>
 											<groupId>org.springframework.boot</groupId>
 											<artifactId>spring-boot-http-client</artifactId>
 										</artifactItem>
 										<artifactItem>
 											<groupId>org.springframework.boot</groupId>
-											<artifactId>spring-boot-jdbc</artifactId>
-										</artifactItem>
-										<artifactItem>
-											<groupId>org.springframework.boot</groupId>
-											<artifactId>spring-boot-persistence</artifactId>
-										</artifactItem>
-										<artifactItem>
-											<groupId>org.springframework.boot</groupId>
 											<artifactId>spring-boot-restclient</artifactId>
-										</artifactItem>
-										<artifactItem>
-											<groupId>org.springframework.boot</groupId>
-											<artifactId>spring-boot-sql</artifactId>
-										</artifactItem>
-										<artifactItem>
-											<groupId>org.springframework.boot</groupId>
-											<artifactId>spring-boot-transaction</artifactId>
 										</artifactItem>
 									</artifactItems>
 								</configuration>

@@ -25,7 +25,7 @@ management:
   endpoints:
     web:
       exposure:
-        include: health, queues, prometheus
+        include: backpressure, health, queues, prometheus
   endpoint:
     health:
       show-details: always

@@ -1,77 +1,35 @@
-import { liveChart } from "./chart.js";
+import { comparisonSide } from "./side.js";
+import { poll, request, requestJson } from "./view/poll.js";
+import { mountView } from "./view/view.js";
 
-const POLL_MILLIS = 500;
-const [BLUE, GREEN, ORANGE, RED, PURPLE, GREY] = ["#1c64b4", "#2f9e5b", "#e8871a", "#d1383d", "#8552b8", "#7b8794"];
+const controls = document.getElementById("controls");
+const showQueues = mountView(document.getElementById("view"));
 
-const element = (id) => document.getElementById(id);
-const percent = (share) => (share === undefined ? undefined : Math.round(100 * share));
+// Both sides have the same axes, so that they can be compared by eye.
+const sides = ["boot", "starter"].map((id) => comparisonSide(document.getElementById(id),
+	(chart) => Math.max(...sides.map((side) => side.charts[chart].peak()))));
 
-const eachExecutor = (field) => [
-	{ label: "thumbnails", colour: BLUE, read: (now) => now.thumbnails[field] },
-	{ label: "notifications", colour: GREEN, read: (now) => now.notifications[field] },
-	{ label: "Boot's default", colour: ORANGE, read: (now) => now.defaultExecutor[field] },
-];
-const loadAndThreshold = (resource, colour) => [
-	{ label: resource, colour, read: (now) => percent(now.resources[resource]) },
-	{ label: `${resource} threshold`, colour, dashed: true, read: (now) => percent(now.thumbnails.settings.thresholds[resource]) },
-];
-const outcome = (label, colour) => ({ label, colour, read: (now) => now.thumbnails.outcomes[label] });
-
-const charts = [
-	liveChart(element("queued"), [
-		...eachExecutor("queued"),
-		{ label: "capacity", colour: GREY, dashed: true, read: (now) => now.thumbnails.capacity },
-	]),
-	liveChart(element("running"), eachExecutor("running")),
-	liveChart(element("load"), [...loadAndThreshold("cpu", RED), ...loadAndThreshold("heap", PURPLE)]),
-	liveChart(element("outcomes"), [outcome("completed", GREEN), outcome("rejected", RED), outcome("failed", GREY)]),
-];
-
-function describe({ heldBy, queued, running }) {
-	if (!heldBy) {
-		return `Nothing is held: ${running} running, ${queued} queued.`;
-	}
-	const figure = (value) => (heldBy.resource === "concurrency" ? Math.round(value) : `${percent(value)}%`);
-	return `Held by ${heldBy.resource} since ${new Date(heldBy.since).toLocaleTimeString()}: `
-		+ `the expected load is ${figure(heldBy.load)} against a threshold of ${figure(heldBy.threshold)}. `
-		+ `${running} running, ${queued} queued.`;
+/** Times an ordinary request, and then reads the figures. */
+async function read() {
+	const start = performance.now();
+	await (await request("photos/1/icon")).arrayBuffer();
+	const requestMillis = performance.now() - start;
+	const [view, comparison] = await Promise.all([requestJson("actuator/backpressure/data"), requestJson("comparison")]);
+	return { ...view, comparison, requestMillis };
 }
 
-function showStatus(text, warning) {
-	element("status").textContent = text;
-	element("status").classList.toggle("warning", warning);
+for (const side of sides) {
+	side.onPress(".stop", () => request(side.url, "DELETE"));
+	side.onPress(".flood", async () => {
+		if (controls.reportValidity()) {
+			await request(sides.find((other) => other !== side).url, "DELETE");
+			await request(`${side.url}?count=${controls.count.valueAsNumber}`, "POST");
+		}
+	});
 }
+controls.addEventListener("submit", (event) => event.preventDefault());
 
-async function request(url, method = "GET") {
-	const response = await fetch(url, { method });
-	const body = await response.json();
-	if (!response.ok) {
-		throw new Error(body.detail ?? `status ${response.status}`);
-	}
-	return body;
-}
-
-async function poll() {
-	try {
-		const [{ resources, queues }, defaultExecutor] = await Promise.all([request("actuator/queues"), request("default-executor")]);
-		charts.forEach((add) => add({ ...queues, resources, defaultExecutor }));
-		showStatus(describe(queues.thumbnails), Boolean(queues.thumbnails.heldBy));
-	}
-	catch (error) {
-		showStatus(`The sample does not answer: ${error.message}`, true);
-	}
-	setTimeout(poll, POLL_MILLIS);
-}
-
-element("flood").addEventListener("submit", async (event) => {
-	event.preventDefault();
-	try {
-		const { accepted, refused } = await request(`${event.submitter.formAction}?count=${event.target.count.valueAsNumber}`, "POST");
-		element("answer").textContent = `${accepted} accepted, ${refused} refused`;
-	}
-	catch (error) {
-		element("answer").textContent = error.message;
-	}
+poll(document.getElementById("connection"), read, (reading) => {
+	sides.forEach((side) => side.show(reading));
+	showQueues(reading);
 });
-
-poll();

@@ -1,19 +1,20 @@
 package io.github.backpressure.sample;
 
-import java.util.function.LongConsumer;
+import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.Queues;
 
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
-import org.springframework.core.task.TaskRejectedException;
 import org.springframework.http.HttpStatus;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
-/** Floods the thumbnails executor, or Spring Boot's default one for comparison. */
+/** Floods the starter's executor, or Spring Boot's default one for comparison. */
 @RestController
 class FloodController {
 
@@ -21,39 +22,55 @@ class FloodController {
 
 	private static final String DEFAULT_COUNT = "600";
 
-	private final ThumbnailService thumbnails;
+	private final Queues queues;
 
-	private final ThreadPoolTaskExecutor defaultExecutor;
+	private final ThreadPoolTaskExecutor bootExecutor;
 
-	FloodController(ThumbnailService thumbnails, ThreadPoolTaskExecutor applicationTaskExecutor) {
-		this.thumbnails = thumbnails;
-		this.defaultExecutor = applicationTaskExecutor;
+	private final Flood starter;
+
+	private final Flood boot;
+
+	FloodController(ThumbnailService thumbnails, Queues queues, ThreadPoolTaskExecutor applicationTaskExecutor) {
+		this.queues = queues;
+		this.bootExecutor = applicationTaskExecutor;
+		this.starter = new Flood(thumbnails::create);
+		this.boot = new Flood(thumbnails::createOnDefaultExecutor);
 	}
 
 	@PostMapping("/flood")
-	Flood flood(@RequestParam(defaultValue = DEFAULT_COUNT) int count) {
-		return submit(checked(count), this.thumbnails::create);
+	Flood.Answer floodStarter(@RequestParam(defaultValue = DEFAULT_COUNT) int count) {
+		return this.starter.submit(checked(count));
+	}
+
+	@DeleteMapping("/flood")
+	void stopStarter() {
+		this.starter.stop();
 	}
 
 	@PostMapping("/default-executor/flood")
-	synchronized Flood floodDefaultExecutor(@RequestParam(defaultValue = DEFAULT_COUNT) int count) {
+	synchronized Flood.Answer floodBoot(@RequestParam(defaultValue = DEFAULT_COUNT) int count) {
 		// Its queue has no bound, so the sample has to protect itself.
-		if (checked(count) + this.defaultExecutor.getQueueSize() > MAX_COUNT) {
+		if (checked(count) + this.bootExecutor.getQueueSize() > MAX_COUNT) {
 			throw new ResponseStatusException(HttpStatus.CONFLICT,
-					"The sample queues at most " + MAX_COUNT + " jobs on the default executor");
+					"The sample queues at most " + MAX_COUNT + " jobs on Spring Boot's default executor.");
 		}
-		return submit(count, this.thumbnails::createOnDefaultExecutor);
+		return this.boot.submit(count);
 	}
 
-	@GetMapping("/default-executor")
-	Depth defaultExecutor() {
-		return new Depth(this.defaultExecutor.getQueueSize(), this.defaultExecutor.getActiveCount());
-	}
-
-	/** Otherwise Ctrl-C would wait 30 seconds for the rest of a flood. */
+	/** Also at shutdown, or Ctrl-C would wait 30 seconds for the rest of a flood. */
+	@DeleteMapping("/default-executor/flood")
 	@EventListener(ContextClosedEvent.class)
-	void dropDefaultBacklog() {
-		this.defaultExecutor.getThreadPoolExecutor().getQueue().clear();
+	synchronized void stopBoot() {
+		this.boot.stop();
+		this.bootExecutor.getThreadPoolExecutor().getQueue().clear();
+	}
+
+	@GetMapping("/comparison")
+	Comparison comparison() {
+		QueueSnapshot thumbnails = this.queues.find("thumbnails").orElseThrow().snapshot();
+		return new Comparison(
+				new Side(this.bootExecutor.getQueueSize(), this.bootExecutor.getActiveCount(), this.boot.progress()),
+				new Side(thumbnails.queued(), thumbnails.running(), this.starter.progress()));
 	}
 
 	private static int checked(int count) {
@@ -63,23 +80,10 @@ class FloodController {
 		return count;
 	}
 
-	private static Flood submit(int count, LongConsumer job) {
-		int refused = 0;
-		for (long photoId = 1; photoId <= count; photoId++) {
-			try {
-				job.accept(photoId);
-			}
-			catch (TaskRejectedException ex) {
-				refused++;
-			}
-		}
-		return new Flood(count - refused, refused);
+	record Comparison(Side boot, Side starter) {
 	}
 
-	record Flood(int accepted, int refused) {
-	}
-
-	record Depth(int queued, int running) {
+	record Side(int queued, int running, Flood.Progress flood) {
 	}
 
 }

@@ -1,9 +1,13 @@
 package io.github.backpressure.sample;
 
+import java.util.concurrent.CompletableFuture;
+
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.stereotype.Service;
 
-/** Makes thumbnails in the background. */
+/**
+ * The background job: it queries a photo, decodes it to a large bitmap, and shrinks that.
+ */
 @Service
 class ThumbnailService {
 
@@ -21,18 +25,20 @@ class ThumbnailService {
 		this.notifications = notifications;
 	}
 
+	/** Returns the thumbnail's size in bytes. */
 	@Async("thumbnails")
-	void create(long photoId) {
-		byte[] thumbnail = Images.shrink(this.photos.load(photoId), WIDTH);
+	CompletableFuture<Integer> create(long photoId) {
+		byte[] thumbnail = Images.shrink(this.photos.original(photoId), WIDTH);
 		this.albums.photoAdded(photoId);
 		this.notifications.send(photoId, thumbnail);
+		return CompletableFuture.completedFuture(thumbnail.length);
 	}
 
 	/** The same work on Spring Boot's default executor, for comparison. */
 	@Async
-	void createOnDefaultExecutor(long photoId) {
+	CompletableFuture<Integer> createOnDefaultExecutor(long photoId) {
 		// A call on this object passes no proxy, and so stays on this thread.
-		create(photoId);
+		return create(photoId);
 	}
 
 }

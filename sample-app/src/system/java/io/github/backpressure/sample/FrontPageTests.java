@@ -1,111 +1,116 @@
 package io.github.backpressure.sample;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.logging.Level;
+import java.time.Duration;
 
 import io.github.backpressure.Outcome;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.openqa.selenium.By;
-import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
-import org.openqa.selenium.logging.LogType;
 
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.context.annotation.Import;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Uses the front page in headless Chromium, and leaves {@code target/sample.png}. */
+/** Uses the sample's page in a browser, and leaves screenshots in {@code target}. */
+@Import(Freezer.class)
 class FrontPageTests extends RunningSample {
 
-	/** Finds how high a colour reaches in a section's chart, from 0 to 100. */
-	private static final String FIND_PEAK = """
-			const [section, colour] = arguments;
-			const canvas = document.querySelector(`#${section} canvas`);
-			const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-			for (let i = 0; i < data.length; i += 4) {
-				if ((data[i] << 16 | data[i + 1] << 8 | data[i + 2]) === colour) {
-					return Math.round(100 * (1 - i / data.length));
-				}
-			}
-			return 0;""";
+	/** How long each flood runs. More fills the charts, for a better picture. */
+	private static final int FLOOD_SECONDS = Integer.getInteger("screenshot.seconds", 4);
 
-	private static final int BLUE = 0x1c64b4;
-
-	private static final int ORANGE = 0xe8871a;
-
-	private static final int RED = 0xd1383d;
-
-	private static final int ABOVE_THE_AXIS = 30;
-
-	/** How many thumbnails to wait for. More fill the charts, for a better picture. */
-	private static final int THUMBNAILS = Integer.getInteger("screenshot.thumbnails", 20);
-
-	private ChromeDriver browser;
+	@AutoClose
+	private static final Browser browser = new Browser();
 
 	@BeforeEach
-	void openBrowser() {
-		ChromeOptions options = new ChromeOptions().setBinary(Programs.find("chromium"))
-			.addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-					"--disable-background-networking", "--disable-component-update", "--disable-sync",
-					"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1250,935");
-		if (System.getProperty("user.name").equals("root")) {
-			options.addArguments("--no-sandbox");
-		}
-		this.browser = new ChromeDriver(
-				new ChromeDriverService.Builder().usingDriverExecutable(Programs.find("chromedriver")).build(),
-				options);
+	void openThePage() {
+		browser.open(url("/"));
 	}
 
 	@AfterEach
-	void closeBrowser() {
-		this.browser.quit();
+	void stopTheFloods() throws Exception {
+		delete("/flood");
+		delete("/default-executor/flood");
+		this.queues.awaitIdle(Duration.ofSeconds(60));
 	}
 
 	@Test
-	void bothFloodsShowInTheChartsWithTheReasonForAHold(@Autowired ThreadPoolTaskExecutor boots) throws IOException {
-		this.browser.get(url("/"));
-		eventually().until(() -> element("status").getText().startsWith("Nothing is held"));
+	void bothFloodsShowSideBySideWithTheirRequestTimes() throws IOException {
+		assertThat(browser.find("#boot").getRect().getY()).isEqualTo(browser.find("#starter").getRect().getY());
 
-		flood("flood-default", THUMBNAILS);
-		eventually().until(() -> element("answer").getText().equals(THUMBNAILS + " accepted, 0 refused"));
-		eventually().until(() -> boots.getThreadPoolExecutor().getCompletedTaskCount() == THUMBNAILS);
+		flood("#boot", 5000);
+		browser.awaitText("#boot .badge.busy", (text) -> text.matches("8 running, 4,9\\d\\d waiting"));
+		assertThat(browser.text("#starter .badge")).isEqualTo("Idle");
+		watchFlood("#boot", "5,000 accepted and 0 refused");
+		flood("#boot", 5000);
+		browser.awaitText("#boot .problem", (text) -> text.contains("at most 5000 jobs"));
 
-		flood("flood-ours", 600);
-		eventually().until(() -> element("answer").getText().matches("5\\d\\d accepted, \\d+ refused"));
-		eventually().until(() -> queue("thumbnails").snapshot().count(Outcome.COMPLETED) >= THUMBNAILS);
-		eventually().until(() -> element("status").getText().matches("Held by \\w+ since .* threshold of \\d+.*"));
-		eventually().until(() -> peak("outcomes", RED) > ABOVE_THE_AXIS);
-		Files.write(Path.of("target/sample.png"), this.browser.getScreenshotAs(OutputType.BYTES));
+		flood("#starter", 600);
+		browser.awaitText("#boot .progress",
+				(text) -> text.containsPattern("Ended: \\d+ completed, [\\d,]+ cancelled"));
+		watchFlood("#starter", "5\\d\\d accepted and \\d+ refused");
+		browser.awaitText("#view details",
+				(text) -> text
+					.contains("refused, as the queue was full", "ThumbnailService#create", "Load: connections")
+					.containsPattern("Expected \\w+ load is \\d+%"));
+		browser.screenshot("sample", Browser.DESKTOP);
+		browser.screenshot("sample-narrow", Browser.PHONE);
+		assertThat(browser.errors()).singleElement().asString().contains("409");
 
-		assertThat(peak("queued", BLUE)).isGreaterThan(ABOVE_THE_AXIS);
-		assertThat(peak("running", ORANGE)).isPositive();
-		assertThat(peak("load", RED)).isGreaterThan(ABOVE_THE_AXIS);
-		assertThat(this.browser.manage().logs().get(LogType.BROWSER))
-			.noneMatch((entry) -> entry.getLevel().equals(Level.SEVERE));
+		browser.resize(Browser.DESKTOP, 900);
+		browser.find("#starter .stop").click();
+		browser.awaitText("#starter .progress",
+				(text) -> text.contains("Ended:", "cancelled").doesNotContain("failed"));
+		browser.awaitText("#starter .badge", (text) -> text.isEqualTo("Idle"));
 		assertThat(queue("thumbnails").snapshot().count(Outcome.FAILED)).isZero();
 	}
 
-	private void flood(String button, int count) {
-		WebElement field = this.browser.findElement(By.name("count"));
+	@Test
+	void theViewShowsAFloodAndWhatItsMethodCosts() throws IOException {
+		browser.open(url("/actuator/backpressure"));
+		post("/flood");
+		eventually().until(() -> queue("thumbnails").snapshot().oldestAge().toSeconds() >= FLOOD_SECONDS);
+		browser.awaitText("details", (text) -> text.contains("Under pressure", "of a capacity of 500")
+			.containsPattern("ThumbnailService#create.*\\d\\hMB"));
+		browser.screenshot("view", Browser.DESKTOP);
+		assertThat(browser.errors()).isEmpty();
+	}
+
+	@Test
+	void aFrozenSampleIsNotShownAsLive(@Autowired Freezer freezer) {
+		eventually().until(() -> browser.stretches("#boot figure", Browser.BLUE) == 1);
+		freezer.during(() -> {
+			browser.awaitText("#connection", (text) -> text.startsWith("Not live. The application does not answer."));
+			assertThat(browser.text("#boot .badge")).isEqualTo("Unknown");
+		});
+		browser.awaitText("#connection", (text) -> text.isEqualTo("Live"));
+		eventually().until(() -> browser.stretches("#boot figure", Browser.BLUE) == 2);
+	}
+
+	@Test
+	void aNarrowWindowStacksTheTwoSides() {
+		browser.resize(Browser.PHONE, 800);
+		eventually().until(browser::fitsTheWindow);
+		assertThat(browser.find("#boot").getRect().getY()).isLessThan(browser.find("#starter").getRect().getY());
+	}
+
+	private static void flood(String side, int count) {
+		WebElement field = browser.find("[name=count]");
 		field.clear();
 		field.sendKeys(String.valueOf(count));
-		element(button).click();
+		browser.find(side + " .flood").click();
 	}
 
-	private WebElement element(String id) {
-		return this.browser.findElement(By.id(id));
-	}
-
-	private long peak(String section, int colour) {
-		return (Long) this.browser.executeScript(FIND_PEAK, section, colour);
+	private static void watchFlood(String side, String answer) {
+		browser.awaitText(side + " .progress", (text) -> {
+			text.containsPattern(answer + "\\. So far: \\d+ completed in [\\d.]+\\hs");
+			assertThat(Double.parseDouble(text.actual().replaceAll(".* in |\\hs\\.", ""))).isGreaterThan(FLOOD_SECONDS);
+		});
+		browser.awaitText(side + " .figures", (text) -> text.containsPattern("\\d\\hm?s\\s+median request"));
+		eventually().until(() -> browser.stretches(side + " figure + figure", Browser.ORANGE) > 0);
 	}
 
 }

@@ -48,6 +48,10 @@ abstract class RunningSample {
 		return exchange(HttpMethod.POST, path);
 	}
 
+	ResponseEntity<String> delete(String path) {
+		return exchange(HttpMethod.DELETE, path);
+	}
+
 	private ResponseEntity<String> exchange(HttpMethod method, String path) {
 		// A client that does not retry a 503 by itself.
 		return RestClient.builder()

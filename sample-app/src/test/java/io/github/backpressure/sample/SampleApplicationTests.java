@@ -69,9 +69,22 @@ class SampleApplicationTests extends RunningSample {
 	}
 
 	@Test
-	void theFrontPageAndItsChartLibraryAreServed() {
-		assertThat(get("/").getBody()).contains("webjars/uplot/dist/uPlot.iife.min.js");
-		assertThat(get("/webjars/uplot/dist/uPlot.iife.min.js").getStatusCode()).isEqualTo(HttpStatus.OK);
+	@DirtiesContext
+	void aStoppedFloodAccountsForEveryJob() {
+		queue("thumbnails").pause();
+		post("/flood");
+		assertThat(get("/comparison").getBody()).contains("\"unfinished\":500,\"refused\":100");
+		delete("/flood");
+		assertThat(get("/comparison").getBody())
+			.contains("\"unfinished\":0,\"refused\":100,\"completed\":0,\"failed\":0,\"cancelled\":500");
+		assertThat(queue("thumbnails").snapshot().queued()).isZero();
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "/", "/view/view.js", "/view/uplot/uPlot.iife.min.js", "/actuator/backpressure",
+			"/photos/-1/icon" })
+	void servesWhatThePageNeeds(String path) {
+		assertThat(get(path).getStatusCode()).isEqualTo(HttpStatus.OK);
 	}
 
 }

@@ -12,6 +12,7 @@ import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Result;
 import io.github.backpressure.bench.harness.Subject;
 
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The time of a request to the endpoint and of a scrape, with a backlog of some size. */
@@ -30,7 +31,9 @@ final class ReadProbe {
 		Fork.measure(() -> {
 			Subject subject = Subject.parse(args[0]);
 			int tasks = subject.size() + Integer.parseInt(args[1]);
-			ConfigurableApplicationContext context = new BenchApplication(subject).capacity(2_000_000).startWeb();
+			ConfigurableApplicationContext context = new BenchApplication(subject).capacity(2_000_000)
+				.properties("spring.autoconfigure.exclude=" + DataSourceAutoConfiguration.class.getName())
+				.startWeb();
 			Backlog.fill(context, tasks);
 			String actuator = "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port")
 					+ "/actuator/";

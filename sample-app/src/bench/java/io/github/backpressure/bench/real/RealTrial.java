@@ -23,7 +23,7 @@ import io.github.backpressure.bench.harness.Subject;
 /** One run of a real workload on one subject, in a web service of its own. */
 final class RealTrial {
 
-	/** Where the build leaves Boot's JDBC and HTTP client modules. */
+	/** Where the build leaves Boot's HTTP client modules. */
 	static final String LIBRARIES = "bench-service";
 
 	private static final int WARM_UP_JOBS = 10;

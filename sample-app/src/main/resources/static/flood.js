@@ -1,0 +1,43 @@
+import { element, fill } from "./view/dom.js";
+import { count, duration, percent, plural } from "./view/format.js";
+
+/** Says how the latest flood is going, or how it ended. */
+export function progressText({ number, unfinished, refused, completed, failed, cancelled, millis }) {
+	if (number === 0) {
+		return "Not flooded yet.";
+	}
+	const accepted = unfinished + completed + failed + cancelled;
+	const ends = [`${count(completed)} completed`, failed && `${count(failed)} failed`, cancelled && `${count(cancelled)} cancelled`];
+	return `Of ${plural(accepted + refused, "job")}, ${count(accepted)} accepted and ${count(refused)} refused. `
+		+ `${unfinished ? "So far" : "Ended"}: ${ends.filter(Boolean).join(", ")} in ${duration(millis)}.`;
+}
+
+/** The figures of an executor's latest flood. They stay when it ends, to be compared with the other's. */
+export function floodFigures() {
+	const node = element("div", "figures");
+	let floodId;
+	let samples;
+
+	function show(reading, { running, flood }, measuring) {
+		const id = `${reading.instance} ${flood.number}`;
+		if (id !== floodId) {
+			floodId = id;
+			samples = { running: [], heap: [], requestMillis: [] };
+		}
+		if (measuring) {
+			samples.running.push(running);
+			samples.heap.push(reading.report.resources.heap);
+			samples.requestMillis.push(reading.requestMillis);
+		}
+		const figure = (label, values, format) => element("div", "", element("b", "", values.length ? format(values) : "–"), label);
+		fill(node,
+			figure("median request", samples.requestMillis, (values) => duration(median(values))),
+			figure("highest heap load", samples.heap, (values) => percent(Math.max(...values))),
+			figure("usual jobs at once", samples.running, (values) => count(median(values))),
+			figure("jobs a second", flood.completed ? [1000 * flood.completed / flood.millis] : [], ([rate]) => rate.toFixed(1)));
+	}
+
+	return { node, show };
+}
+
+const median = (values) => [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
