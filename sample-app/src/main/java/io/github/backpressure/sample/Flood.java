@@ -1,10 +1,11 @@
 package io.github.backpressure.sample;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 
@@ -24,7 +25,7 @@ final class Flood {
 
 	private final LongFunction<CompletableFuture<?>> job;
 
-	private final Set<CompletableFuture<?>> unfinished = ConcurrentHashMap.newKeySet();
+	private final Set<CompletableFuture<?>> unfinished = Collections.newSetFromMap(new IdentityHashMap<>());
 
 	private int number;
 
@@ -91,7 +92,11 @@ final class Flood {
 
 	/** Cancels the unfinished jobs. Those that have started run to their end. */
 	void stop() {
-		List.copyOf(this.unfinished).forEach((future) -> future.cancel(false));
+		unfinished().forEach((future) -> future.cancel(false));
+	}
+
+	private synchronized List<CompletableFuture<?>> unfinished() {
+		return List.copyOf(this.unfinished);
 	}
 
 	synchronized Progress progress() {

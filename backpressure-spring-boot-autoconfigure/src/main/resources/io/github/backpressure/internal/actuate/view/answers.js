@@ -48,7 +48,14 @@ export function whatIsStuck(queue) {
 		parts.push(say(`Blocked until the queue has room: ${plural(queue.blockedNow, "caller")}.`),
 			advice(queue, "A caller waits for up to {block-timeout}."));
 	}
-	return parts.length ? parts : [say(oldestRunning.length ? `Nothing. The oldest task of ${age(oldestRunning[0])}` : "Nothing.")];
+	if (!parts.length) {
+		parts.push(say(oldestRunning.length ? `Nothing. The oldest task of ${age(oldestRunning[0])}` : "Nothing."));
+	}
+	if (queue.outcomes["timed-out"] > 0) {
+		parts.push(say(`Interrupted for running too long, since the start: ${plural(queue.outcomes["timed-out"], "task")}.`),
+			advice(queue, "If such tasks need more time, raise {timeout}."));
+	}
+	return parts;
 }
 
 /** For each reason of a refusal: what happened, and what would change it. */
@@ -60,7 +67,6 @@ const REFUSALS = new Map(Object.entries({
 	"dropped": ["discarded to make room", "Raise {capacity}, or choose another {overflow}."],
 	"expired": ["discarded, as the deadline could not be met", "Raise {deadline}, or add instances."],
 	"over-share": ["refused, as their key had more than its share of the queue", "Raise {capacity}, or slow that key's producer."],
-	"ran-too-long": ["interrupted, as they ran for too long", "If such tasks need more time, raise {timeout}."],
 	"aborted": ["given up at shutdown", "Raise {shutdown.timeout}."],
 	"heap-full": ["refused, as waiting work was filling the heap", "Pass ids in place of large arguments, add heap, or lower {capacity}."],
 	"no-thread": ["refused, as no thread could be started", "Lower {max-concurrency}, or raise the system's limit on threads."],
