@@ -7,8 +7,6 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import io.github.backpressure.bench.real.Job.Type;
-
 /**
  * Lays out lists of jobs. Sizes are for a heap of 512 MB, and the same for every seed,
  * which decides their order and the waits.
@@ -27,16 +25,16 @@ final class RealJobs {
 	}
 
 	List<Job> feeds(int medianMillis) {
-		return feeds(Type.FEED, scaled(800), 3 * Math.max(1, this.scale), 1.5, medianMillis);
+		return feeds(Job.Type.FEED, scaled(800), 3 * Math.max(1, this.scale), 1.5, medianMillis);
 	}
 
 	/** Any eight of these together take 61% of the heap at most. */
 	List<Job> feedsByOwnClient() {
-		return feeds(Type.FEED_OWN_CLIENT, scaled(250), 1, 2, 250);
+		return feeds(Job.Type.FEED_OWN_CLIENT, scaled(250), 1, 2, 250);
 	}
 
 	/** The {@code largest} take 40% of the heap, and the others less by a power law. */
-	private List<Job> feeds(Type type, int count, double largest, double exponent, int medianMillis) {
+	private List<Job> feeds(Job.Type type, int count, double largest, double exponent, int medianMillis) {
 		List<Job> feeds = new ArrayList<>();
 		for (int rank = 1; rank <= count; rank++) {
 			double heapShare = 0.4 * Math.min(1, Math.pow(largest / rank, exponent));
@@ -58,22 +56,22 @@ final class RealJobs {
 	private List<Job> exports(int small, int large) {
 		List<Job> exports = new ArrayList<>();
 		for (int i = 0; i < small; i++) {
-			exports.add(new Job(Type.EXPORT, this.random.nextInt(10, 60), this.random.nextInt(150, 350)));
+			exports.add(new Job(Job.Type.EXPORT, this.random.nextInt(10, 60), this.random.nextInt(150, 350)));
 		}
-		Job third = new Job(Type.EXPORT, (int) (HEAP_BYTES / 3 / ExportJobs.HEAP_BYTES_A_ROW), 300);
+		Job third = new Job(Job.Type.EXPORT, (int) (HEAP_BYTES / 3 / ExportJobs.HEAP_BYTES_A_ROW), 300);
 		exports.addAll(small / 2, Collections.nCopies(large, third));
 		return exports;
 	}
 
 	List<Job> transactions() {
-		return ofOrders(Type.TRANSACTION, scaled(220), 100, 500);
+		return ofOrders(Job.Type.TRANSACTION, scaled(220), 100, 500);
 	}
 
 	List<Job> webhooks() {
-		return ofOrders(Type.WEBHOOK, scaled(2000), 40, 80);
+		return ofOrders(Job.Type.WEBHOOK, scaled(2000), 40, 80);
 	}
 
-	private List<Job> ofOrders(Type type, int count, int leastMillis, int mostMillis) {
+	private List<Job> ofOrders(Job.Type type, int count, int leastMillis, int mostMillis) {
 		return IntStream.rangeClosed(1, count)
 			.mapToObj((order) -> new Job(type, order, this.random.nextInt(leastMillis, mostMillis + 1)))
 			.toList();
@@ -89,8 +87,8 @@ final class RealJobs {
 
 	private List<Job> eighths(int largeExports) {
 		return Stream
-			.of(feeds(Type.FEED, scaled(100), 1, 1.5, 250), ofOrders(Type.WEBHOOK, scaled(250), 40, 80),
-					exports(scaled(10), largeExports), ofOrders(Type.TRANSACTION, scaled(28), 100, 500))
+			.of(feeds(Job.Type.FEED, scaled(100), 1, 1.5, 250), ofOrders(Job.Type.WEBHOOK, scaled(250), 40, 80),
+					exports(scaled(10), largeExports), ofOrders(Job.Type.TRANSACTION, scaled(28), 100, 500))
 			.flatMap(List::stream)
 			.toList();
 	}
