@@ -20,17 +20,25 @@ groups:
       - alert: BackpressureStalled
         expr: >-
           backpressure_oldest_age_seconds > 600
-          and sum without (outcome) (rate(backpressure_outcomes_total{outcome=~"completed|failed"}[10m])) == 0
+          and sum without (outcome) (rate(backpressure_outcomes_total{outcome=~"completed|failed|timed-out"}[10m])) == 0
         for: 1m
         labels:
           severity: critical
         annotations:
           summary: "{{ $labels.queue }} has work waiting and has finished none in 10 minutes"
 
+      - alert: BackpressureTasksStuck
+        expr: backpressure_stuck > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.queue }} has {{ $value }} tasks that run far longer than their kind does"
+
       - alert: BackpressureTasksFailing
         expr: >-
-          sum without (outcome) (rate(backpressure_outcomes_total{outcome="failed"}[5m]))
-          / sum without (outcome) (rate(backpressure_outcomes_total{outcome=~"completed|failed"}[5m])) > 0.1
+          sum without (outcome) (rate(backpressure_outcomes_total{outcome=~"failed|timed-out"}[5m]))
+          / sum without (outcome) (rate(backpressure_outcomes_total{outcome=~"completed|failed|timed-out"}[5m])) > 0.1
         for: 10m
         labels:
           severity: warning

@@ -50,10 +50,24 @@ tests:
           - exp_labels: { queue: a, severity: critical }
             exp_annotations: { summary: "a has work waiting and has finished none in 10 minutes" }
 
+  - name: stuck tasks fire only if they stay
+    interval: 30s
+    input_series:
+      - { series: 'backpressure_stuck{queue="a"}', values: 70x20 }
+      - { series: 'backpressure_stuck{queue="b"}', values: 1x4 0x16 }
+    alert_rule_test:
+      - { alertname: BackpressureTasksStuck, eval_time: 4m, exp_alerts: [] }
+      - alertname: BackpressureTasksStuck
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { queue: a, severity: warning }
+            exp_annotations: { summary: "a has 70 tasks that run far longer than their kind does" }
+
   - name: many failures fire and a few do not
     interval: 30s
     input_series:
-      - { series: 'backpressure_outcomes_total{queue="a",outcome="failed"}', values: 0+25x30 }
+      - { series: 'backpressure_outcomes_total{queue="a",outcome="failed"}', values: 0+10x30 }
+      - { series: 'backpressure_outcomes_total{queue="a",outcome="timed-out"}', values: 0+15x30 }
       - { series: 'backpressure_outcomes_total{queue="a",outcome="completed"}', values: 0+75x30 }
       - { series: 'backpressure_outcomes_total{queue="b",outcome="failed"}', values: 0+5x30 }
       - { series: 'backpressure_outcomes_total{queue="b",outcome="completed"}', values: 0+95x30 }

@@ -5,7 +5,8 @@ import java.time.Instant;
 /**
  * What keeps the head of a queue from starting.
  *
- * @param resource the resource that has no room, or {@code concurrency} for a window
+ * @param resource the resource that has no room, {@code concurrency} for a window, or
+ * {@code rate}
  * @param rule the rule of the strategy that said so
  * @param load the load that the rule saw, predictions included
  * @param threshold the limit that it compared the load with

@@ -1,8 +1,8 @@
 package io.github.backpressure;
 
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
-
-import org.jspecify.annotations.Nullable;
 
 /** An executor or a channel, as its operator sees it. */
 public interface ManagedQueue {
@@ -27,12 +27,17 @@ public interface ManagedQueue {
 	/** Returns how full the queue is. Cheap enough to call for each submission. */
 	QueueUsage usage();
 
+	/** Returns the tasks that are running, oldest first. */
+	default List<RunningTask> runningTasks() {
+		return List.of();
+	}
+
 	/**
-	 * Returns the kind of a task that has stopped the queue for seconds, by waiting while
-	 * work that it submitted is queued behind it; null if there is none.
+	 * Returns the counts above zero of each kind of task. Kinds past the first 512 are
+	 * counted together, as {@code (others)}.
 	 */
-	default @Nullable String stalledTask() {
-		return null;
+	default Map<String, Map<Outcome, Long>> outcomesByKind() {
+		return Map.of();
 	}
 
 	/** Stops starting work. Work is still accepted, and nothing is cancelled. */

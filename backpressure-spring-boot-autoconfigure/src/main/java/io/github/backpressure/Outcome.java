@@ -31,6 +31,9 @@ public enum Outcome implements Labelled {
 	STALE,
 
 	/** The queue gave it up, at shutdown or for want of a thread. */
-	ABORTED
+	ABORTED,
+
+	/** It ran past the queue's timeout, and was interrupted. */
+	TIMED_OUT
 
 }

@@ -25,10 +25,13 @@ import org.jspecify.annotations.Nullable;
  * @param observeOnly whether the gate only reports what it would hold
  * @param shutdownMode what becomes of accepted work at shutdown
  * @param shutdownTimeout the time after which a shutdown aborts
+ * @param timeout the running time after which work is interrupted, or null
+ * @param rate the most work that starts in a period, or null
  */
 public record QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
 		Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
-		Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout) {
+		Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout,
+		@Nullable Duration timeout, @Nullable Rate rate) {
 
 	/** Keeps every duration far from overflow as nanoseconds. */
 	private static final Duration LONGEST = Duration.ofDays(365);
@@ -46,6 +49,11 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		if (deadline != null) {
 			requireInRange(deadline, "deadline", false);
 		}
+		if (timeout != null) {
+			requireInRange(timeout, "timeout", false);
+		}
+		require(rate == null || overflow != Overflow.CALLER_RUNS, "overflow", "cannot be caller-runs on a queue with "
+				+ "a 'rate', which it would bypass; use reject, block, drop-newest or drop-oldest");
 		require(!virtualThreads || Runtime.version().feature() >= 21, "virtual-threads",
 				"needs Java 21 or later, but this is Java " + Runtime.version().feature());
 		if (type == QueueType.ELASTIC) {
@@ -64,6 +72,14 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			checked.put(resource.toLowerCase(Locale.ROOT), load);
 		});
 		thresholds = Collections.unmodifiableMap(checked);
+	}
+
+	/** Creates settings with neither a timeout nor a rate. */
+	public QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
+			Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
+			Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout) {
+		this(type, capacity, maxConcurrency, minConcurrency, overflow, blockTimeout, order, virtualThreads, deadline,
+				thresholds, observeOnly, shutdownMode, shutdownTimeout, null, null);
 	}
 
 	/** Starts the settings of an elastic queue: 8 at once, 10,000 in all. */
@@ -91,6 +107,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			.order(this.order)
 			.virtualThreads(this.virtualThreads)
 			.deadline(this.deadline)
+			.timeout(this.timeout)
+			.rate(this.rate)
 			.observeOnly(this.observeOnly)
 			.shutdownMode(this.shutdownMode)
 			.shutdownTimeout(this.shutdownTimeout);
@@ -132,6 +150,10 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		private boolean virtualThreads;
 
 		private @Nullable Duration deadline;
+
+		private @Nullable Duration timeout;
+
+		private @Nullable Rate rate;
 
 		private boolean observeOnly;
 
@@ -184,6 +206,16 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			return this;
 		}
 
+		public Builder timeout(@Nullable Duration timeout) {
+			this.timeout = timeout;
+			return this;
+		}
+
+		public Builder rate(@Nullable Rate rate) {
+			this.rate = rate;
+			return this;
+		}
+
 		/** Sets the threshold of a resource, whose name matches in any letter case. */
 		public Builder threshold(String resource, double load) {
 			this.thresholds.put(resource, load);
@@ -221,7 +253,7 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			return new QueueSettings(this.type, this.capacity,
 					Objects.requireNonNullElse(this.maxConcurrency, defaultConcurrency), this.minConcurrency,
 					this.overflow, this.blockTimeout, this.order, this.virtualThreads, this.deadline, this.thresholds,
-					this.observeOnly, this.shutdownMode, this.shutdownTimeout);
+					this.observeOnly, this.shutdownMode, this.shutdownTimeout, this.timeout, this.rate);
 		}
 
 	}

@@ -28,6 +28,9 @@ public enum RefusalReason implements Labelled {
 	HEAP_FULL,
 
 	/** No thread could be started to run it. */
-	NO_THREAD
+	NO_THREAD,
+
+	/** In fair order, its key held several times the room that was still free. */
+	OVER_SHARE
 
 }

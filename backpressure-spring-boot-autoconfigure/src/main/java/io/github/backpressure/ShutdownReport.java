@@ -11,7 +11,7 @@ import java.time.Duration;
  * running
  * @param elapsed how long the shutdown took
  * @param completed tasks that returned meanwhile
- * @param failed tasks that threw meanwhile
+ * @param failed tasks that threw or timed out meanwhile
  * @param cancelled tasks that were cancelled meanwhile
  * @param aborted tasks that were given up
  * @param stillRunning tasks that were interrupted and had not ended

@@ -25,6 +25,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param blockTimeout How long a sender waits for room when overflow is block.
  * @param deadline Time from the send within which an item must be able to end, or it is
  * not started.
+ * @param timeout Running time after which an attempt is interrupted and its item ends.
+ * @param rate Most attempts that start in a second, minute or hour, such as 50/s, 100/m
+ * or 5000/h.
  * @param virtualThreads Whether items run on virtual threads. Needs Java 21 or later.
  * @param strategy Name of the built-in strategy, or of the bean, that decides when an
  * item may start.
@@ -34,9 +37,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 public record ChannelProperties(@Nullable QueueType type, @Nullable Integer capacity, @Nullable Integer concurrency,
 		@Nullable Integer maxConcurrency, @Nullable Integer minConcurrency, @Nullable Overflow overflow,
-		@Nullable Duration blockTimeout, @Nullable String deadline, @Nullable Boolean virtualThreads,
-		@Nullable String strategy, @DefaultValue Map<String, String> thresholds, @Nullable Boolean observeOnly,
-		@DefaultValue Shutdown shutdown) {
+		@Nullable Duration blockTimeout, @Nullable String deadline, @Nullable String timeout, @Nullable String rate,
+		@Nullable Boolean virtualThreads, @Nullable String strategy, @DefaultValue Map<String, String> thresholds,
+		@Nullable Boolean observeOnly, @DefaultValue Shutdown shutdown) {
 
 	/**
 	 * Returns the same settings as an executor spells them.
@@ -50,8 +53,8 @@ public record ChannelProperties(@Nullable QueueType type, @Nullable Integer capa
 		}
 		Integer most = (this.concurrency != null) ? this.concurrency : this.maxConcurrency;
 		return new ExecutorProperties(this.type, this.capacity, Objects.requireNonNullElse(most, 1),
-				this.minConcurrency, this.overflow, this.blockTimeout, null, this.deadline, this.virtualThreads, null,
-				this.strategy, this.thresholds, this.observeOnly, null, this.shutdown);
+				this.minConcurrency, this.overflow, this.blockTimeout, null, this.deadline, this.timeout, this.rate,
+				this.virtualThreads, null, this.strategy, this.thresholds, this.observeOnly, null, this.shutdown);
 	}
 
 }

@@ -26,6 +26,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param order Order in which queued tasks start.
  * @param deadline Time from submission within which a task must be able to end, or it is
  * not started. 'none' unsets an inherited deadline.
+ * @param timeout Running time after which a task is interrupted and its future fails.
+ * 'none' unsets an inherited timeout.
+ * @param rate Most tasks that start in a second, minute or hour, such as 50/s, 100/m or
+ * 5000/h. 'none' unsets an inherited rate.
  * @param virtualThreads Whether tasks run on virtual threads. Needs Java 21 or later.
  * @param propagateContext Whether tasks see the caller's MDC, trace and security context.
  * @param strategy Name of the built-in strategy, or of the bean, that decides when a task
@@ -38,9 +42,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 public record ExecutorProperties(@Nullable QueueType type, @Nullable Integer capacity, @Nullable Integer maxConcurrency,
 		@Nullable Integer minConcurrency, @Nullable Overflow overflow, @Nullable Duration blockTimeout,
-		@Nullable QueueOrder order, @Nullable String deadline, @Nullable Boolean virtualThreads,
-		@Nullable Boolean propagateContext, @Nullable String strategy, @DefaultValue Map<String, String> thresholds,
-		@Nullable Boolean observeOnly, @Nullable Boolean synchronous, @DefaultValue Shutdown shutdown) {
+		@Nullable QueueOrder order, @Nullable String deadline, @Nullable String timeout, @Nullable String rate,
+		@Nullable Boolean virtualThreads, @Nullable Boolean propagateContext, @Nullable String strategy,
+		@DefaultValue Map<String, String> thresholds, @Nullable Boolean observeOnly, @Nullable Boolean synchronous,
+		@DefaultValue Shutdown shutdown) {
 
 	/**
 	 * What happens when the application stops.

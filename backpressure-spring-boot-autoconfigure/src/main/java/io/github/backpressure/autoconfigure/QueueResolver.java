@@ -73,9 +73,11 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 
 	private boolean inherits(String setting, boolean gated) {
 		boolean gatedByChoice = gated && (this.own.type() != null || asksForGate(this.own));
+		boolean hasOwnRate = StringUtils.hasText(this.own.rate())
+				&& !QueueSetting.NONE.equalsIgnoreCase(this.own.rate());
 		return switch (setting) {
 			case "min-concurrency", "observe-only" -> gated;
-			case "overflow" -> !gatedByChoice || this.defaults.overflow() != Overflow.CALLER_RUNS;
+			case "overflow" -> !(gatedByChoice || hasOwnRate) || this.defaults.overflow() != Overflow.CALLER_RUNS;
 			default -> true;
 		};
 	}

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.Labelled;
 import io.github.backpressure.QueueSettings;
+import io.github.backpressure.Rate;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.convert.DurationStyle;
@@ -47,6 +48,9 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 			new QueueSetting<>("order", ExecutorProperties::order, QueueSettings::order, QueueSettings.Builder::order),
 			optionalDuration("deadline", ExecutorProperties::deadline, QueueSettings::deadline,
 					QueueSettings.Builder::deadline),
+			optionalDuration("timeout", ExecutorProperties::timeout, QueueSettings::timeout,
+					QueueSettings.Builder::timeout),
+			optional("rate", ExecutorProperties::rate, Rate::parse, QueueSettings::rate, QueueSettings.Builder::rate),
 			new QueueSetting<>("virtual-threads", ExecutorProperties::virtualThreads, QueueSettings::virtualThreads,
 					QueueSettings.Builder::virtualThreads),
 			new QueueSetting<>("shutdown.mode", (properties) -> properties.shutdown().mode(),
@@ -57,16 +61,25 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 	private static QueueSetting<Optional<Duration>> optionalDuration(String name,
 			Function<ExecutorProperties, @Nullable String> property, Function<QueueSettings, @Nullable Duration> getter,
 			BiConsumer<QueueSettings.Builder, @Nullable Duration> setter) {
+		return optional(name, property, (text) -> parseDuration(name, text), getter, setter);
+	}
+
+	private static <V> QueueSetting<Optional<V>> optional(String name,
+			Function<ExecutorProperties, @Nullable String> property, Function<String, V> parser,
+			Function<QueueSettings, @Nullable V> getter, BiConsumer<QueueSettings.Builder, @Nullable V> setter) {
 		return new QueueSetting<>(name, (properties) -> {
 			String text = property.apply(properties);
-			return StringUtils.hasText(text) ? parseDuration(name, text) : null;
+			if (!StringUtils.hasText(text)) {
+				return null;
+			}
+			return NONE.equalsIgnoreCase(text) ? Optional.empty() : Optional.of(parser.apply(text));
 		}, (settings) -> Optional.ofNullable(getter.apply(settings)),
 				(builder, value) -> setter.accept(builder, value.orElse(null)));
 	}
 
-	private static Optional<Duration> parseDuration(String name, String text) {
+	private static Duration parseDuration(String name, String text) {
 		try {
-			return NONE.equalsIgnoreCase(text) ? Optional.empty() : Optional.of(DurationStyle.detectAndParse(text));
+			return DurationStyle.detectAndParse(text);
 		}
 		catch (IllegalArgumentException ex) {
 			throw new InvalidSettingException(name,

@@ -48,7 +48,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 		long revision = this.policy.revisionOf(item);
 		Ending<T, R> ending = this.engine.entries().isOpen() ? endWithoutSlot(item, key, identity, revision) : null;
 		if (ending != null) {
-			this.engine.entries().countSlotless(ending.countedAs());
+			this.engine.entries().countSlotless(item, ending.countedAs());
 			return end(this.engine.entries().nextNumber(), item, revision, ending);
 		}
 		Message<T, R> message = new Message<>(this.context, item, revision, key, identity);

@@ -72,7 +72,7 @@ public sealed interface Ending<T, R extends @Nullable Object> {
 	 *
 	 * @param <T> the type of the item
 	 * @param <R> the type of the result
-	 * @param countedAs stale, cancelled, dropped, expired or aborted
+	 * @param countedAs stale, cancelled, dropped, expired, aborted or timed out
 	 */
 	record Discarded<T, R extends @Nullable Object>(Outcome countedAs) implements Ending<T, R> {
 	}

@@ -4,6 +4,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.Freshness;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.internal.engine.RunResult;
@@ -29,6 +30,10 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 
 	/** Confined to the thread that ends the message. */
 	private boolean reported;
+
+	/** After a timeout: whether the report is made, or else the handler has returned. */
+	@GuardedBy("this")
+	private boolean halfEnded;
 
 	/**
 	 * Whether this result holds off newer ones. Confined to the last attempt's thread.
@@ -182,6 +187,9 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 			this.applying = false;
 			this.context.revisions().endApplying();
 		}
+		if (hasTimedOut()) {
+			leaveKeyQueue();
+		}
 	}
 
 	@Override
@@ -194,11 +202,22 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 		if (!this.reported) {
 			this.reported = true;
 			this.context.reporter().report(completion);
-			if (this.keyQueue != null) {
-				this.context.keyQueues().leave(this.keyQueue, this);
-			}
+			leaveKeyQueue();
 		}
 		super.end(outcome, completion, null);
+	}
+
+	/** After a timeout the key's next item waits for both the report and the handler. */
+	private void leaveKeyQueue() {
+		if (this.keyQueue != null && (!hasTimedOut() || isSecondHalf())) {
+			this.context.keyQueues().leave(this.keyQueue, this);
+		}
+	}
+
+	private synchronized boolean isSecondHalf() {
+		boolean second = this.halfEnded;
+		this.halfEnded = true;
+		return second;
 	}
 
 	private Completion<T, R> completionFor(Outcome outcome) {

@@ -91,6 +91,7 @@ final class TaskTable {
 		count(task, -1);
 		LoadSum charge = task.charge;
 		boolean busy = task.state == State.RESERVED || task.state == State.RUNNING;
+		boolean overdue = task.isWaiting() && task.kind.isOverdue(now - task.stateSince);
 		if (task.stated.statesCores()) {
 			charge.busyCores = task.stated.cores();
 			charge.meanCores = task.stated.cores();
@@ -98,12 +99,14 @@ final class TaskTable {
 		else {
 			boolean brief = task.cpuSinceWaking < Kind.NOTABLE_CPU_NANOS && task.kind.blocksAtOnce();
 			charge.busyCores = !busy ? 0 : brief ? BRIEF_CORES : 1;
-			charge.meanCores = (busy || task.state == State.BLOCKED) ? task.kind.cpuShare() : 0;
+			// A task that hangs would otherwise keep its share of a core from others for
+			// good.
+			charge.meanCores = (busy || (task.state == State.BLOCKED && !overdue)) ? task.kind.cpuShare() : 0;
 		}
 		charge.unmeteredCores = (task.isUnderway() && !task.isMetered()) ? charge.busyCores : 0;
 		charge.bytes = heap.bytes();
 		charge.exposure = heap.exposure();
-		charge.overdue = (task.isWaiting() && task.kind.isOverdue(now - task.stateSince)) ? 1 : 0;
+		charge.overdue = overdue ? 1 : 0;
 		charge.overdueGrowth = charge.overdue * (heap.exposure() - heap.bytes() / room);
 		charge.pausedForHeap = task.isPausedFor(Readings.HEAP) ? 1 : 0;
 		charge.pausedBytes = charge.pausedForHeap * heap.bytes();

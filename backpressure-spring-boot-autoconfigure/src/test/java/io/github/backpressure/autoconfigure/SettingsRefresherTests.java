@@ -8,6 +8,7 @@ import java.util.Map;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.Queues;
+import io.github.backpressure.Rate;
 import io.github.backpressure.resource.ResourceSampler;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -60,16 +61,20 @@ class SettingsRefresherTests {
 	void changedPropertiesReachExecutorsAndChannels() {
 		run((context) -> {
 			refresh(context, "executors.mail.capacity=200", "executors.mail.max-concurrency=100",
-					"executors.mail.deadline=none", "defaults.block-timeout=9s", "executors.work.thresholds.cpu=none",
+					"executors.mail.deadline=none", "executors.mail.rate=50/s", "executors.mail.timeout=30s",
+					"channels.new-words.rate=9/h", "defaults.block-timeout=9s", "executors.work.thresholds.cpu=none",
 					"executors.work.thresholds.loadaverage=70%", "channels.new-words.concurrency=3");
 			assertThat(queue(context, "mail").settings()).isEqualTo(QueueSettings.elastic()
 				.capacity(200)
 				.maxConcurrency(100)
 				.blockTimeout(Duration.ofSeconds(9))
+				.rate(Rate.parse("50/s"))
+				.timeout(Duration.ofSeconds(30))
 				.build());
 			assertThat(queue(context, "work").settings().thresholds())
 				.isEqualTo(Map.of("heap", 0.8, "connections", 0.8, "load-average", 0.7));
 			assertThat(queue(context, "newWords").settings().maxConcurrency()).isEqualTo(3);
+			assertThat(queue(context, "newWords").settings().rate()).hasToString("9/h");
 			refresh(context, "executors.work.thresholds.loadaverage=none");
 			assertThat(queue(context, "work").settings().thresholds()).containsOnlyKeys("heap", "connections");
 		});

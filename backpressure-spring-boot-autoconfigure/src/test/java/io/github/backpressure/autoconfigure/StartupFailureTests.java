@@ -39,6 +39,13 @@ class StartupFailureTests {
 							executors.mail.capacity=${missing} | executors.mail.capacity | missing
 							executors.mail.overflow=discard | executors.mail.overflow | reject, block, caller-runs, drop-newest, drop-oldest
 							executors.mail.shutdown.timeout=1.5s | executors.mail.shutdown.timeout | 200ms
+							executors.mail.timeout=-1s | executors.mail.timeout | above zero
+							executors.mail.timeout=soon | executors.mail.timeout | 200ms
+							executors.mail.rate=fast | executors.mail.rate | 50/s, 100/m or 5000/h
+							executors.mail.rate=50 | executors.mail.rate | 50/s, 100/m or 5000/h
+							executors.mail=;defaults.rate=0/s | defaults.rate | 1 or more
+							channels.words.rate=1.5/s | channels.words.rate | whole number
+							executors.mail.order=random | executors.mail.order | fifo, priority, fair
 							executors.mail.deadline=soon | executors.mail.deadline | 200ms
 							executors.mail.capacity=4;executors.mail.max-concurrency=8 | executors.mail.max-concurrency | only 4
 							executors.mail.thresholds.heap=80 | executors.mail.thresholds.heap | 80%

@@ -42,8 +42,8 @@ class ModelTests {
 			}
 		}
 		assertThat(seen).as("outcomes that the scripts reached")
-			.hasSize(Outcome.values().length - 2)
-			.doesNotContain(Outcome.EXPIRED, Outcome.ABORTED);
+			.hasSize(Outcome.values().length - 3)
+			.doesNotContain(Outcome.EXPIRED, Outcome.ABORTED, Outcome.TIMED_OUT);
 	}
 
 	private static final class Script {

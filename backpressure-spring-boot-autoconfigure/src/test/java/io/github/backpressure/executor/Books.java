@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.Rate;
 import io.github.backpressure.Refusal;
 import io.github.backpressure.ShutdownMode;
 
@@ -35,6 +36,8 @@ final class Books {
 	private final AtomicInteger running = new AtomicInteger();
 
 	private final AtomicInteger mostRunning = new AtomicInteger();
+
+	private final long createdAt = System.nanoTime();
 
 	void add(Witness witness) {
 		this.witnesses.add(witness);
@@ -61,6 +64,15 @@ final class Books {
 			.isZero();
 		assertThat(this.mostRunning).as("most running").hasValueLessThanOrEqualTo(scenario.settings().maxConcurrency());
 		assertThat(mostHeld()).as("most slots held").isLessThanOrEqualTo(scenario.settings().capacity());
+		assertThat(
+				count((task) -> task.beganInterrupted && task.future != null && outcomeOf(task) == Outcome.COMPLETED))
+			.as("tasks that got another's interrupt")
+			.isZero();
+		Rate rate = scenario.settings().rate();
+		if (rate != null) {
+			assertThat(count((task) -> task.runs.get() > 0)).as("starts")
+				.isLessThanOrEqualTo(1 + rate.starts() * (System.nanoTime() - this.createdAt) / 1_000_000_000);
+		}
 		auditOutcomes(scenario, snapshot);
 	}
 
@@ -86,7 +98,7 @@ final class Books {
 		}
 		long ran = count((task) -> isPlain(task) && task.runs.get() == 1);
 		long unrun = count((task) -> isPlain(task) && task.runs.get() == 0);
-		long ended = rest.remove(Outcome.COMPLETED) + rest.remove(Outcome.FAILED);
+		long ended = rest.remove(Outcome.COMPLETED) + rest.remove(Outcome.FAILED) + rest.remove(Outcome.TIMED_OUT);
 		if (scenario.aborts()) {
 			assertThat(ended).as("plain tasks that ended").isBetween(0L, ran);
 			assertThat(rest.remove(Outcome.ABORTED)).as("plain tasks aborted").isEqualTo(ran + unrun - ended);
@@ -109,7 +121,7 @@ final class Books {
 
 	private static Outcome outcomeOf(Witness task) {
 		Outcome outcome = task.rejected ? Outcome.REJECTED : outcomeOf(task.future);
-		if (outcome != Outcome.CANCELLED && outcome != Outcome.ABORTED) {
+		if (outcome != Outcome.CANCELLED && outcome != Outcome.ABORTED && outcome != Outcome.TIMED_OUT) {
 			int runs = (outcome == Outcome.COMPLETED || outcome == Outcome.FAILED) ? 1 : 0;
 			assertThat(task.runs.get()).as("runs of a task that was %s", outcome).isEqualTo(runs);
 		}
@@ -127,7 +139,7 @@ final class Books {
 		catch (ExecutionException ex) {
 			return Refusal.find(ex)
 				.map((refusal) -> Outcome.valueOf(refusal.getReason().name()))
-				.orElse(Outcome.FAILED);
+				.orElse((ex.getCause() instanceof TimeoutException) ? Outcome.TIMED_OUT : Outcome.FAILED);
 		}
 		catch (InterruptedException | TimeoutException ex) {
 			throw new AssertionError("A future has not ended", ex);

@@ -22,6 +22,7 @@ import java.util.logging.StreamHandler;
 
 import com.sun.net.httpserver.HttpServer;
 import io.github.backpressure.QueueSettings;
+import io.github.backpressure.RunningTask;
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.constraint.TaskTracker;
@@ -143,11 +144,13 @@ class ConcurrencyBoundTests {
 				this.executors.awaitRelease();
 				return this.events.add("parent");
 			}, new TaskProfile("Reports#build", 0, null));
-			eventually(() -> assertThat(executor.queue().stalledTask()).isEqualTo("Reports#build"));
+			eventually(() -> assertThat(executor.queue().runningTasks()).filteredOn(RunningTask::stuck)
+				.extracting(RunningTask::kind)
+				.containsExactly("Reports#build"));
 			assertThat(log).filteredOn((line) -> line.contains("stalled: Reports#build")).hasSize(1);
 			this.executors.release();
 			assertFollowUpsRanLast();
-			eventually(() -> assertThat(executor.queue().stalledTask()).isNull());
+			eventually(() -> assertThat(executor.queue().runningTasks()).isEmpty());
 		}
 		finally {
 			logger.removeHandler(handler);

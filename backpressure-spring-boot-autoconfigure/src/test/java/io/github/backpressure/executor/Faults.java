@@ -73,6 +73,10 @@ final class Faults implements AutoCloseable {
 		if (strikes(4)) {
 			throw new Fault();
 		}
+		if (strikes(4)) {
+			// The one objection that lets other kinds pass.
+			return new Objection(Objection.CONCURRENCY, "window", 1, 1, Duration.ZERO);
+		}
 		return strikes(4) ? new Objection("db", "faulty", 1, 0.5, Duration.ZERO) : null;
 	}
 

@@ -31,6 +31,8 @@ class PauseTests {
 
 	private final CompletableFuture<String> ending = new CompletableFuture<>();
 
+	private CompletableFuture<?> large;
+
 	/**
 	 * Returns an executor whose first task has declared the whole heap, and ignores
 	 * interrupts.
@@ -40,7 +42,7 @@ class PauseTests {
 				QueueSettings.resourceConstraining().minConcurrency(2).shutdownTimeout(Duration.ofMillis(1)),
 				(builder) -> builder
 					.admission(Admission.builder(ResourceSampler.builder().machine(this.machine).build()).build()));
-		executor.submit(() -> this.release.join(),
+		this.large = executor.submit(() -> this.release.join(),
 				new TaskProfile("large", 0, Load.NONE.withHeapBytes(this.machine.maxHeap())));
 		eventually(() -> assertThat(executor.queue().snapshot().running()).isOne());
 		return executor;
@@ -64,6 +66,18 @@ class PauseTests {
 		pauseOne(full());
 		this.release.complete(true);
 		assertThat(this.ending.join()).isEqualTo("went on");
+	}
+
+	@Test
+	void itsPauseDoesNotCountTowardTheTimeout() {
+		BackpressureExecutor executor = full();
+		Future<?> paused = pauseOne(executor);
+		this.machine.advance(Duration.ofMillis(10));
+		executor.queue().reconfigure((settings) -> settings.timeout(Duration.ofMillis(5)));
+		eventually(() -> assertThat(this.large).isCompletedExceptionally());
+		this.release.complete(true);
+		assertThat(this.ending.join()).isEqualTo("went on");
+		assertThat(paused).succeedsWithin(Duration.ofSeconds(30));
 	}
 
 	@Test

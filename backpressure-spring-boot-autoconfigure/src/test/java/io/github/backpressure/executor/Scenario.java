@@ -1,6 +1,7 @@
 package io.github.backpressure.executor;
 
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -9,6 +10,7 @@ import java.util.SplittableRandom;
 import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
+import io.github.backpressure.Rate;
 import io.github.backpressure.ShutdownMode;
 
 /**
@@ -38,6 +40,12 @@ record Scenario(long seed, QueueSettings settings, Stop stop, int steps) {
 			.blockTimeout(Duration.ofNanos(1 + random.nextInt(300_000)))
 			.deadline((random.nextInt(3) == 0) ? Duration.ofNanos(1 + random.nextInt(5_000_000)) : null)
 			.shutdownTimeout(Duration.ofSeconds(30));
+		if (random.nextInt(3) == 0) {
+			settings.timeout(Duration.ofNanos(1 + random.nextInt(500_000)));
+		}
+		if (random.nextInt(3) == 0 && settings.build().overflow() != Overflow.CALLER_RUNS) {
+			settings.rate(new Rate(20_000 + random.nextInt(100_000), ChronoUnit.SECONDS));
+		}
 		Stop stop = random.nextBoolean() ? Stop.CLOSE : random.nextBoolean() ? Stop.SHUTDOWN : Stop.SHUTDOWN_NOW;
 		return new Scenario(seed, settings.build(), stop, 20 + random.nextInt(150));
 	}

@@ -66,6 +66,14 @@ final class Storm {
 			.isTrue();
 		assertThat(this.executor.isTerminated()).as("still terminated").isTrue();
 		this.books.audit(this.scenario, this.queue.snapshot());
+		this.queue.snapshot()
+			.outcomes()
+			.forEach((outcome,
+					count) -> assertThat(this.queue.outcomesByKind()
+						.values()
+						.stream()
+						.mapToLong((kind) -> kind.getOrDefault(outcome, 0L))
+						.sum()).as("%s by kind", outcome).isEqualTo(count));
 		this.faults.close();
 		eventually(() -> assertThat(this.queue.snapshot().threads()).as("threads left").isZero());
 	}
@@ -143,6 +151,9 @@ final class Storm {
 		Random own = new Random(random.nextLong());
 		Runnable body = switch (random.nextInt((depth < 2) ? 12 : 10)) {
 			case 0, 1, 2 -> () -> LockSupport.parkNanos(own.nextInt(200_000));
+			// Long enough for the watchdog to find it, where there is a timeout.
+			case 5 ->
+				() -> LockSupport.parkNanos((this.scenario.settings().timeout() != null) ? own.nextInt(2_000_000) : 0);
 			case 3 -> () -> {
 				throw new Faults.Fault();
 			};

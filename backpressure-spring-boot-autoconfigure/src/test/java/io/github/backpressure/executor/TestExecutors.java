@@ -10,8 +10,11 @@ import java.util.function.Consumer;
 
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.QueueType;
 import io.github.backpressure.Refusal;
 import io.github.backpressure.RefusalReason;
+import io.github.backpressure.constraint.Admission;
+import io.github.backpressure.resource.ResourceSampler;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -39,6 +42,16 @@ public final class TestExecutors implements AfterEachCallback {
 		BackpressureExecutor executor = builder.build();
 		this.executors.add(executor);
 		return executor;
+	}
+
+	/** Makes an executor that goes by a machine's clock. */
+	public BackpressureExecutor create(QueueSettings.Builder settings, StoppedMachine machine) {
+		Admission admission = Admission.builder(ResourceSampler.builder().machine(machine).build()).build();
+		return create(settings, (builder) -> builder.admission(admission));
+	}
+
+	public static QueueSettings.Builder settingsOf(QueueType type) {
+		return (type == QueueType.ELASTIC) ? QueueSettings.elastic() : QueueSettings.resourceConstraining();
 	}
 
 	/** Submits a task that waits for {@link #release()}, and waits until it runs. */

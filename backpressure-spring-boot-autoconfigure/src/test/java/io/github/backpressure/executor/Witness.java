@@ -3,6 +3,7 @@ package io.github.backpressure.executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 
+import io.github.backpressure.constraint.Keyed;
 import io.github.backpressure.constraint.Prioritized;
 
 /** A task of a {@link Storm}, which notes what happens to it. */
@@ -27,6 +28,9 @@ class Witness implements Runnable {
 
 	volatile boolean handedBack;
 
+	/** Whether a worker began it with its interrupt already set. */
+	volatile boolean beganInterrupted;
+
 	/** By the books' clock; the task certainly held a slot between the two. */
 	volatile long acceptedAt;
 
@@ -41,6 +45,8 @@ class Witness implements Runnable {
 	@Override
 	public void run() {
 		this.runs.incrementAndGet();
+		this.beganInterrupted = !this.child && !Thread.currentThread().equals(this.submitter)
+				&& Thread.currentThread().isInterrupted();
 		boolean needsPlace = !this.child && !Thread.currentThread().equals(this.submitter);
 		if (needsPlace) {
 			this.books.enter();
@@ -56,7 +62,7 @@ class Witness implements Runnable {
 		}
 	}
 
-	static final class Ranked extends Witness implements Prioritized {
+	static final class Ranked extends Witness implements Prioritized, Keyed {
 
 		private final int priority;
 
@@ -68,6 +74,11 @@ class Witness implements Runnable {
 		@Override
 		public int priority() {
 			return this.priority;
+		}
+
+		@Override
+		public String key() {
+			return "key" + this.priority;
 		}
 
 	}

@@ -26,7 +26,7 @@ final class ChannelCounts {
 					.mapToLong(queue::count)
 					.sum());
 		counts.put("closed", queue.count(RefusalReason.CLOSED));
-		add(counts, queue, Outcome.DROPPED, Outcome.EXPIRED, Outcome.ABORTED);
+		add(counts, queue, Outcome.DROPPED, Outcome.EXPIRED, Outcome.ABORTED, Outcome.TIMED_OUT);
 		return counts;
 	}
 

@@ -21,7 +21,7 @@ record ExecutorMeters(String name, SharedSnapshot snapshot) {
 	void bindTo(MeterRegistry registry) {
 		FunctionCounter
 			.builder("executor.completed", this.snapshot,
-					reader((s) -> s.count(Outcome.COMPLETED) + s.count(Outcome.FAILED)))
+					reader((s) -> s.count(Outcome.COMPLETED) + s.count(Outcome.FAILED) + s.count(Outcome.TIMED_OUT)))
 			.description("Tasks that have run to their end")
 			.baseUnit(BaseUnits.TASKS)
 			.tag("name", this.name)

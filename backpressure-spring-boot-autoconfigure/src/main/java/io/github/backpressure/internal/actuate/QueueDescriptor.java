@@ -2,43 +2,57 @@ package io.github.backpressure.internal.actuate;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-
-import org.jspecify.annotations.Nullable;
-import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.Hold;
 import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.Labelled;
+import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.Rate;
 import io.github.backpressure.RefusalReason;
+import io.github.backpressure.RunningTask;
 import io.github.backpressure.ShutdownReport;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
 /**
- * A {@link QueueSnapshot} as the endpoint shows it. It holds only text, numbers and maps,
+ * A {@link ManagedQueue} as the endpoint shows it. It holds only text, numbers and maps,
  * so that every JSON mapper writes it alike.
  */
 public record QueueDescriptor(String type, String state, int capacity, int queued, int running, int threads,
 		int peakQueued, long oldestAgeMillis, @Nullable HeldBy heldBy, long submitted, long blocked, int blockedNow,
-		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, Settings settings,
+		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, long stuck,
+		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Settings settings,
 		@Nullable Gate admission, @Nullable LastShutdown lastShutdown,
 		@Nullable Channel channel) implements OperationResponseBody {
 
-	static QueueDescriptor of(QueueSnapshot queue) {
+	private static final int MAX_RUNNING_SHOWN = 10;
+
+	static QueueDescriptor of(ManagedQueue source) {
+		QueueSnapshot queue = source.snapshot();
+		List<RunningTask> running = source.runningTasks();
+		Map<String, Map<String, Long>> byKind = new LinkedHashMap<>();
+		source.outcomesByKind()
+			.forEach((kind, counts) -> byKind.put(kind,
+					counts(counts.keySet().toArray(Outcome[]::new), (outcome) -> counts.getOrDefault(outcome, 0L))));
 		QueueSettings settings = queue.settings();
 		return new QueueDescriptor(settings.type().label(), queue.state().label(), settings.capacity(), queue.queued(),
 				queue.running(), queue.threads(), queue.peakQueued(), queue.oldestAge().toMillis(),
 				map(queue.heldBy(), HeldBy::of), queue.submitted(), queue.blocked(), queue.blockedNow(),
 				queue.blockedTime().toMillis(), counts(Outcome.values(), queue::count),
-				counts(RefusalReason.values(), queue::count), Settings.of(settings), map(queue.admission(), Gate::of),
-				map(queue.lastShutdown(), LastShutdown::of),
+				counts(RefusalReason.values(), queue::count), running.stream().filter(RunningTask::stuck).count(),
+				running.stream().limit(MAX_RUNNING_SHOWN).map(Running::of).toList(), byKind, Settings.of(settings),
+				map(queue.admission(), Gate::of), map(queue.lastShutdown(), LastShutdown::of),
 				map(queue.channel(), (channel) -> Channel.of(queue, channel)));
 	}
 
@@ -63,15 +77,26 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 
 	}
 
+	/** A {@link RunningTask}. */
+	public record Running(String kind, long ageMillis, boolean stuck) {
+
+		static Running of(RunningTask task) {
+			return new Running(task.kind(), task.age().toMillis(), task.stuck());
+		}
+
+	}
+
 	/** The rest of the {@link QueueSettings} in force. */
 	public record Settings(int maxConcurrency, int minConcurrency, String overflow, long blockTimeoutMillis,
-			String order, boolean virtualThreads, @Nullable Long deadlineMillis, Map<String, Double> thresholds,
-			boolean observeOnly, String shutdownMode, long shutdownTimeoutMillis) {
+			String order, boolean virtualThreads, @Nullable Long deadlineMillis, @Nullable Long timeoutMillis,
+			@Nullable String rate, Map<String, Double> thresholds, boolean observeOnly, String shutdownMode,
+			long shutdownTimeoutMillis) {
 
 		static Settings of(QueueSettings settings) {
 			return new Settings(settings.maxConcurrency(), settings.minConcurrency(), settings.overflow().label(),
 					settings.blockTimeout().toMillis(), settings.order().label(), settings.virtualThreads(),
-					map(settings.deadline(), Duration::toMillis), settings.thresholds(), settings.observeOnly(),
+					map(settings.deadline(), Duration::toMillis), map(settings.timeout(), Duration::toMillis),
+					map(settings.rate(), Rate::toString), settings.thresholds(), settings.observeOnly(),
 					settings.shutdownMode().label(), settings.shutdownTimeout().toMillis());
 		}
 

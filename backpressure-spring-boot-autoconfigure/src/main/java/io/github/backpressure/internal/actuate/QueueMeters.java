@@ -8,6 +8,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
+import io.github.backpressure.AdmissionSnapshot;
+import io.github.backpressure.ChannelSnapshot;
+import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Outcome;
+import io.github.backpressure.QueueSnapshot;
+import io.github.backpressure.QueueType;
+import io.github.backpressure.RefusalReason;
+import io.github.backpressure.RunningTask;
 import io.github.backpressure.internal.pressure.PressureWatch;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -16,14 +24,6 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import org.jspecify.annotations.Nullable;
-
-import io.github.backpressure.AdmissionSnapshot;
-import io.github.backpressure.ChannelSnapshot;
-import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.Outcome;
-import io.github.backpressure.QueueSnapshot;
-import io.github.backpressure.QueueType;
-import io.github.backpressure.RefusalReason;
 
 /** The meters of one queue. Micrometer refers to them weakly: keep this reachable. */
 final class QueueMeters {
@@ -48,6 +48,7 @@ final class QueueMeters {
 			.tags(this.tags)
 			.register(registry);
 		registerDepth();
+		registerRunning();
 		registerCounts();
 		registerTimers();
 		if (queue.settings().type() == QueueType.RESOURCE_CONSTRAINING) {
@@ -90,6 +91,23 @@ final class QueueMeters {
 		gauge("shutdown.incomplete", "1 if the shutdown ran out of time or left work running",
 				(s) -> flag(s.lastShutdown() != null && !s.lastShutdown().complete()));
 		age("oldest.age", "How long the oldest queued work has waited", QueueSnapshot::oldestAge);
+		gauge("held", "1 while the gate or the rate holds the head", (s) -> flag(s.heldBy() != null));
+		age("held.time", "How long the gate or the rate has been holding work",
+				(s) -> (s.heldBy() != null) ? Duration.between(s.heldBy().since(), Instant.now()) : Duration.ZERO);
+	}
+
+	private void registerRunning() {
+		Gauge
+			.builder("backpressure.stuck", this.queue,
+					(source) -> source.runningTasks().stream().filter(RunningTask::stuck).count())
+			.description("Tasks that have run far longer than their kind does")
+			.tags(this.tags)
+			.register(this.registry);
+		TimeGauge.builder("backpressure.oldest.running.age", this.queue, TimeUnit.MILLISECONDS,
+				(source) -> source.runningTasks().stream().findFirst().map((task) -> task.age().toMillis()).orElse(0L))
+			.description("How long the oldest running task has run")
+			.tags(this.tags)
+			.register(this.registry);
 	}
 
 	private void registerCounts() {
@@ -120,9 +138,6 @@ final class QueueMeters {
 	}
 
 	private void registerGate() {
-		gauge("held", "1 while the gate holds the head", (s) -> flag(s.heldBy() != null));
-		age("held.time", "How long the gate has been holding work",
-				(s) -> (s.heldBy() != null) ? Duration.between(s.heldBy().since(), Instant.now()) : Duration.ZERO);
 		counter("would.hold", "Tasks that an observe-only gate would have held", (s) -> admission(s).wouldHaveHeld())
 			.register(this.registry);
 		gauge("paused", "Running tasks that are paused at a checkpoint", (s) -> admission(s).paused());

@@ -6,7 +6,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
 import org.jspecify.annotations.Nullable;
 
@@ -39,14 +38,14 @@ public class QueuesEndpoint {
 			}
 		});
 		Map<String, QueueDescriptor> described = new LinkedHashMap<>();
-		this.queues.all().forEach((queue) -> described.put(queue.name(), QueueDescriptor.of(queue.snapshot())));
+		this.queues.all().forEach((queue) -> described.put(queue.name(), QueueDescriptor.of(queue)));
 		return new QueuesDescriptor(available, unavailable, described);
 	}
 
 	/** Returns one queue, or null, which is a 404, for an unknown name. */
 	@ReadOperation
 	public @Nullable QueueDescriptor queue(@Selector String name) {
-		return this.queues.find(name).map(ManagedQueue::snapshot).map(QueueDescriptor::of).orElse(null);
+		return this.queues.find(name).map(QueueDescriptor::of).orElse(null);
 	}
 
 	/** The body of {@code /actuator/queues}. */

@@ -4,16 +4,19 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
+import io.github.backpressure.RunningTask;
 import io.github.backpressure.internal.pressure.Pressure;
 import io.github.backpressure.internal.pressure.PressureWatch;
 
 /**
  * The health of the queues, in terms that belong to neither Boot line.
  *
- * @param status {@code UP}, or {@code BACKPRESSURE} while any queue is under pressure
+ * @param status {@code UP}, or {@code BACKPRESSURE} while any queue is under pressure or
+ * has a stuck task
  * @param details the state of each queue, by name
  */
 public record QueuesHealth(String status, Map<String, Object> details) {
@@ -25,10 +28,11 @@ public record QueuesHealth(String status, Map<String, Object> details) {
 		for (ManagedQueue queue : queues.all()) {
 			Pressure.Verdict verdict = watch.judge(queue);
 			List<String> reasons = new ArrayList<>(verdict.reasons());
-			String stalledTask = queue.stalledTask();
-			if (stalledTask != null) {
-				reasons.add("stalled by " + stalledTask);
-			}
+			queue.runningTasks()
+				.stream()
+				.filter(RunningTask::stuck)
+				.collect(Collectors.groupingBy(RunningTask::kind, LinkedHashMap::new, Collectors.counting()))
+				.forEach((kind, count) -> reasons.add("stuck: " + count + " of " + kind));
 			underPressure |= !reasons.isEmpty();
 			details.put(queue.name(), describe(verdict, reasons));
 		}

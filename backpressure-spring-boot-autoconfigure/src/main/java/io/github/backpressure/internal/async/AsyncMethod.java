@@ -12,6 +12,7 @@ import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
+import io.github.backpressure.async.TaskKey;
 import io.github.backpressure.async.TaskLoad;
 import io.github.backpressure.async.TaskPriority;
 import io.github.backpressure.constraint.Load;
@@ -103,9 +104,22 @@ record AsyncMethod(Class<?> type, Method method, String kind) {
 
 	/**
 	 * Returns what describes a call to the executor, given its arguments.
-	 * @throws InvalidConfigurationException if the declared load is invalid
+	 * @throws InvalidConfigurationException if the declared load or key is invalid
 	 */
 	Function<@Nullable Object[], AsyncCall> describer(StringValueResolver placeholders) {
+		Function<@Nullable Object[], AsyncCall> keyless = keylessDescriber(placeholders);
+		TaskKey annotation = find(TaskKey.class, this.type);
+		if (annotation == null) {
+			return keyless;
+		}
+		DeclaredKey key = new DeclaredKey(annotation, this.method, this.kind);
+		return (arguments) -> {
+			AsyncCall call = keyless.apply(arguments);
+			return new AsyncCall(call.profile().withKey(key.of(arguments)), call.returnsVoid());
+		};
+	}
+
+	private Function<@Nullable Object[], AsyncCall> keylessDescriber(StringValueResolver placeholders) {
 		TaskPriority declared = find(TaskPriority.class, this.type);
 		int priority = (declared != null) ? declared.value() : 0;
 		boolean returnsVoid = returnsVoid();

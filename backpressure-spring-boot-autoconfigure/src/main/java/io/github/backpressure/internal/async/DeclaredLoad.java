@@ -2,9 +2,7 @@ package io.github.backpressure.internal.async;
 
 import java.lang.reflect.Method;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.ToDoubleFunction;
@@ -15,9 +13,7 @@ import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.internal.Loads;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.context.expression.MethodBasedEvaluationContext;
-import org.springframework.core.DefaultParameterNameDiscoverer;
-import org.springframework.core.ParameterNameDiscoverer;
+import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.util.StringValueResolver;
 import org.springframework.util.unit.DataSize;
@@ -25,14 +21,9 @@ import org.springframework.util.unit.DataSize;
 /** A method's {@link TaskLoad}, parsed and checked. */
 final class DeclaredLoad {
 
-	private static final ParameterNameDiscoverer parameterNames = new DefaultParameterNameDiscoverer();
-
-	/** Shares its accessors, and so their reflection caches, with each call's context. */
-	private final StandardEvaluationContext shared = new StandardEvaluationContext();
-
 	private final List<Part> expressions = new ArrayList<>();
 
-	private final Method method;
+	private final MethodArguments arguments;
 
 	private final String kind;
 
@@ -41,7 +32,7 @@ final class DeclaredLoad {
 	private Load constants = Load.NONE;
 
 	DeclaredLoad(TaskLoad annotation, Method method, String kind, StringValueResolver placeholders) {
-		this.method = method;
+		this.arguments = new MethodArguments(method);
 		this.kind = kind;
 		this.placeholders = placeholders;
 		if (!annotation.cpu().isEmpty()) {
@@ -64,9 +55,10 @@ final class DeclaredLoad {
 			BiFunction<Load, Double, Load> setter) {
 		String description = "The @TaskLoad of %s gives '%s' for %s".formatted(this.kind, text, resource);
 		try {
-			LoadExpression amount = LoadExpression
-				.parse(Objects.toString(this.placeholders.resolveStringValue(text), "").strip(), literal, variables());
-			this.constants = setter.apply(this.constants, amount.isConstant() ? amount.evaluate(this.shared) : 0);
+			LoadExpression amount = LoadExpression.parse(
+					Objects.toString(this.placeholders.resolveStringValue(text), "").strip(), literal, this.arguments);
+			this.constants = setter.apply(this.constants,
+					amount.isConstant() ? amount.evaluate(new StandardEvaluationContext()) : 0);
 			if (!amount.isConstant()) {
 				this.expressions.add(new Part(description, amount, setter));
 			}
@@ -78,26 +70,13 @@ final class DeclaredLoad {
 		}
 	}
 
-	private Map<String, Class<?>> variables() {
-		String[] names = parameterNames.getParameterNames(this.method);
-		Map<String, Class<?>> variables = new LinkedHashMap<>();
-		for (int i = 0; i < this.method.getParameterCount(); i++) {
-			for (String name : List.of((names != null) ? names[i] : "p" + i, "p" + i, "a" + i)) {
-				variables.put(name, this.method.getParameterTypes()[i]);
-			}
-		}
-		return variables;
-	}
-
 	boolean isConstant() {
 		return this.expressions.isEmpty();
 	}
 
 	/** Returns the load of a call with the given arguments. */
 	Load of(@Nullable Object[] arguments) {
-		StandardEvaluationContext context = new MethodBasedEvaluationContext(null, this.method, arguments,
-				parameterNames);
-		this.shared.applyDelegatesTo(context);
+		EvaluationContext context = this.arguments.contextOf(arguments);
 		Load load = this.constants;
 		for (Part part : this.expressions) {
 			try {

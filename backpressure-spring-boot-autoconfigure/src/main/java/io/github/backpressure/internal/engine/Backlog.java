@@ -85,7 +85,8 @@ final class Backlog {
 	}
 
 	private Deques newDeques() {
-		return new PriorityDeques(this.order == QueueOrder.PRIORITY);
+		return (this.order == QueueOrder.FAIR) ? new FairDeques()
+				: new PriorityDeques(this.order == QueueOrder.PRIORITY);
 	}
 
 	Entry<?> entryOf(Object item) {
@@ -200,12 +201,12 @@ final class Backlog {
 		}
 	}
 
-	/** Takes the head if it is a bare task, and of the class if one is given. */
-	@Nullable Runnable pollBare(@Nullable Class<?> type) {
+	/** Takes the head if it is a bare task of the given class. */
+	@Nullable Runnable pollBare(Class<?> type) {
 		this.lock.lock();
 		try {
 			Object head = isPaused() ? null : head();
-			if (head == null || head instanceof Entry || (type != null && head.getClass() != type)) {
+			if (head == null || head instanceof Entry || head.getClass() != type) {
 				return null;
 			}
 			return removeHead((Runnable) head);

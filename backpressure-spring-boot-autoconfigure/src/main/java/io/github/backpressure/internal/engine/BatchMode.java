@@ -1,10 +1,10 @@
 package io.github.backpressure.internal.engine;
 
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +38,7 @@ final class BatchMode implements WorkerSignal.Searcher {
 
 	private final GateClient gate;
 
-	private final Ledger ledger;
+	private final BooleanSupplier allowed;
 
 	private final WatchdogTimer timer;
 
@@ -46,8 +46,8 @@ final class BatchMode implements WorkerSignal.Searcher {
 
 	private final Supplier<@Nullable Runnable> successors = this::nextBareTask;
 
-	/** The class of bare task that the gate has just exempted; null without a gate. */
-	private @Nullable Class<?> exemptType;
+	/** The class of bare task that the running entry stands for. */
+	private Class<?> bareType = Void.class;
 
 	private int tinyTasks;
 
@@ -55,12 +55,16 @@ final class BatchMode implements WorkerSignal.Searcher {
 
 	private int pollsWhenJudged;
 
-	BatchMode(WorkerSignal signal, TaskPoller poller, TaskRunner runner, Ledger ledger, WatchdogTimer timer) {
+	/**
+	 * Creates a worker's batch mode.
+	 * @param allowed false while a setting needs the clock for every task
+	 */
+	BatchMode(WorkerSignal signal, TaskPoller poller, TaskRunner runner, BooleanSupplier allowed, WatchdogTimer timer) {
 		this.signal = signal;
 		this.poller = poller;
 		this.runner = runner;
 		this.gate = poller.gate;
-		this.ledger = ledger;
+		this.allowed = allowed;
 		this.timer = timer;
 		this.exempt = poller.gate::exempts;
 	}
@@ -72,19 +76,24 @@ final class BatchMode implements WorkerSignal.Searcher {
 	/** Notes a run time, and runs a batch if it is due. The caller must then signal. */
 	void afterRun(long runNanos) {
 		this.tinyTasks = (runNanos < TINY_NANOS) ? this.tinyTasks + 1 : 0;
-		if (this.tinyTasks < TINY_TASKS_TO_BEGIN || !this.signal.beginBatch(this)) {
+		if (this.tinyTasks < TINY_TASKS_TO_BEGIN || !this.allowed.getAsBoolean() || !this.signal.beginBatch(this)) {
 			return;
 		}
 		try {
 			this.timer.tickWithin(WatchdogTimer.FAST_NANOS);
-			while (this.signal.isSearcher(this) && (runNext() || linger())) {
+			while (isUnderway() && (runNext() || linger())) {
 				// Each round has run a task, or has seen one arrive.
 			}
 		}
 		finally {
 			reset();
+			this.runner.countBatch();
 			this.signal.stepDown(this);
 		}
+	}
+
+	private boolean isUnderway() {
+		return this.signal.isSearcher(this) && this.allowed.getAsBoolean();
 	}
 
 	private boolean runNext() {
@@ -100,7 +109,7 @@ final class BatchMode implements WorkerSignal.Searcher {
 		}
 		boolean sampled = entry.submittedAt != Entry.UNTIMED;
 		if (!sampled && !this.gate.hasPermit() && entry instanceof PlainEntry plain) {
-			this.exemptType = this.gate.isGated() ? plain.handle().getClass() : null;
+			this.bareType = plain.handle().getClass();
 			plain.continueWith(this.successors);
 		}
 		boolean timed = sampled && polls - this.pollsWhenTimed >= POLLS_BETWEEN_TIMINGS;
@@ -116,12 +125,12 @@ final class BatchMode implements WorkerSignal.Searcher {
 		// An abort halts the backlog before it interrupts, so no task misses that
 		// interrupt.
 		Thread.interrupted();
-		if (!this.signal.isSearcher(this) || this.runner.children() != null) {
+		if (!isUnderway() || this.runner.children() != null) {
 			return null;
 		}
-		Runnable next = this.poller.pollBare(this.exemptType);
+		Runnable next = this.poller.pollBare(this.bareType);
 		if (next != null) {
-			this.ledger.release(Outcome.COMPLETED);
+			this.runner.completeInBatch();
 		}
 		return next;
 	}

@@ -2,6 +2,7 @@ package io.github.backpressure.internal.engine;
 
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -62,8 +63,8 @@ public final class ChannelEntries implements ChannelEntry.ChannelHost {
 	}
 
 	/** Counts a submission that has ended without needing a slot. */
-	public void countSlotless(Outcome outcome) {
-		this.ledger.countSlotless(outcome);
+	public void countSlotless(Object item, Outcome outcome) {
+		this.ledger.countSlotless(item.getClass().getName(), outcome);
 	}
 
 	/** Ends the waiting entries that pass the test, which runs under a lock. */
@@ -132,6 +133,11 @@ public final class ChannelEntries implements ChannelEntry.ChannelHost {
 	@Override
 	public RejectedExecutionException exceptionFor(RefusalReason reason) {
 		return this.discards.exceptionFor(reason);
+	}
+
+	@Override
+	public TimeoutException timeoutOf(Entry<?> entry) {
+		return this.discards.timeoutOf(entry);
 	}
 
 	@Override

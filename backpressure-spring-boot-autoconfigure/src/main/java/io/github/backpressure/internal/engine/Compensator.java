@@ -24,7 +24,7 @@ final class Compensator implements ChildTasks.Target {
 
 	/*
 	 * Confined to the one timer thread, which all queues share, so that one queue's
-	 * compensator may call another's. Other threads read only the stalled task.
+	 * compensator may call another's. Other threads read only the stall.
 	 */
 
 	private static final Logger logger = System.getLogger(Compensator.class.getName());
@@ -47,6 +47,8 @@ final class Compensator implements ChildTasks.Target {
 
 	private final Ledger ledger;
 
+	private final RateLimiter rate;
+
 	private final @Nullable Gate gate;
 
 	private long nextSearchAt = System.nanoTime();
@@ -55,16 +57,17 @@ final class Compensator implements ChildTasks.Target {
 
 	private long standingStillSince;
 
-	private volatile @Nullable String stalledTask;
+	private volatile @Nullable Stall stall;
 
 	Compensator(String queue, WorkerPool pool, WorkerSignal signal, Backlog backlog, Capacity capacity, Ledger ledger,
-			@Nullable Gate gate) {
+			RateLimiter rate, @Nullable Gate gate) {
 		this.queue = queue;
 		this.pool = pool;
 		this.signal = signal;
 		this.backlog = backlog;
 		this.capacity = capacity;
 		this.ledger = ledger;
+		this.rate = rate;
 		this.gate = gate;
 	}
 
@@ -154,6 +157,9 @@ final class Compensator implements ChildTasks.Target {
 
 	@Override
 	public void compensate(Entry<?> entry) {
+		if (this.rate.holds()) {
+			return;
+		}
 		// One child at a time passes the gate unasked; more could exhaust the heap.
 		boolean forced = this.gate == null || this.pool.workers().stream().noneMatch(Compensator::isRunningAChild);
 		this.pool.compensate(new Worker.Compensation(entry, forced));
@@ -178,22 +184,35 @@ final class Compensator implements ChildTasks.Target {
 		if (suspect == null || tasksEnded != this.tasksEnded) {
 			this.tasksEnded = (suspect != null) ? tasksEnded : -1;
 			this.standingStillSince = now;
-			this.stalledTask = null;
+			this.stall = null;
 		}
-		else if (this.stalledTask == null && now - this.standingStillSince >= STALL_NANOS) {
-			Entry<?> entry = suspect.runner.entry();
-			String task = (entry != null) ? entry.profile.kind() : "a dependent stage";
+		else if (this.stall == null && now - this.standingStillSince >= STALL_NANOS) {
+			Stall stall = new Stall(suspect.runner.entry(), this.standingStillSince);
 			logger.log(Level.WARNING,
 					() -> ("Queue '%s' is stalled: %s waits on thread %s while work that it submitted "
 							+ "is queued behind it. If it waits for that work, let it wait on the work's future, "
 							+ "or raise 'max-concurrency'")
-						.formatted(this.queue, task, Objects.requireNonNull(suspect.thread).getName()));
-			this.stalledTask = task;
+						.formatted(this.queue, stall.kind(), Objects.requireNonNull(suspect.thread).getName()));
+			this.stall = stall;
 		}
 	}
 
-	@Nullable String stalledTask() {
-		return this.stalledTask;
+	@Nullable Stall stall() {
+		return this.stall;
+	}
+
+	/**
+	 * A wait that stops the queue.
+	 *
+	 * @param entry the entry that waits, or null for a stage that depends on one
+	 * @param since the {@code System.nanoTime} at which the queue stopped
+	 */
+	record Stall(@Nullable Entry<?> entry, long since) {
+
+		String kind() {
+			return (this.entry != null) ? this.entry.profile.kind() : "a dependent stage";
+		}
+
 	}
 
 }

@@ -15,4 +15,6 @@ interface Consumers {
 
 	List<Entry<?>> runningEntries();
 
+	List<Run> runs();
+
 }

@@ -15,6 +15,9 @@ enum Discard {
 
 	NO_THREAD(Outcome.ABORTED, RefusalReason.NO_THREAD),
 
+	/** Its future fails with a {@code TimeoutException}, and is not refused. */
+	TIMED_OUT(Outcome.TIMED_OUT, null),
+
 	/** By a {@code cancel} shutdown. The future is cancelled, and not refused. */
 	CANCELLED(Outcome.CANCELLED, null);
 

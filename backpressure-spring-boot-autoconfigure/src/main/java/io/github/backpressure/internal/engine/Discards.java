@@ -3,6 +3,7 @@ package io.github.backpressure.internal.engine;
 import java.lang.System.Logger.Level;
 import java.util.Queue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -87,7 +88,7 @@ final class Discards implements Entry.Host {
 			return false;
 		}
 		recordUnstarted(entry, discard.outcome);
-		this.ledger.release(discard.outcome);
+		this.ledger.release(entry, discard.outcome);
 		post(entry, discard);
 		return true;
 	}
@@ -111,10 +112,10 @@ final class Discards implements Entry.Host {
 	}
 
 	/** Interrupts the entry if it still runs. The caller must {@link #announce}. */
-	void abortRunning(Entry<?> entry) {
+	void interrupt(Entry<?> entry, Discard discard) {
 		beginAnnouncing();
-		if (entry.abortRunning()) {
-			post(entry, Discard.ABORTED);
+		if (entry.interrupt(discard)) {
+			post(entry, discard);
 		}
 		else {
 			endAnnouncing();
@@ -124,7 +125,7 @@ final class Discards implements Entry.Host {
 	/** Catches an entry that was between the backlog and its thread during an abort. */
 	void abortIfLate(Entry<?> started) {
 		if (this.lifecycle.aborted) {
-			abortRunning(started);
+			interrupt(started, Discard.ABORTED);
 			announce();
 		}
 	}
@@ -148,7 +149,7 @@ final class Discards implements Entry.Host {
 	@Override
 	public void onWithdrawn(Entry<?> entry, Outcome outcome) {
 		recordUnstarted(entry, outcome);
-		this.ledger.release(outcome);
+		this.ledger.release(entry, outcome);
 		this.backlog.noteDeath(this.capacity.used());
 	}
 
@@ -162,6 +163,9 @@ final class Discards implements Entry.Host {
 	private void post(Entry<?> entry, Discard discard) {
 		if (discard.reason != null) {
 			this.refusals.count(discard.reason);
+		}
+		else if (discard == Discard.TIMED_OUT) {
+			this.refusals.logTimeout(entry.profile.kind());
 		}
 		if (entry.isObserved()) {
 			this.outOfMemory.retry(ADD, this.notices, entry);
@@ -229,6 +233,11 @@ final class Discards implements Entry.Host {
 	@Override
 	public RejectedExecutionException exceptionFor(RefusalReason reason) {
 		return this.refusals.exception(reason);
+	}
+
+	@Override
+	public TimeoutException timeoutOf(Entry<?> entry) {
+		return new TimeoutException(this.refusals.describeTimeout(entry.profile.kind()));
 	}
 
 	@Override

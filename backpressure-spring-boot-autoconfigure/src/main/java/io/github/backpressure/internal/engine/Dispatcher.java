@@ -1,6 +1,10 @@
 package io.github.backpressure.internal.engine;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -8,6 +12,7 @@ import java.util.function.LongSupplier;
 import io.github.backpressure.Hold;
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueSnapshot;
@@ -15,6 +20,7 @@ import io.github.backpressure.QueueState;
 import io.github.backpressure.QueueUsage;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
+import io.github.backpressure.RunningTask;
 import io.github.backpressure.TimingListener;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
@@ -39,8 +45,6 @@ public final class Dispatcher implements ManagedQueue {
 
 	private final OutOfMemory outOfMemory = new OutOfMemory();
 
-	private final Ledger ledger = new Ledger(() -> Dispatcher.this.capacity.onFreed());
-
 	private final WatchdogTimer timer = new WatchdogTimer(() -> Dispatcher.this.watchdog.tick(), this.outOfMemory);
 
 	private final String name;
@@ -51,6 +55,8 @@ public final class Dispatcher implements ManagedQueue {
 
 	private final Timings timings;
 
+	private final Ledger ledger;
+
 	private final Refusals refusals;
 
 	private final Capacity capacity;
@@ -60,6 +66,10 @@ public final class Dispatcher implements ManagedQueue {
 	private final Discards discards;
 
 	private final Deadline deadline;
+
+	private final Timeout timeout;
+
+	private final RateLimiter rate;
 
 	private final WorkerSignal signal;
 
@@ -91,6 +101,7 @@ public final class Dispatcher implements ManagedQueue {
 		this.gate = gate;
 		this.owner = owner;
 		this.timings = new Timings(clock);
+		this.ledger = new Ledger(settings.order(), () -> Dispatcher.this.capacity.onFreed());
 		this.refusals = new Refusals(name, refusals, this.ledger);
 		this.capacity = new Capacity(settings.capacity(), this.ledger::slotsFreed, this::notQueued);
 		this.backlog = new Backlog(settings.order(),
@@ -98,21 +109,23 @@ public final class Dispatcher implements ManagedQueue {
 		this.discards = new Discards(this.backlog, this.capacity, this.ledger, this.refusals, this.lifecycle, gate,
 				this.timings, this.timer, this.outOfMemory);
 		this.deadline = new Deadline(this.discards, this.timings, this.timer);
+		this.timeout = new Timeout(this.discards, this.timings, this.timer);
+		this.rate = new RateLimiter(clock);
 		boolean pulled = owner != null && owner.pulls();
 		this.signal = new WorkerSignal(settings.maxConcurrency(), pulled ? () -> false : this.backlog::hasWork,
 				() -> Dispatcher.this.pool.wakeSearcher());
 		this.pool = new WorkerPool(name, threads, this::newWorker, this.signal, this.lifecycle, gate, this.timer);
 		this.consumers = pulled ? new PullConsumers(this::newPoller, this.signal, this.capacity, this.ledger,
-				this.discards, this.deadline, this.timings) : this.pool;
+				this.discards, this.deadline, this.timeout, this.timings) : this.pool;
 		this.compensator = new Compensator(name, this.pool, this.signal, this.backlog, this.capacity, this.ledger,
-				gate);
+				this.rate, gate);
 		this.intake = new Intake(this::settings, this.capacity, this.backlog, this.consumers, this.signal,
-				this.compensator, this.lifecycle, this.ledger, this.refusals, this.discards, this.deadline,
+				this.compensator, this.lifecycle, this.ledger, this.refusals, this.discards, this.deadline, this.rate,
 				this.timings, gate);
 		this.shutdown = new Shutdown(name, this.lifecycle, this.capacity, this.backlog, this.consumers, this.signal,
 				this.ledger, this.discards, this::onClosed, onTerminated);
 		this.watchdog = new Watchdog(this.signal, this.pool, this.compensator, this.backlog, this.capacity,
-				this.deadline, this.discards, this.shutdown, gate != null);
+				this.deadline, this::sweepTimeouts, this.discards, this.shutdown, gate != null);
 		this.entries = new ChannelEntries(this.intake, this.backlog, this.consumers, this.discards, this.deadline,
 				this.shutdown, this.ledger);
 		apply(settings);
@@ -120,15 +133,19 @@ public final class Dispatcher implements ManagedQueue {
 
 	private TaskPoller newPoller() {
 		return new TaskPoller(this.backlog, this.signal, new GateClient(this.gate, this.timings), this.deadline,
-				this.timer);
+				this.rate, this.timer);
 	}
 
 	private Worker newWorker(Worker.Pool pool) {
 		TaskPoller poller = newPoller();
 		TaskRunner runner = new TaskRunner(this.lifecycle, poller.gate, this.ledger, this.discards, this.deadline,
-				this.timings, this.timer);
-		return new Worker(pool, this.signal, poller, runner,
-				new BatchMode(this.signal, poller, runner, this.ledger, this.timer));
+				this.timeout, this.timings, this.timer);
+		return new Worker(pool, this.signal, poller, runner, new BatchMode(this.signal, poller, runner,
+				() -> !this.timeout.isSet() && !this.rate.isSet(), this.timer));
+	}
+
+	private long sweepTimeouts() {
+		return this.timeout.isSet() ? this.timeout.sweep(this.consumers.runs()) : WatchdogTimer.NEVER;
 	}
 
 	/** Returns the slots whose work runs, or has a thread being woken for it. */
@@ -140,8 +157,8 @@ public final class Dispatcher implements ManagedQueue {
 			return this.signal.permitsInUse();
 		}
 		QueueSettings settings = this.settings;
-		return (this.gate != null) ? Math.max(this.signal.permitsInUse(), settings.minConcurrency())
-				: settings.maxConcurrency();
+		return (this.gate != null || settings.rate() != null)
+				? Math.max(this.signal.permitsInUse(), settings.minConcurrency()) : settings.maxConcurrency();
 	}
 
 	private void onClosed() {
@@ -201,8 +218,9 @@ public final class Dispatcher implements ManagedQueue {
 	 * @throws RejectedExecutionException if it is refused
 	 */
 	public void execute(Runnable task, Runnable original) {
-		boolean profiled = this.gate != null || this.settings.order() == QueueOrder.PRIORITY;
-		boolean bare = task == original && !(task instanceof Entry)
+		QueueOrder order = this.settings.order();
+		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY;
+		boolean bare = task == original && order != QueueOrder.FAIR && !(task instanceof Entry)
 				&& !(profiled && TaskProfile.isDeclaredBy(task.getClass()));
 		throwIfRefused(this.intake.offer(bare ? task : new PlainEntry(host(), task, original, TaskProfile.of(original)),
 				Long.MAX_VALUE));
@@ -244,6 +262,7 @@ public final class Dispatcher implements ManagedQueue {
 		while (!replaceSettings(before, builder.build()));
 		this.consumers.wakeAll();
 		this.deadline.watch();
+		this.timeout.watch();
 	}
 
 	@SuppressWarnings("ReferenceEquality") // Asks whether anyone has replaced them.
@@ -269,6 +288,8 @@ public final class Dispatcher implements ManagedQueue {
 		this.settings = settings;
 		this.refusals.configure(settings);
 		this.deadline.set(settings.deadline());
+		this.timeout.set(settings.timeout());
+		this.rate.set(settings.rate());
 		this.consumers.setMaxConcurrency(settings.maxConcurrency());
 		this.capacity.resize(settings.capacity());
 	}
@@ -296,8 +317,26 @@ public final class Dispatcher implements ManagedQueue {
 	}
 
 	@Override
-	public @Nullable String stalledTask() {
-		return this.compensator.stalledTask();
+	public List<RunningTask> runningTasks() {
+		Compensator.Stall stall = this.compensator.stall();
+		long now = this.timings.nanoTime();
+		List<RunningTask> tasks = new ArrayList<>();
+		for (Run run : this.consumers.runs()) {
+			String kind = run.entry().profile.kind();
+			boolean stuck = (stall != null && run.entry().equals(stall.entry()))
+					|| run.nanosLeft(this.ledger.kinds.stuckAfterNanos(kind), now) <= 0;
+			tasks.add(new RunningTask(kind, Duration.ofNanos(run.ageNanos(now)), stuck));
+		}
+		if (stall != null && stall.entry() == null) {
+			tasks.add(new RunningTask(stall.kind(), Duration.ofNanos(System.nanoTime() - stall.since()), true));
+		}
+		tasks.sort(Comparator.comparing(RunningTask::age).reversed());
+		return tasks;
+	}
+
+	@Override
+	public Map<String, Map<Outcome, Long>> outcomesByKind() {
+		return this.ledger.kinds.outcomes();
 	}
 
 	@Override
@@ -305,7 +344,13 @@ public final class Dispatcher implements ManagedQueue {
 		QueueSettings settings = this.settings;
 		int used = this.capacity.used();
 		Hold hold = (this.gate != null && used > 0 && !settings.observeOnly()) ? this.gate.hold() : null;
-		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), hold);
+		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), orRate(hold, used));
+	}
+
+	/** The rate is asked before the gate, so while it holds, the gate's hold is older. */
+	private @Nullable Hold orRate(@Nullable Hold byGate, int waiting) {
+		Hold byRate = (waiting > 0) ? this.rate.hold() : null;
+		return (byRate != null) ? byRate : byGate;
 	}
 
 	@Override
@@ -321,10 +366,11 @@ public final class Dispatcher implements ManagedQueue {
 		Hold hold = (this.gate != null && (queued > 0 || settings.observeOnly())) ? this.gate.hold() : null;
 		Duration oldestAge = (queued > 0) ? this.timings.ageOfHead(this.backlog.oldestSubmission()) : Duration.ZERO;
 		return new QueueSnapshot(this.name, settings, state(), queued, running, this.pool.workers().size(),
-				this.capacity.notePeak(queued), oldestAge, hold, this.capacity.taken() + this.ledger.slotless(),
-				this.ledger.blocked(), this.intake.blockedProducers(), this.ledger.blockedTime(),
-				this.ledger.outcomes(), this.ledger.refusals(), (this.gate != null) ? this.gate.snapshot() : null,
-				this.shutdown.report(), (this.owner != null) ? this.owner.snapshot() : null);
+				this.capacity.notePeak(queued), oldestAge, orRate(hold, queued),
+				this.capacity.taken() + this.ledger.slotless(), this.ledger.blocked(), this.intake.blockedProducers(),
+				this.ledger.blockedTime(), this.ledger.outcomes(), this.ledger.refusals(),
+				(this.gate != null) ? this.gate.snapshot() : null, this.shutdown.report(),
+				(this.owner != null) ? this.owner.snapshot() : null);
 	}
 
 	private QueueState state() {

@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 
 import io.github.backpressure.Outcome;
@@ -140,6 +141,10 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		return state != null && !(state instanceof Thread);
 	}
 
+	protected final boolean hasTimedOut() {
+		return this.state == Discard.TIMED_OUT;
+	}
+
 	/** Claims the entry for the current thread, which must then call {@link #run}. */
 	final boolean start() {
 		if (isDone()) {
@@ -204,8 +209,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	}
 
 	/** Settles and interrupts a running entry. The caller must announce the discard. */
-	final boolean abortRunning() {
-		return settleRunning(Discard.ABORTED, true);
+	final boolean interrupt(Discard discard) {
+		return settleRunning(discard, true);
 	}
 
 	private boolean settleRunning(Object ending, boolean interrupt) {
@@ -242,6 +247,9 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	/** Returns the failure with which the future of a discarded entry ends. */
 	@Nullable Throwable explainDiscard() {
 		try {
+			if (hasTimedOut()) {
+				return this.host.timeoutOf(this);
+			}
 			return (this.state instanceof Discard discard && discard.reason != null)
 					? this.host.exceptionFor(discard.reason) : new Cancelled();
 		}
@@ -299,6 +307,9 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 		/** Returns the exception that stands for a refusal or a discard. */
 		RejectedExecutionException exceptionFor(RefusalReason reason);
+
+		/** Returns the failure of an entry that has run too long. */
+		TimeoutException timeoutOf(Entry<?> entry);
 
 		/** Returns the queue's retries on a full heap. */
 		OutOfMemory outOfMemory();

@@ -1,13 +1,17 @@
 package io.github.backpressure.internal.engine;
 
+import java.util.Objects;
+
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.Permit;
+import io.github.backpressure.constraint.TaskProfile;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's dealings with its queue's gate, if the queue has one. It holds the gate's
- * permit for the task in hand. Other threads call only {@link #isInside}.
+ * permit for the task in hand. Other threads call only {@link #isInside} and
+ * {@link #pausedNanos}.
  */
 final class GateClient {
 
@@ -64,10 +68,14 @@ final class GateClient {
 		return this.permit != null;
 	}
 
-	/** Returns whether the permit serves an entry: the gate tells apart only profiles. */
-	@SuppressWarnings("ReferenceEquality") // Tasks that are alike share the instance.
+	/** Returns whether the permit serves an entry: one that differs only in its key. */
 	boolean hasPermitFor(Entry<?> entry) {
-		return this.permit != null && this.permit.profile() == entry.profile;
+		if (this.permit == null) {
+			return this.gate == null;
+		}
+		TaskProfile judged = this.permit.profile();
+		return judged.kind().equals(entry.profile.kind()) && judged.priority() == entry.profile.priority()
+				&& Objects.equals(judged.load(), entry.profile.load());
 	}
 
 	/** Returns whether the task in hand will likely block at once, and so free a core. */
@@ -104,7 +112,7 @@ final class GateClient {
 		this.enteredAt = System.nanoTime();
 		try {
 			if (outcome != null) {
-				this.gate.finish(permit, outcome != Outcome.FAILED);
+				this.gate.finish(permit, outcome != Outcome.FAILED && outcome != Outcome.TIMED_OUT);
 			}
 			else {
 				this.gate.abandon(permit);
@@ -121,6 +129,12 @@ final class GateClient {
 		if (this.gate != null) {
 			this.gate.clearHold();
 		}
+	}
+
+	/** Returns for how long the task has been paused. Read its entry first. */
+	long pausedNanos() {
+		Permit permit = this.permit;
+		return (this.gate != null && permit != null) ? this.gate.pausedNanos(permit) : 0;
 	}
 
 	long recheckNanos() {

@@ -4,6 +4,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 import io.github.backpressure.Outcome;
@@ -33,10 +34,12 @@ final class Intake {
 
 	private static final long MAX_WAKING_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-	/** An answer beside those of {@link Capacity#tryTake}. */
+	/** This and the next are answers beside those of {@link Capacity#tryTake}. */
 	private static final long HEAP_FULL = Long.MIN_VALUE;
 
-	private final AtomicInteger waitingForHeap = new AtomicInteger();
+	private static final long OVER_SHARE = Long.MIN_VALUE + 1;
+
+	private final AtomicInteger polling = new AtomicInteger();
 
 	private final Supplier<QueueSettings> settings;
 
@@ -54,11 +57,15 @@ final class Intake {
 
 	private final Ledger ledger;
 
+	private final KeyShares shares;
+
 	private final Refusals refusals;
 
 	private final Discards discards;
 
 	private final Deadline deadline;
+
+	private final RateLimiter rate;
 
 	private final Timings timings;
 
@@ -66,7 +73,7 @@ final class Intake {
 
 	Intake(Supplier<QueueSettings> settings, Capacity capacity, Backlog backlog, Consumers consumers,
 			WorkerSignal signal, ChildTasks.Target compensator, Lifecycle lifecycle, Ledger ledger, Refusals refusals,
-			Discards discards, Deadline deadline, Timings timings, @Nullable Gate gate) {
+			Discards discards, Deadline deadline, RateLimiter rate, Timings timings, @Nullable Gate gate) {
 		this.settings = settings;
 		this.capacity = capacity;
 		this.backlog = backlog;
@@ -75,9 +82,11 @@ final class Intake {
 		this.compensator = compensator;
 		this.lifecycle = lifecycle;
 		this.ledger = ledger;
+		this.shares = ledger.shares;
 		this.refusals = refusals;
 		this.discards = discards;
 		this.deadline = deadline;
+		this.rate = rate;
 		this.timings = timings;
 		this.gate = gate;
 	}
@@ -102,7 +111,7 @@ final class Intake {
 		if (item instanceof ChannelEntry<?> entry) {
 			entry.submittedAt = this.timings.nanoTime();
 		}
-		long ticket = tryTake(parent, batching);
+		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(parent, batching);
 		if (ticket < 0) {
 			return overflow(this.backlog.entryOf(item), ticket, parent, maxWaitNanos);
 		}
@@ -120,12 +129,18 @@ final class Intake {
 		return othersFirst ? Capacity.FULL : this.capacity.tryTake(isFollowUp(parent));
 	}
 
+	private boolean isOverShare(Object item) {
+		return this.shares.isEnabled()
+				&& this.shares.isOver((Entry<?>) item, this.settings.get().capacity() - this.capacity.used())
+				&& isOpen();
+	}
+
 	private boolean isHeapFull() {
 		return this.gate != null && this.gate.isHeapFull(this.capacity.used() - this.signal.permitsInUse());
 	}
 
 	private boolean isWorthTiming(Object item, boolean batching) {
-		if (this.gate != null && this.gate.isRecording()) {
+		if (this.shares.isEnabled() || (this.gate != null && this.gate.isRecording())) {
 			return true;
 		}
 		if (item instanceof Entry<?> entry && entry.isDiscardable()) {
@@ -137,6 +152,9 @@ final class Intake {
 	private @Nullable RefusalReason enqueue(Object submitted, @Nullable TaskRunner parent, boolean timed) {
 		Object item = submitted;
 		try {
+			if (item instanceof Entry<?> entry) {
+				this.shares.add(entry);
+			}
 			if (timed || parent != null) {
 				Entry<?> entry = this.backlog.entryOf(item);
 				item = entry;
@@ -158,7 +176,7 @@ final class Intake {
 		}
 		catch (Throwable ex) {
 			if (!(item instanceof Entry<?> entry) || entry.claim(Outcome.REJECTED)) {
-				this.ledger.release(Outcome.REJECTED);
+				releaseRejected(item);
 			}
 			throw ex;
 		}
@@ -179,10 +197,18 @@ final class Intake {
 			.stream()
 			.anyMatch((entry) -> entry.claim(Outcome.REJECTED));
 		if (taken) {
-			this.ledger.release(Outcome.REJECTED);
+			releaseRejected(item);
 			this.refusals.count(RefusalReason.CLOSED);
 		}
 		return taken;
+	}
+
+	private void releaseRejected(Object item) {
+		this.ledger.kinds.count(ItemDeque.kindOf(item), Outcome.REJECTED, 1);
+		if (item instanceof Entry<?> entry) {
+			this.shares.release(entry);
+		}
+		this.ledger.release(Outcome.REJECTED);
 	}
 
 	private @Nullable RefusalReason overflow(Entry<?> entry, long answer, @Nullable TaskRunner parent,
@@ -192,7 +218,7 @@ final class Intake {
 			return reject(entry, RefusalReason.CLOSED);
 		}
 		if (overflow == Overflow.BLOCK && maxWaitNanos > 0) {
-			if (parent != null && isOwnContinuation(entry, parent)) {
+			if (parent != null && isOwnContinuation(entry, parent) && this.rate.tryAcquire()) {
 				parent.runInline(entry);
 				return null;
 			}
@@ -202,10 +228,10 @@ final class Intake {
 			return reject(entry, RefusalReason.HEAP_FULL);
 		}
 		return switch (overflow) {
-			case REJECT, BLOCK -> reject(entry, RefusalReason.FULL);
+			case REJECT, BLOCK -> reject(entry, (answer == OVER_SHARE) ? RefusalReason.OVER_SHARE : RefusalReason.FULL);
 			case CALLER_RUNS -> runOnCaller(entry);
 			case DROP_NEWEST -> drop(entry);
-			case DROP_OLDEST -> replaceOldest(entry, parent);
+			case DROP_OLDEST -> (answer == OVER_SHARE) ? drop(entry) : replaceOldest(entry, parent);
 		};
 	}
 
@@ -224,7 +250,7 @@ final class Intake {
 			return reject(entry, RefusalReason.CLOSED);
 		}
 		entry.start();
-		entry.run((ended, outcome) -> this.ledger.countSlotless(Objects.requireNonNull(outcome)));
+		entry.run((ended, outcome) -> this.ledger.countSlotless(entry.profile.kind(), Objects.requireNonNull(outcome)));
 		return null;
 	}
 
@@ -237,8 +263,12 @@ final class Intake {
 		long start = System.nanoTime();
 		long ticket;
 		try {
-			if (heapFull && !awaitHeap(start, timeoutNanos)) {
+			if (heapFull && !pollWhile(this::isHeapFull, WatchdogTimer.STEADY_NANOS, start + timeoutNanos)) {
 				return reject(entry, RefusalReason.HEAP_FULL);
+			}
+			if (isOverShare(entry)
+					&& !pollWhile(() -> isOverShare(entry), WatchdogTimer.FAST_NANOS, start + timeoutNanos)) {
+				return reject(entry, RefusalReason.OVER_SHARE);
 			}
 			ticket = this.capacity.take(isFollowUp(parent), timeoutNanos - (System.nanoTime() - start));
 		}
@@ -255,25 +285,25 @@ final class Intake {
 		return enqueue(entry, parent, true);
 	}
 
-	/** Polls, as nothing signals that the heap has room; false if the time runs out. */
-	private boolean awaitHeap(long start, long timeoutNanos) throws InterruptedException {
-		this.waitingForHeap.incrementAndGet();
+	/** Waits for what nothing signals; false if the time runs out first. */
+	private boolean pollWhile(BooleanSupplier full, long pauseNanos, long until) throws InterruptedException {
+		this.polling.incrementAndGet();
 		try {
-			for (long left; (left = timeoutNanos - (System.nanoTime() - start)) > 0;) {
-				TimeUnit.NANOSECONDS.sleep(Math.min(left, WatchdogTimer.STEADY_NANOS));
-				if (!isOpen() || !isHeapFull()) {
+			for (long left; (left = until - System.nanoTime()) > 0;) {
+				TimeUnit.NANOSECONDS.sleep(Math.min(left, pauseNanos));
+				if (!isOpen() || !full.getAsBoolean()) {
 					return true;
 				}
 			}
 			return false;
 		}
 		finally {
-			this.waitingForHeap.decrementAndGet();
+			this.polling.decrementAndGet();
 		}
 	}
 
 	int blockedProducers() {
-		return this.capacity.waiting() + this.waitingForHeap.get();
+		return this.capacity.waiting() + this.polling.get();
 	}
 
 	/**
@@ -291,6 +321,7 @@ final class Intake {
 		if (victim == null) {
 			return drop(newcomer);
 		}
+		this.shares.release(victim);
 		this.discards.beginAnnouncing();
 		try {
 			return enqueue(newcomer, parent, true);
@@ -312,7 +343,8 @@ final class Intake {
 	private void awaitWakingWorkers() {
 		long start = System.nanoTime();
 		while (this.signal.hasSearcher() && !this.signal.isBatching() && this.backlog.hasWork()
-				&& (this.gate == null || this.gate.hold() == null) && System.nanoTime() - start < MAX_WAKING_NANOS) {
+				&& this.rate.recheckNanos() == 0 && (this.gate == null || this.gate.hold() == null)
+				&& System.nanoTime() - start < MAX_WAKING_NANOS) {
 			Thread.yield();
 		}
 	}
@@ -328,7 +360,7 @@ final class Intake {
 
 	private RefusalReason turnAway(Entry<?> entry, Outcome outcome, RefusalReason reason) {
 		this.discards.recordUnstarted(entry, outcome);
-		this.ledger.countSlotless(outcome);
+		this.ledger.countSlotless(entry.profile.kind(), outcome);
 		this.refusals.count(reason);
 		return reason;
 	}

@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
 
 import io.github.backpressure.Outcome;
+import io.github.backpressure.QueueOrder;
 import io.github.backpressure.RefusalReason;
 
 /**
@@ -36,11 +37,23 @@ final class Ledger {
 
 	private final Runnable onSlotFreed;
 
-	Ledger(Runnable onSlotFreed) {
+	final KindStatistics kinds = new KindStatistics();
+
+	final KeyShares shares;
+
+	Ledger(QueueOrder order, Runnable onSlotFreed) {
+		this.shares = new KeyShares(order);
 		this.onSlotFreed = onSlotFreed;
 	}
 
 	/** Counts the outcome of work that had a slot, and so frees the slot. */
+	void release(Entry<?> entry, Outcome outcome) {
+		this.kinds.count(entry.profile.kind(), outcome, 1);
+		this.shares.release(entry);
+		release(outcome);
+	}
+
+	/** As {@link #release(Entry, Outcome)}, but leaves the kind and key to the caller. */
 	void release(Outcome outcome) {
 		this.slotted.getAndIncrement(PADDING + outcome.ordinal());
 		if (outcome != Outcome.COMPLETED) {
@@ -58,7 +71,8 @@ final class Ledger {
 	}
 
 	/** Counts a submission that took no new slot, and an outcome that frees none. */
-	void countSlotless(Outcome outcome) {
+	void countSlotless(String kind, Outcome outcome) {
+		this.kinds.count(kind, outcome, 1);
 		this.slotless.getAndIncrement(outcome.ordinal());
 	}
 

@@ -241,7 +241,8 @@ final class PassedKinds {
 		}
 
 		void seekIn(Deques items) {
-			items.pollDiscardable((candidate) -> {
+			// The test always fails, so nothing is taken yet.
+			var unused = items.pollDiscardable((candidate) -> {
 				if (this.test.test(candidate) && (this.entry == null || goesBefore(candidate, this.entry))) {
 					this.entry = candidate;
 					this.holder = items;

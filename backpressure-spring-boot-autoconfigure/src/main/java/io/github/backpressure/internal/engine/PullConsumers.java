@@ -2,8 +2,8 @@ package io.github.backpressure.internal.engine;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -25,7 +25,7 @@ final class PullConsumers implements Consumers {
 
 	private final Queue<Thread> waiting = new ConcurrentLinkedQueue<>();
 
-	private final Set<Entry<?>> running = ConcurrentHashMap.newKeySet();
+	private final Map<Entry<?>, Run> running = new ConcurrentHashMap<>();
 
 	private final Supplier<TaskPoller> pollers;
 
@@ -39,16 +39,19 @@ final class PullConsumers implements Consumers {
 
 	private final Deadline deadline;
 
+	private final Timeout timeout;
+
 	private final Timings timings;
 
 	PullConsumers(Supplier<TaskPoller> pollers, WorkerSignal permits, Capacity capacity, Ledger ledger,
-			Discards discards, Deadline deadline, Timings timings) {
+			Discards discards, Deadline deadline, Timeout timeout, Timings timings) {
 		this.pollers = pollers;
 		this.permits = permits;
 		this.capacity = capacity;
 		this.ledger = ledger;
 		this.discards = discards;
 		this.deadline = deadline;
+		this.timeout = timeout;
 		this.timings = timings;
 	}
 
@@ -83,7 +86,7 @@ final class PullConsumers implements Consumers {
 				if (listed) {
 					// Nothing signals that the gate has opened, or that the last slot is
 					// free.
-					long recheck = poller.isHeld() ? poller.gate.recheckNanos()
+					long recheck = poller.isHeld() ? poller.recheckNanos()
 							: this.capacity.isClosed() ? WatchdogTimer.STEADY_NANOS : left;
 					LockSupport.parkNanos(this, Math.min(left, recheck));
 				}
@@ -111,20 +114,29 @@ final class PullConsumers implements Consumers {
 		long startedAt = this.timings.nanoTime();
 		poller.gate.start(head);
 		try {
-			start(head, batch);
+			start(new Run(head, startedAt, poller.gate), batch);
 			while (batch.size() < max && poller.pollIf((any) -> true) instanceof ChannelEntry<?> next) {
-				start(next, batch);
+				start(new Run(next, startedAt, poller.gate), batch);
 			}
+			this.timeout.watch();
 			work.accept(batch);
 		}
 		finally {
-			poller.gate.release(Outcome.COMPLETED);
+			poller.gate.release(head.hasTimedOut() ? Outcome.TIMED_OUT : Outcome.COMPLETED);
 			long runNanos = this.timings.nanoTime() - startedAt;
 			for (ChannelEntry<?> ended : batch) {
 				ended.conclude((entry, outcome) -> {
 					this.running.remove(entry);
+					if (outcome == Outcome.TIMED_OUT) {
+						// The interrupt was the queue's, and must not stop the
+						// application's loop.
+						Thread.interrupted();
+					}
+					else if (outcome == Outcome.COMPLETED) {
+						this.ledger.kinds.learn(entry.profile.kind(), runNanos);
+					}
 					if (outcome != null) {
-						this.ledger.release(outcome);
+						this.ledger.release(entry, outcome);
 					}
 					this.deadline.learn(entry, outcome, runNanos);
 					this.timings.record(entry, startedAt, runNanos);
@@ -133,10 +145,11 @@ final class PullConsumers implements Consumers {
 		}
 	}
 
-	private void start(ChannelEntry<?> entry, List<ChannelEntry<?>> batch) {
+	private void start(Run run, List<ChannelEntry<?>> batch) {
+		ChannelEntry<?> entry = (ChannelEntry<?>) run.entry();
 		if (entry.start()) {
 			batch.add(entry);
-			this.running.add(entry);
+			this.running.put(entry, run);
 			this.discards.abortIfLate(entry);
 		}
 	}
@@ -160,7 +173,12 @@ final class PullConsumers implements Consumers {
 
 	@Override
 	public List<Entry<?>> runningEntries() {
-		return List.copyOf(this.running);
+		return List.copyOf(this.running.keySet());
+	}
+
+	@Override
+	public List<Run> runs() {
+		return List.copyOf(this.running.values());
 	}
 
 }

@@ -13,7 +13,7 @@ import io.github.backpressure.RefusalReason;
 import io.github.backpressure.internal.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
-/** Counts, words and logs a queue's refusals. */
+/** Counts, words and logs a queue's refusals, and words and logs its timeouts. */
 final class Refusals {
 
 	private final String queue;
@@ -23,6 +23,11 @@ final class Refusals {
 	private final Ledger ledger;
 
 	private final RateLimitedLogger log = RateLimitedLogger.nowAndThen(Refusals.class);
+
+	private final RateLimitedLogger timeouts = RateLimitedLogger.nowAndThen(Refusals.class);
+
+	/** The last timeout that was set, as it appears in a message. */
+	private volatile String timeout = "";
 
 	private volatile Map<RefusalReason, Message> messages = Map.of();
 
@@ -46,6 +51,9 @@ final class Refusals {
 					new Message(text, () -> text + "; " + this.ledger.refused() + " refused or discarded so far"));
 		}
 		this.messages = messages;
+		if (settings.timeout() != null) {
+			this.timeout = settings.timeout().toMillis() + " ms";
+		}
 	}
 
 	private static String explain(RefusalReason reason, QueueSettings settings) {
@@ -60,6 +68,7 @@ final class Refusals {
 			case EXPIRED -> "did not start a task that could no longer end within its 'deadline'";
 			case ABORTED -> "aborted a task at shutdown; see 'shutdown.mode' and 'shutdown.timeout'";
 			case HEAP_FULL -> "refuses work while its backlog fills the heap; lower 'capacity', or queue smaller tasks";
+			case OVER_SHARE -> "keeps the rest of " + full + " for other keys than this task's ('order' is fair)";
 			case NO_THREAD -> "gave a task up, because no thread could be started to run it";
 		};
 	}
@@ -67,6 +76,20 @@ final class Refusals {
 	void count(RefusalReason reason) {
 		this.ledger.count(reason);
 		this.log.log(Level.WARNING, message(reason).logLine(), null);
+	}
+
+	String describeTimeout(String kind) {
+		return "Queue '%s' interrupted %s, which ran longer than its 'timeout' of %s".formatted(this.queue, kind,
+				this.timeout);
+	}
+
+	void logTimeout(String kind) {
+		try {
+			this.timeouts.log(Level.WARNING, () -> describeTimeout(kind), null);
+		}
+		catch (OutOfMemoryError ex) {
+			// The entry's future must still be ended.
+		}
 	}
 
 	/** An abort may end a million futures at once, so they share one exception. */

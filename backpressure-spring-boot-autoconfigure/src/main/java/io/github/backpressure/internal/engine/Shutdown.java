@@ -126,7 +126,7 @@ public final class Shutdown {
 			for (Entry<?> entry; (entry = this.backlog.drainNext()) != null;) {
 				abort(entry, unstarted);
 			}
-			this.consumers.runningEntries().forEach(this.discards::abortRunning);
+			this.consumers.runningEntries().forEach((entry) -> this.discards.interrupt(entry, Discard.ABORTED));
 		}
 		finally {
 			this.discards.announce();
@@ -219,7 +219,8 @@ public final class Shutdown {
 			boolean complete = running == 0 && isAnnounced() && (mode == ShutdownMode.ABORT || !this.lifecycle.aborted);
 			report = new ShutdownReport(this.queue, mode, complete,
 					Duration.ofNanos(System.nanoTime() - this.startedAt), since(Outcome.COMPLETED),
-					since(Outcome.FAILED), since(Outcome.CANCELLED), since(Outcome.ABORTED), running);
+					since(Outcome.FAILED) + since(Outcome.TIMED_OUT), since(Outcome.CANCELLED), since(Outcome.ABORTED),
+					running);
 			this.report = report;
 		}
 		return report;

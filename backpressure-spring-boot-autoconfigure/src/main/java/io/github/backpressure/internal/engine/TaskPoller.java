@@ -5,8 +5,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a thread's next entry, with a concurrency permit and the gate's permit for it.
- * The concurrency permit is kept from one entry to the next. Confined to its thread.
+ * Takes a thread's next entry, with a concurrency permit, the gate's permit and a start
+ * within the rate. The concurrency permit is kept from one entry to the next. Confined to
+ * its thread.
  */
 final class TaskPoller {
 
@@ -18,6 +19,8 @@ final class TaskPoller {
 
 	private final Deadline deadline;
 
+	private final RateLimiter rate;
+
 	private final WatchdogTimer timer;
 
 	private final Predicate<Entry<?>> permitted;
@@ -26,39 +29,44 @@ final class TaskPoller {
 
 	private boolean held;
 
+	private boolean heldByRate;
+
 	private int polls;
 
 	/** The kind of the task that the last poll through the gate took. */
 	private @Nullable String lastKind;
 
-	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, WatchdogTimer timer) {
+	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, RateLimiter rate,
+			WatchdogTimer timer) {
 		this.backlog = backlog;
 		this.signal = signal;
 		this.gate = gate;
 		this.deadline = deadline;
+		this.rate = rate;
 		this.timer = timer;
-		this.permitted = gate::hasPermitFor;
+		this.permitted = (entry) -> gate.hasPermitFor(entry) && rate.tryAcquire();
 	}
 
 	/** Returns the entry to run next, or null if none may start. */
 	@Nullable Entry<?> poll() {
-		return this.gate.isGated() ? pollThroughGate() : pollIf((any) -> true);
+		return (this.gate.isGated() || this.rate.isSet()) ? pollThroughGate() : pollIf((any) -> true);
 	}
 
 	/** Takes the head without asking the gate, if it passes the test. */
 	@Nullable Entry<?> pollIf(Predicate<Entry<?>> test) {
 		this.polls++;
 		this.held = false;
+		Predicate<Entry<?>> mayStart = this.rate.isSet() ? test.and((any) -> this.rate.tryAcquire()) : test;
 		Entry<?> entry;
 		do {
-			entry = keepPermit() ? this.backlog.pollIf(test) : null;
+			entry = keepPermit() ? this.backlog.pollIf(mayStart) : null;
 		}
 		while (entry != null && this.deadline.expireIfLate(entry));
 		return entry;
 	}
 
 	/** Takes the head without asking the gate; see {@link Backlog#pollBare}. */
-	@Nullable Runnable pollBare(@Nullable Class<?> type) {
+	@Nullable Runnable pollBare(Class<?> type) {
 		this.polls++;
 		return keepPermit() ? this.backlog.pollBare(type) : null;
 	}
@@ -70,17 +78,24 @@ final class TaskPoller {
 		releasePermit();
 		this.backlog.recheckPassed(this.lastKind);
 		this.lastKind = null;
+		this.heldByRate = false;
 		while (this.signal.hasFreePermit() && !this.backlog.isPaused()) {
 			Entry<?> head = this.backlog.peek();
 			if (head == null) {
 				this.held = this.backlog.hasPassed();
 				if (!this.held) {
 					this.gate.clearHold();
+					this.rate.clearHold();
 				}
 				return null;
 			}
 			if (this.deadline.expireIfLate(head)) {
 				continue;
+			}
+			this.heldByRate = this.rate.holds();
+			if (this.heldByRate) {
+				this.held = true;
+				return null;
 			}
 			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
 			if (this.gate.acquire(head, false)) {
@@ -119,6 +134,15 @@ final class TaskPoller {
 		}
 	}
 
+	/** Gets leave to run an entry out of order; see {@link GateClient#acquire}. */
+	boolean admit(Entry<?> entry, boolean forced) {
+		boolean admitted = this.gate.acquire(entry, forced) && this.rate.tryAcquire();
+		if (!admitted) {
+			this.gate.release(null);
+		}
+		return admitted;
+	}
+
 	private boolean keepPermit() {
 		if (this.hasPermit) {
 			return !this.signal.isOverLimit();
@@ -142,9 +166,16 @@ final class TaskPoller {
 		return this.backlog.hasWork() && (this.hasPermit ? !this.signal.isOverLimit() : this.signal.hasFreePermit());
 	}
 
-	/** Returns whether the last poll failed because the gate held the head. */
+	/**
+	 * Returns whether the last poll failed because the gate or the rate held the head.
+	 */
 	boolean isHeld() {
 		return this.held;
+	}
+
+	/** Returns how soon a head that is held is worth another poll. */
+	long recheckNanos() {
+		return this.heldByRate ? this.rate.recheckNanos() : this.gate.recheckNanos();
 	}
 
 	/** The watchdog reads this without synchronization. */

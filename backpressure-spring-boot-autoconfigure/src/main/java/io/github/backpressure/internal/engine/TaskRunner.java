@@ -1,6 +1,7 @@
 package io.github.backpressure.internal.engine;
 
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 
 import io.github.backpressure.Outcome;
@@ -10,9 +11,13 @@ import org.jspecify.annotations.Nullable;
 final class TaskRunner implements Entry.Runner {
 
 	/*
-	 * Confined to its thread, but for the volatile entry and children. The entry is
-	 * published before it is started, and an abort raises its flag before it reads the
-	 * entry, so either the abort finds the entry or the runner finds the flag.
+	 * Confined to its thread, but for the volatile fields. The entry is published before
+	 * it is started, and an abort raises its flag before it reads the entry, so either
+	 * the abort finds the entry or the runner finds the flag.
+	 *
+	 * `runningSince` is cleared before a timed entry is published, so whoever reads the
+	 * entry and then the time never takes an earlier task's. An entry that is not timed
+	 * keeps the time of the last one that was, which in a batch is a moment ago.
 	 */
 
 	private static final ThreadLocal<@Nullable TaskRunner> CURRENT = new ThreadLocal<>();
@@ -20,6 +25,9 @@ final class TaskRunner implements Entry.Runner {
 	@SuppressWarnings("rawtypes")
 	private static final AtomicReferenceFieldUpdater<TaskRunner, Entry> ENTRY = AtomicReferenceFieldUpdater
 		.newUpdater(TaskRunner.class, Entry.class, "entry");
+
+	private static final AtomicLongFieldUpdater<TaskRunner> RUNNING_SINCE = AtomicLongFieldUpdater
+		.newUpdater(TaskRunner.class, "runningSince");
 
 	final Lifecycle lifecycle;
 
@@ -31,6 +39,8 @@ final class TaskRunner implements Entry.Runner {
 
 	private final Deadline deadline;
 
+	private final Timeout timeout;
+
 	private final Timings timings;
 
 	private final WatchdogTimer timer;
@@ -39,19 +49,27 @@ final class TaskRunner implements Entry.Runner {
 
 	private volatile @Nullable ChildTasks children;
 
+	private volatile long runningSince = Entry.UNTIMED;
+
 	private @Nullable ChildTasks parent;
 
 	private long startedAt;
 
 	private long runNanos;
 
+	/** The kind of a batch's latest tasks, which are added to its count together. */
+	private String batchKind = "";
+
+	private int batchCompleted;
+
 	TaskRunner(Lifecycle lifecycle, GateClient gate, Ledger ledger, Discards discards, Deadline deadline,
-			Timings timings, WatchdogTimer timer) {
+			Timeout timeout, Timings timings, WatchdogTimer timer) {
 		this.lifecycle = lifecycle;
 		this.gate = gate;
 		this.ledger = ledger;
 		this.discards = discards;
 		this.deadline = deadline;
+		this.timeout = timeout;
 		this.timings = timings;
 		this.timer = timer;
 	}
@@ -76,6 +94,13 @@ final class TaskRunner implements Entry.Runner {
 	 */
 	long run(Entry<?> entry, boolean timed) {
 		this.runNanos = 0;
+		if (timed) {
+			RUNNING_SINCE.lazySet(this, Entry.UNTIMED);
+		}
+		if (timed || !this.batchKind.equals(entry.profile.kind())) {
+			countBatch();
+			this.batchKind = entry.profile.kind();
+		}
 		// No fence here or at the reset: the atomic update that follows each is one.
 		ENTRY.lazySet(this, entry);
 		if (!entry.start()) {
@@ -89,6 +114,10 @@ final class TaskRunner implements Entry.Runner {
 		this.gate.start(entry);
 		this.startedAt = timed ? this.timings.nanoTime() : Entry.UNTIMED;
 		try {
+			if (timed) {
+				RUNNING_SINCE.lazySet(this, this.startedAt);
+				this.timeout.watch();
+			}
 			this.discards.abortIfLate(entry);
 			entry.run(this);
 		}
@@ -116,6 +145,9 @@ final class TaskRunner implements Entry.Runner {
 		this.gate.release((outcome != null) ? outcome : Outcome.FAILED);
 		try {
 			if (timed) {
+				if (outcome == Outcome.COMPLETED) {
+					this.ledger.kinds.learn(entry.profile.kind(), this.runNanos);
+				}
 				this.deadline.learn(entry, outcome, this.runNanos);
 				this.timings.record(entry, this.startedAt, this.runNanos);
 			}
@@ -124,25 +156,55 @@ final class TaskRunner implements Entry.Runner {
 			// In practice a full heap. A lost timing must not cost the slot.
 		}
 		ENTRY.lazySet(this, null);
-		if (outcome != null) {
-			this.ledger.release(outcome);
+		if (outcome == Outcome.COMPLETED && !timed) {
+			this.ledger.shares.release(entry);
+			completeInBatch();
+		}
+		else if (outcome != null) {
+			this.ledger.release(entry, outcome);
+		}
+	}
+
+	/** Frees the slot of a task of the current kind, and counts that kind later. */
+	void completeInBatch() {
+		this.batchCompleted++;
+		this.ledger.release(Outcome.COMPLETED);
+	}
+
+	/** Brings the count of the batch's kind up to date. */
+	void countBatch() {
+		if (this.batchCompleted > 0) {
+			this.ledger.kinds.count(this.batchKind, Outcome.COMPLETED, this.batchCompleted);
+			this.batchCompleted = 0;
 		}
 	}
 
 	/** Runs an entry that has no slot, within the current run and on its permit. */
 	void runInline(Entry<?> inner) {
 		Entry<?> outer = this.entry;
-		this.entry = (outer != null) ? outer : inner;
+		if (outer == null) {
+			this.runningSince = this.timings.nanoTime();
+			this.entry = inner;
+			this.timeout.watch();
+		}
 		inner.start();
 		inner.run((ended, outcome) -> {
 			this.entry = outer;
-			this.ledger.countSlotless(Objects.requireNonNull(outcome));
+			if (outcome == Outcome.TIMED_OUT) {
+				Thread.interrupted();
+			}
+			this.ledger.countSlotless(inner.profile.kind(), Objects.requireNonNull(outcome));
 		});
 	}
 
 	/** Returns the running entry; null between tasks and during dependent stages. */
 	@Nullable Entry<?> entry() {
 		return this.entry;
+	}
+
+	@Nullable Run currentRun() {
+		Entry<?> entry = this.entry;
+		return (entry != null) ? new Run(entry, this.runningSince, this.gate) : null;
 	}
 
 	/** Returns what the current run has submitted, if anything. */

@@ -1,11 +1,13 @@
 package io.github.backpressure.internal.engine;
 
+import java.util.function.LongSupplier;
+
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does what workers cannot while they are all occupied: expires late work, runs awaited
- * children, replaces a searching worker that has stopped polling, and retries failed
- * thread starts. Confined to the timer thread.
+ * Does what workers cannot while they are all occupied: expires late work, times out long
+ * work, runs awaited children, replaces a searching worker that has stopped polling, and
+ * retries failed thread starts. Confined to the timer thread.
  */
 final class Watchdog {
 
@@ -24,6 +26,11 @@ final class Watchdog {
 
 	private final Deadline deadline;
 
+	/**
+	 * Ends the runs whose time is up, and gives the nanoseconds until the next may be.
+	 */
+	private final LongSupplier timeouts;
+
 	private final Discards discards;
 
 	private final Shutdown shutdown;
@@ -39,13 +46,14 @@ final class Watchdog {
 	private int ticksWithoutThread;
 
 	Watchdog(WorkerSignal signal, WorkerPool pool, Compensator compensator, Backlog backlog, Capacity capacity,
-			Deadline deadline, Discards discards, Shutdown shutdown, boolean gated) {
+			Deadline deadline, LongSupplier timeouts, Discards discards, Shutdown shutdown, boolean gated) {
 		this.signal = signal;
 		this.pool = pool;
 		this.compensator = compensator;
 		this.backlog = backlog;
 		this.capacity = capacity;
 		this.deadline = deadline;
+		this.timeouts = timeouts;
 		this.discards = discards;
 		this.shutdown = shutdown;
 		this.gated = gated;
@@ -68,6 +76,7 @@ final class Watchdog {
 		if (this.ticksWithoutThread >= TICKS_WITHOUT_THREAD) {
 			this.discards.discardWhile((any) -> true, Discard.NO_THREAD);
 		}
+		long timeoutNanos = this.timeouts.getAsLong();
 		boolean announcing = this.discards.tick(now);
 		long nanos = WatchdogTimer.NEVER;
 		if (this.signal.isBatching()) {
@@ -79,7 +88,7 @@ final class Watchdog {
 		else if (this.shutdown.isUnderway() || announcing || poolLimited || (hasWork && this.gated)) {
 			nanos = WatchdogTimer.SLOW_NANOS;
 		}
-		return Math.min(nanos, compensatorNanos);
+		return Math.min(nanos, Math.min(compensatorNanos, timeoutNanos));
 	}
 
 	/** A batch may have met a slow task, and a worker may be stuck in a strategy. */

@@ -65,7 +65,7 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 				if (compensation == null) {
 					work();
 				}
-				else if (this.gate.acquire(compensation.child(), compensation.forced())) {
+				else if (this.poller.admit(compensation.child(), compensation.forced())) {
 					this.runner.run(compensation.child(), true);
 				}
 			}
@@ -101,9 +101,9 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 				this.batchMode.afterRun(this.runner.run(entry, true));
 			}
 			else if (this.poller.isHeld() && this.signal.volunteer(this)) {
-				// Only the searcher waits for the gate, as nothing signals that it opens.
+				// Only the searcher waits, as nothing signals that a hold has ended.
 				this.pool.wakeSurplus();
-				park(this.gate.recheckNanos());
+				park(this.poller.recheckNanos());
 			}
 			else {
 				return;

@@ -229,6 +229,11 @@ final class WorkerPool implements Worker.Pool, Consumers {
 		return this.workers.stream().<Entry<?>>map((worker) -> worker.runner.entry()).filter(Objects::nonNull).toList();
 	}
 
+	@Override
+	public List<Run> runs() {
+		return this.workers.stream().map((worker) -> worker.runner.currentRun()).filter(Objects::nonNull).toList();
+	}
+
 	Set<Worker> workers() {
 		return this.workers;
 	}

@@ -2,6 +2,7 @@ package io.github.backpressure.internal.kafka;
 
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 
 import io.github.backpressure.channel.Completion;
 import io.github.backpressure.channel.Ending;
@@ -36,6 +37,8 @@ final class ChannelResults {
 			// A stale item needs no run: the application's own rule has said so.
 			case COMPLETED, STALE -> CompletableFuture.completedFuture(ending);
 			case CANCELLED -> CompletableFuture.failedFuture(new CancellationException("The item was cancelled"));
+			case TIMED_OUT ->
+				CompletableFuture.failedFuture(new TimeoutException("The item ran past its channel's 'timeout'"));
 			default -> CompletableFuture.failedFuture(new ItemRefusedException());
 		};
 	}

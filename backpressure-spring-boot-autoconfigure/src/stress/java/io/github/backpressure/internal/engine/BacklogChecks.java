@@ -76,7 +76,7 @@ class BacklogChecks {
 
 		@Operation
 		public Integer pollBare() {
-			return Task.numberOf(this.backlog.pollBare(null));
+			return Task.numberOf(this.backlog.pollBare(Task.class));
 		}
 
 		@Operation

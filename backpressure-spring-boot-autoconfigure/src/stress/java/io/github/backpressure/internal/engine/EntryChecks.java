@@ -1,9 +1,11 @@
 package io.github.backpressure.internal.engine;
 
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.backpressure.Outcome;
+import io.github.backpressure.QueueOrder;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.RefusedException;
 import io.github.backpressure.constraint.TaskProfile;
@@ -31,7 +33,7 @@ class EntryChecks {
 
 	public static class Race {
 
-		private final Ledger ledger = new Ledger(() -> {
+		private final Ledger ledger = new Ledger(QueueOrder.FIFO, () -> {
 		});
 
 		private final OutOfMemory outOfMemory = new OutOfMemory();
@@ -46,6 +48,11 @@ class EntryChecks {
 			@Override
 			public RejectedExecutionException exceptionFor(RefusalReason reason) {
 				return new RefusedException("race", reason, "discarded");
+			}
+
+			@Override
+			public TimeoutException timeoutOf(Entry<?> entry) {
+				return new TimeoutException();
 			}
 
 			@Override
@@ -92,7 +99,7 @@ class EntryChecks {
 		public void run() {
 			if (this.entry.start()) {
 				this.entry.run((left, outcome) -> this.ledger.release(outcome));
-				// An abort interrupts.
+				// An abort or a timeout interrupts.
 				Thread.interrupted();
 			}
 		}
@@ -113,8 +120,15 @@ class EntryChecks {
 
 		@Operation
 		public void abort() {
-			if (this.entry.abortRunning()) {
+			if (this.entry.interrupt(Discard.ABORTED)) {
 				this.entry.announce("aborted", null);
+			}
+		}
+
+		@Operation
+		public void timeOut() {
+			if (this.entry.interrupt(Discard.TIMED_OUT)) {
+				this.entry.announce("timed out", null);
 			}
 		}
 

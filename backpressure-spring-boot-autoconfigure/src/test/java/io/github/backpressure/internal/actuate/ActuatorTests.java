@@ -101,7 +101,7 @@ class ActuatorTests {
 		assertThat(Instant.parse(all.read("queues.work.heldBy.since"))).isBefore(Instant.now());
 		assertThat(all.<Map<String, Object>>read("queues.work.outcomes")).containsEntry("rejected", 1)
 			.containsOnlyKeys("completed", "failed", "rejected", "dropped", "expired", "cancelled", "coalesced",
-					"duplicate", "stale", "aborted");
+					"duplicate", "stale", "aborted", "timed-out");
 		assertThat(json(context, "queues/mail.bulk").read("type", String.class)).isEqualTo("elastic");
 		assertThat(get(context, "queues/unknown").statusCode()).isEqualTo(404);
 	}

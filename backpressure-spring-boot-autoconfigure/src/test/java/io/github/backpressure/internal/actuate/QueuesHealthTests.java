@@ -1,11 +1,13 @@
 package io.github.backpressure.internal.actuate;
 
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.QueueUsage;
 import io.github.backpressure.Queues;
+import io.github.backpressure.RunningTask;
 import io.github.backpressure.internal.pressure.PressureWatch;
 import io.github.backpressure.internal.pressure.Watermarks;
 import org.junit.jupiter.api.Test;
@@ -17,18 +19,19 @@ import static org.mockito.Mockito.mock;
 class QueuesHealthTests {
 
 	@Test
-	void aStalledQueueIsReportedWithItsTask() {
+	void aStuckTaskIsReportedByItsKind() {
 		ManagedQueue queue = mock(ManagedQueue.class);
 		given(queue.name()).willReturn("work");
 		given(queue.usage()).willReturn(new QueueUsage(2, 100, 0, null));
-		given(queue.stalledTask()).willReturn("Reports#build");
+		given(queue.runningTasks()).willReturn(List.of(new RunningTask("Reports#build", Duration.ofMinutes(1), true),
+				new RunningTask("Reports#send", Duration.ZERO, false)));
 		Queues queues = mock(Queues.class);
 		given(queues.all()).willReturn(List.of(queue));
 		try (PressureWatch watch = new PressureWatch(InstantSource.system(), new Watermarks(0.8, 0.5), (event) -> {
 		})) {
 			QueuesHealth health = QueuesHealth.of(queues, watch);
 			assertThat(health.status()).isEqualTo("BACKPRESSURE");
-			assertThat(health.details().get("work")).hasFieldOrPropertyWithValue("reason", "stalled by Reports#build");
+			assertThat(health.details().get("work")).hasFieldOrPropertyWithValue("reason", "stuck: 1 of Reports#build");
 		}
 	}
 

@@ -39,6 +39,8 @@ public final class Microbenchmarks {
 		all.add(new Microbenchmark("async-completable", AsyncBenchmark.class, "returningCompletable").burst(LARGE));
 		all.add(new Microbenchmark("refusal", RefusalBenchmark.class, "refuse").withoutTarget());
 		all.add(new Microbenchmark("idle-to-start", LatencyBenchmark.class, "start").withoutTarget());
+		Microbenchmark fair = new Microbenchmark("fair", FairOrderBenchmark.class, "submit").target("10-keys", 0.5);
+		List.of(LARGE, FairOrderBenchmark.MANY_KEYS).forEach((size) -> all.add(fair.burst(size)));
 		Microbenchmark queue = new Microbenchmark("queue", QueueBenchmark.class, "transfer").target("linked", 0.7);
 		List.of(0, 1, 4).forEach((consumers) -> all.add(queue.burst(LARGE).with("consumers", consumers)));
 		Microbenchmark channel = new Microbenchmark("channel", ChannelBenchmark.class, "send").target("linked", 2);

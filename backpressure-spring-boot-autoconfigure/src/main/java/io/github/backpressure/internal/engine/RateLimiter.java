@@ -1,0 +1,115 @@
+package io.github.backpressure.internal.engine;
+
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.backpressure.Hold;
+import io.github.backpressure.Rate;
+import org.jspecify.annotations.Nullable;
+
+/** Spaces a queue's starts evenly, so that no period holds more than its rate allows. */
+final class RateLimiter {
+
+	/*
+	 * Each start has a scheduled time, an interval after the one before, and never comes
+	 * earlier. A start that is a little late keeps its scheduled time, so that late
+	 * wake-ups do not add up. A later one begins the schedule anew, so idling saves up
+	 * nothing. The period is lengthened by that lateness, and by as much again for the
+	 * way from here to the task's first instruction.
+	 */
+
+	/** About one time slice of the operating system's scheduler. */
+	private static final long LATENESS_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+	/** A waiting thread asks again this soon, which keeps the hold from lapsing. */
+	private static final long MAX_RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+	/** A queue at its rate starts and holds by turns; this long unheld ends a hold. */
+	private static final long HOLD_LAPSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+	private static final String RATE = "rate";
+
+	private final LongSupplier clock;
+
+	/** Zero for no rate. */
+	private volatile long intervalNanos;
+
+	@GuardedBy("this")
+	private long lastScheduledAt = Entry.UNTIMED;
+
+	private volatile @Nullable Hold hold;
+
+	private volatile long lastHeldAt;
+
+	RateLimiter(LongSupplier clock) {
+		this.clock = clock;
+	}
+
+	void set(@Nullable Rate rate) {
+		this.intervalNanos = (rate != null)
+				? (rate.unit().getDuration().toNanos() + 2 * LATENESS_NANOS) / rate.starts() + 1 : 0;
+	}
+
+	boolean isSet() {
+		return this.intervalNanos != 0;
+	}
+
+	/** Takes a start, if one is due. */
+	boolean tryAcquire() {
+		if (!isSet()) {
+			return true;
+		}
+		synchronized (this) {
+			long now = this.clock.getAsLong();
+			long lateNanos = nanosSinceDue(now);
+			if (lateNanos >= 0) {
+				this.lastScheduledAt = (lateNanos <= LATENESS_NANOS) ? now - lateNanos : now;
+			}
+			return lateNanos >= 0;
+		}
+	}
+
+	/** Returns whether waiting work may not start yet, and notes the hold if so. */
+	boolean holds() {
+		if (recheckNanos() == 0) {
+			return false;
+		}
+		if (hold() == null) {
+			this.hold = new Hold(RATE, RATE, 1, 1, Instant.now());
+		}
+		this.lastHeldAt = this.clock.getAsLong();
+		return true;
+	}
+
+	/** Returns how soon to ask again, or zero if a start is due. */
+	long recheckNanos() {
+		if (!isSet()) {
+			return 0;
+		}
+		synchronized (this) {
+			return Math.max(0, Math.min(-nanosSinceDue(this.clock.getAsLong()), MAX_RECHECK_NANOS));
+		}
+	}
+
+	@GuardedBy("this")
+	private long nanosSinceDue(long now) {
+		return (this.lastScheduledAt != Entry.UNTIMED) ? now - this.lastScheduledAt - this.intervalNanos
+				: Long.MAX_VALUE;
+	}
+
+	/** Returns the hold, if the rate has lately held work. */
+	@Nullable Hold hold() {
+		Hold hold = this.hold;
+		return (hold != null && isSet() && this.clock.getAsLong() - this.lastHeldAt < HOLD_LAPSE_NANOS) ? hold : null;
+	}
+
+	/** Notes that nothing is waiting. */
+	void clearHold() {
+		if (this.hold != null) {
+			this.hold = null;
+		}
+	}
+
+}
