@@ -74,7 +74,7 @@ class FrontPageTests extends RunningSample {
 		post("/flood");
 		eventually().until(() -> queue("thumbnails").snapshot().oldestAge().toSeconds() >= FLOOD_SECONDS);
 		browser.awaitText("details", (text) -> text.contains("Under pressure", "of a capacity of 500")
-			.containsPattern("ThumbnailService#create.*\\d\\hMB"));
+			.containsPattern("ThumbnailService#create\\s+[1-9].*\\d\\hMB"));
 		browser.screenshot("view", Browser.DESKTOP);
 		assertThat(browser.errors()).isEmpty();
 	}

@@ -1,6 +1,7 @@
 package io.github.backpressure.sample;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -31,6 +32,8 @@ class LiveViewTests {
 
 	private static final String MAIL = "details:nth-of-type(2)";
 
+	private static final String WEBHOOKS = "details:nth-of-type(3)";
+
 	@AutoClose
 	private static final Browser browser = new Browser();
 
@@ -46,7 +49,7 @@ class LiveViewTests {
 			.properties("spring.config.name=none", "server.address=127.0.0.1", "server.port=" + port,
 					"server.servlet.context-path=/shop", "management.endpoints.web.base-path=/ops",
 					"management.endpoints.web.exposure.include=backpressure", reports + "thresholds.db=80%",
-					reports + "min-concurrency=0", reports + "shutdown.mode=cancel")
+					reports + "min-concurrency=0", "backpressure.executors.webhooks.rate=1/h", "backpressure.defaults.shutdown.mode=cancel")
 			.properties(Map.of("spring.application.name", MARKUP, mail + "capacity", 2, mail + "max-concurrency", 1))
 			.run();
 		port = context.getEnvironment().getRequiredProperty("local.server.port");
@@ -93,9 +96,39 @@ class LiveViewTests {
 		finally {
 			release.complete(null);
 		}
+		browser.awaitText(MAIL, (text) -> text.contains("0 running and 0 waiting"));
 		assertThat(browser.text(MAIL + " h2")).isEqualTo(MARKUP);
 		assertThat(browser.text("#application")).isEqualTo(MARKUP);
 		assertThat(browser.evaluate("document.images.length")).isEqualTo(0L);
+	}
+
+	@Test
+	void aStuckTaskIsNamedWithItsAge() {
+		CompletableFuture<Void> release = new CompletableFuture<>();
+		try {
+			// The first task shows how long the kind usually takes.
+			for (CompletableFuture<?> answer : List.of(CompletableFuture.completedFuture("sent"), release)) {
+				context.getBean(MARKUP, Executor.class).execute(answer::join);
+			}
+			browser.awaitText(MAIL + " .badge", (text) -> text.isEqualTo("Stuck"));
+			assertThat(browser.text(MAIL)).contains("Running far longer than usual: 1 task.", "].timeout")
+				.containsPattern("LiveViewTests \\(lambda\\) has run for [\\d.]+\\hs")
+				.containsPattern("LiveViewTests \\(lambda\\)\\s+1\\s+0");
+		}
+		finally {
+			release.complete(null);
+		}
+		browser.awaitText(MAIL, (text) -> text.contains("0 running and 0 waiting").doesNotContain("Stuck"));
+	}
+
+	@Test
+	void aRateIsNamedAsWhatHoldsTheWork() {
+		for (int i = 0; i < 3; i++) {
+			context.getBean("webhooks", Executor.class).execute(() -> {
+			});
+		}
+		browser.awaitText(WEBHOOKS,
+				(text) -> text.contains("Tasks start at the rate of 1/h.", "backpressure.executors.webhooks.rate"));
 	}
 
 	@Test

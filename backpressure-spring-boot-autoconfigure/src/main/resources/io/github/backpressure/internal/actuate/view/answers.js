@@ -4,14 +4,12 @@ import { advice } from "./settings.js";
 
 const MAX_STUCK_SHOWN = 3;
 
-const stalledBy = (queue) => queue.health.reason?.match(/stalled by ([^\s,(]+)/)?.[1];
-
 /** Counts the tasks that threw or ran out of time. */
 export const failures = (outcomes) => (outcomes.failed ?? 0) + (outcomes["timed-out"] ?? 0);
 
 /** Returns the tone and the text of a queue's badge. */
 export function verdict(queue) {
-	if (queue.stuck > 0 || stalledBy(queue)) {
+	if (queue.stuck > 0) {
 		return ["bad", "Stuck"];
 	}
 	if (queue.state !== "running") {
@@ -29,17 +27,13 @@ export function summary({ running, queued, capacity, oldestAgeMillis, outcomes }
 
 /** Says which tasks run for too long or are paused, and which callers are blocked. */
 export function whatIsStuck(queue) {
-	const { stuck, oldestRunning = [] } = queue;
+	const { stuck, oldestRunning } = queue;
 	const age = ({ kind, ageMillis }) => `${shortMethod(kind)} has run for ${duration(ageMillis)}.`;
 	const parts = [];
 	if (stuck > 0) {
 		parts.push(say(`Running far longer than usual: ${plural(stuck, "task")}.`),
 			...oldestRunning.filter((task) => task.stuck).slice(0, MAX_STUCK_SHOWN).map((task) => say(age(task))),
 			advice(queue, "A thread dump shows where. To interrupt such tasks, set {timeout}."));
-	}
-	if (stalledBy(queue)) {
-		parts.push(say(`${shortMethod(stalledBy(queue))} waits for work that it submitted, which is queued behind it.`),
-			advice(queue, "Give that work another executor, or raise {max-concurrency}."));
 	}
 	if (queue.admission?.paused > 0) {
 		parts.push(say(`Paused until there is a core, heap or a connection: ${plural(queue.admission.paused, "task")}.`));

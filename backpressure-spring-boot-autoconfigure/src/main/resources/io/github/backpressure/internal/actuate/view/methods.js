@@ -21,7 +21,7 @@ const COST_COLUMNS = [
 /** Shows how each method's tasks ended and what they cost. Those that took most time, or ran most often, come first. */
 export function methodTable(queue) {
 	const costs = new Map(Object.entries(queue.admission?.kinds ?? {}));
-	const ends = new Map(Object.entries(queue.outcomesByKind ?? {}));
+	const ends = new Map(Object.entries(queue.outcomesByKind));
 	const weight = ({ cost, outcomes }) => (cost ? cost.samples * cost.runTimeMillis : (outcomes.completed ?? 0) + failures(outcomes));
 	const methods = [...new Set([...costs.keys(), ...ends.keys()])]
 		.map((name) => ({ name, cost: costs.get(name), outcomes: ends.get(name) }))
