@@ -5,7 +5,9 @@ import { count, duration } from "./view/format.js";
 
 const PROBLEM_MILLIS = 8000;
 
-const isBusy = (executor) => executor.queued + executor.running > 0;
+const isBusy = (executor) => executor.queued + executor.running + executor.paused > 0;
+
+const stateText = ({ running, paused, queued }) => `${count(running)} running, ${paused ? `${count(paused)} paused, ` : ""}${count(queued)} waiting`;
 
 /** One executor's half of the comparison. `peakOfBoth` gives the highest value of a chart on either side. */
 export function comparisonSide(section, peakOfBoth) {
@@ -31,7 +33,7 @@ export function comparisonSide(section, peakOfBoth) {
 		const busy = isBusy(executor);
 		// A request that ran beside the other executor's jobs says nothing about this one.
 		const alone = !Object.values(reading.comparison).some((other) => other !== executor && isBusy(other));
-		showBadge(part(".badge"), busy ? "busy" : "", busy ? `${count(executor.running)} running, ${count(executor.queued)} waiting` : "Idle");
+		showBadge(part(".badge"), busy ? "busy" : "", busy ? stateText(executor) : "Idle");
 		fill(part(".progress"), progressText(executor.flood));
 		part(".stop").disabled = executor.flood.unfinished === 0;
 		figures.show(reading, executor, busy && alone);

@@ -1,5 +1,7 @@
 package io.github.backpressure.sample;
 
+import java.util.Objects;
+
 import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.Queues;
 
@@ -68,9 +70,11 @@ class FloodController {
 	@GetMapping("/comparison")
 	Comparison comparison() {
 		QueueSnapshot thumbnails = this.queues.find("thumbnails").orElseThrow().snapshot();
+		int paused = Objects.requireNonNull(thumbnails.admission()).paused();
 		return new Comparison(
-				new Side(this.bootExecutor.getQueueSize(), this.bootExecutor.getActiveCount(), this.boot.progress()),
-				new Side(thumbnails.queued(), thumbnails.running(), this.starter.progress()));
+				new Side(this.bootExecutor.getQueueSize(), this.bootExecutor.getActiveCount(), 0, this.boot.progress()),
+				new Side(thumbnails.queued(), Math.max(0, thumbnails.running() - paused), paused,
+						this.starter.progress()));
 	}
 
 	private static int checked(int count) {
@@ -83,7 +87,10 @@ class FloodController {
 	record Comparison(Side boot, Side starter) {
 	}
 
-	record Side(int queued, int running, Flood.Progress flood) {
+	/**
+	 * A job that the starter has paused after its query does not count as running here.
+	 */
+	record Side(int queued, int running, int paused, Flood.Progress flood) {
 	}
 
 }

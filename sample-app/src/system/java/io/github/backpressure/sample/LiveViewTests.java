@@ -49,7 +49,8 @@ class LiveViewTests {
 			.properties("spring.config.name=none", "server.address=127.0.0.1", "server.port=" + port,
 					"server.servlet.context-path=/shop", "management.endpoints.web.base-path=/ops",
 					"management.endpoints.web.exposure.include=backpressure", reports + "thresholds.db=80%",
-					reports + "min-concurrency=0", "backpressure.executors.webhooks.rate=1/h", "backpressure.defaults.shutdown.mode=cancel")
+					reports + "min-concurrency=0", "backpressure.executors.webhooks.rate=1/h",
+					"backpressure.defaults.shutdown.mode=cancel")
 			.properties(Map.of("spring.application.name", MARKUP, mail + "capacity", 2, mail + "max-concurrency", 1))
 			.run();
 		port = context.getEnvironment().getRequiredProperty("local.server.port");
