@@ -19,9 +19,10 @@ export function verdict(queue) {
 }
 
 /** Says how much work a queue has, and has had. */
-export function summary({ running, queued, capacity, oldestAgeMillis, outcomes }) {
+export function summary({ running, queued, capacity, oldestAgeMillis, outcomes, admission }) {
+	const paused = admission?.paused > 0 ? ` (${count(admission.paused)} of them paused)` : "";
 	const oldest = queued > 0 ? ` The oldest has waited ${duration(oldestAgeMillis)}.` : "";
-	return `${count(running)} running and ${count(queued)} waiting, of a capacity of ${count(capacity)}.${oldest} `
+	return `${count(running)} running${paused} and ${count(queued)} waiting, of a capacity of ${count(capacity)}.${oldest} `
 		+ `${count(outcomes.completed)} completed and ${count(failures(outcomes))} failed since the start.`;
 }
 
