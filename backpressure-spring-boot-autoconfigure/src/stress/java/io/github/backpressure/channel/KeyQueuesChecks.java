@@ -90,7 +90,7 @@ class KeyQueuesChecks {
 			require(!this.overlapped, "two items of the key ran at once");
 			require(this.owed.get() == 0, "an amount was lost or repeated");
 			require(this.channel.queue().usage().used() == 0, "a slot is still in use");
-			require(this.channel.context.keyQueues.find(KEY) == null, "the key still has a line");
+			require(this.channel.context.keyQueues().find(KEY) == null, "the key still has a line");
 		}
 
 	}
