@@ -185,6 +185,7 @@ class ServiceExamplesTests {
 			post(tenant, event);
 		}
 
+		@SuppressWarnings("UnusedVariable") // The example passes an event on.
 		private void post(String tenant, String event) {
 			this.delivered.add(tenant);
 		}
