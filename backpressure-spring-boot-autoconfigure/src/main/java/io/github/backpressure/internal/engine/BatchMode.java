@@ -102,6 +102,8 @@ final class BatchMode implements WorkerSignal.Searcher {
 		Entry<?> entry = judgementDue ? null : this.poller.pollIf(this.exempt);
 		if (entry == null && this.gate.isGated() && this.poller.isWorthPolling()) {
 			this.pollsWhenJudged = polls;
+			// This poll gives up the concurrency permit, after which the queue may end.
+			this.runner.countBatch();
 			entry = this.poller.poll();
 		}
 		if (entry == null) {
