@@ -75,6 +75,7 @@ final class Flood {
 		this.endNanos = this.startNanos;
 	}
 
+	@SuppressWarnings("CollectionUndefinedEquality") // The set goes by identity.
 	private synchronized void ended(CompletableFuture<?> future, @Nullable Throwable failure) {
 		this.unfinished.remove(future);
 		this.endNanos = System.nanoTime();
