@@ -33,7 +33,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.queue }} has {{ $value }} tasks that run far longer than their kind does"
+          summary: "{{ $labels.queue }} has {{ $value }} tasks that run far longer than their method usually does"
 
       - alert: BackpressureTasksFailing
         expr: >-

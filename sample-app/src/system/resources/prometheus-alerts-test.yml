@@ -61,7 +61,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: { queue: a, severity: warning }
-            exp_annotations: { summary: "a has 70 tasks that run far longer than their kind does" }
+            exp_annotations: { summary: "a has 70 tasks that run far longer than their method usually does" }
 
   - name: many failures fire and a few do not
     interval: 30s

@@ -192,7 +192,6 @@ class AdmissionWorkloadTests {
 		return new Job(new TaskProfile("feed", 0, null), steps);
 	}
 
-	/** Case 39. */
 	@Test
 	void aKindKeepsItsSizeWhileItsGarbageIsUncollected() {
 		Rig rig = new Rig(this.cores);
@@ -205,7 +204,6 @@ class AdmissionWorkloadTests {
 		assertThat(running.getAverage()).isGreaterThan(1.7);
 	}
 
-	/** Case 40. */
 	@Test
 	void lightWorkBesideALargeCacheRunsWideAndAsksForNoCollection() {
 		Rig rig = new Rig(this.cores);
@@ -219,7 +217,6 @@ class AdmissionWorkloadTests {
 		assertThat(queue.running()).isGreaterThan(32);
 	}
 
-	/** Case 41. */
 	@Test
 	void tasksThatOnlyWaitRunWhileRequestsFillTheCpu() {
 		Rig rig = new Rig(this.cores);
@@ -231,7 +228,6 @@ class AdmissionWorkloadTests {
 		assertThat(queue.queued()).isLessThan(5);
 	}
 
-	/** Case 43. */
 	@Test
 	void moreKindsThanTheTableHoldsRunAsWideAsFewer() {
 		assertThat(runningInRotation(600)).isGreaterThan(0.8 * runningInRotation(400));

@@ -18,7 +18,7 @@ const RULES = new Map(Object.entries({
 		"To run more, put their waits in Checkpoints.await, or declare their heap with @TaskLoad."],
 	"connections": ["Tasks hold their share of the database connections.", "To run more, enlarge the pool or raise {threshold}."],
 	"fair-share": ["Another queue has less of this resource, and goes first.", "No setting of this queue changes that."],
-	"window": ["More tasks of this method at once have not got more done.", "There is nothing to set: the queue keeps trying for more."],
+	"window": ["More tasks of this method at once have failed, or have not got more done.", "There is nothing to set: the queue keeps trying for more."],
 	"ramp": ["Concurrency grows step by step.", "The predictive {strategy} has no such ramp."],
 }));
 
