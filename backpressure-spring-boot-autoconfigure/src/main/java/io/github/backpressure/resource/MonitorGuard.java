@@ -48,8 +48,13 @@ final class MonitorGuard {
 
 	private volatile boolean declared;
 
+	/** A call has been handed to the executor, and has not ended. */
 	@GuardedBy("this")
 	private boolean calling;
+
+	/** A thread is in that call. On a full heap, an executor can lose it before then. */
+	@GuardedBy("this")
+	private boolean entered;
 
 	@GuardedBy("this")
 	private boolean abandoned;
@@ -61,17 +66,17 @@ final class MonitorGuard {
 		this.name = Loads.quote(name);
 		this.monitor = monitor;
 		this.machine = machine;
-
 	}
 
-	/** Calls the monitor on the executor, unless the last call has not returned. */
+	/** Calls the monitor on the executor, unless it is still in the last call. */
 	void poll(Executor executor) {
 		if (begin()) {
 			try {
 				executor.execute(this::call);
 			}
 			catch (RuntimeException | OutOfMemoryError ex) {
-				end(Map.of(), ex);
+				leave();
+				report(Map.of(), ex);
 			}
 		}
 	}
@@ -112,8 +117,7 @@ final class MonitorGuard {
 	}
 
 	private synchronized boolean begin() {
-		if (this.calling) {
-			failIfLate();
+		if (this.calling && (!failIfLate() || this.entered)) {
 			return false;
 		}
 		this.calling = true;
@@ -123,21 +127,40 @@ final class MonitorGuard {
 	}
 
 	private void call() {
+		if (!enter()) {
+			return;
+		}
 		try {
 			if (!this.declared) {
 				declare(Set.copyOf(this.monitor.resources()));
 				this.declared = true;
 			}
-			end(Loads.normalize(this.monitor.loads()), null);
+			report(Loads.normalize(this.monitor.loads()), null);
 		}
 		catch (Throwable ex) {
-			end(Map.of(), ex);
+			report(Map.of(), ex);
+		}
+		finally {
+			leave();
 		}
 	}
 
-	private synchronized void end(Map<String, Double> reported, @Nullable Throwable failure) {
+	/** Returns false for a call that was taken for lost, and has been replaced. */
+	private synchronized boolean enter() {
+		if (!this.calling || this.entered) {
+			return false;
+		}
+		this.entered = true;
+		return true;
+	}
+
+	private synchronized void leave() {
 		this.calling = false;
+		this.entered = false;
 		notifyAll();
+	}
+
+	private synchronized void report(Map<String, Double> reported, @Nullable Throwable failure) {
 		declare(reported.keySet());
 		if (this.abandoned) {
 			return;

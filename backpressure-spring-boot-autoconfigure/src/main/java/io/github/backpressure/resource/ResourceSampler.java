@@ -18,11 +18,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.backpressure.internal.Daemons;
 import io.github.backpressure.internal.OutOfMemory;
 import io.github.backpressure.internal.PeriodicTask;
 import org.jspecify.annotations.Nullable;
-
-import io.github.backpressure.internal.Daemons;
 
 /**
  * Reads the built-in and the application's monitors four times a second, and publishes
@@ -112,7 +111,6 @@ public final class ResourceSampler implements AutoCloseable {
 				this.monitorThreads = null;
 			}
 			// A reading that nothing refreshes would hold work back for ever.
-
 			this.custom.forEach(MonitorGuard::forget);
 			this.readings = collect(this.builtIn.unavailable());
 		}

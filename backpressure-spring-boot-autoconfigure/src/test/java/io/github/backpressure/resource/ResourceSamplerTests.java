@@ -120,6 +120,21 @@ class ResourceSamplerTests {
 	}
 
 	@Test
+	void monitorIsCalledAgainWhenItsExecutorHasLostACall() {
+		AtomicInteger handOffs = new AtomicInteger();
+		ResourceSampler sampler = this.simulation.monitor("db", () -> Map.of("db", 0.4)).monitorExecutor((call) -> {
+			if (handOffs.incrementAndGet() > 1) {
+				call.run();
+			}
+		}).build();
+		sampler.sample();
+		assertThat(step(sampler, 0).latest("db")).isNaN();
+		this.machine.run(MonitorGuard.TIMEOUT, 0);
+		assertThat(step(sampler, 0).latest("db")).isEqualTo(0.4);
+		assertThat(handOffs).hasValue(2);
+	}
+
+	@Test
 	void laterMonitorWinsInAnyLetterCase() {
 		Readings readings = step(this.simulation.monitor("a", () -> Map.of("DB", 0.1, "Cpu", 0.6))
 			.monitor("b", () -> Map.of("db", 0.2))
