@@ -3,26 +3,23 @@ package io.github.backpressure.constraint;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.KindSnapshot;
+import io.github.backpressure.internal.KindTable;
 
 /**
- * One queue's table of kinds. While it is full of kinds in use, further ones are learned
- * together, as one. Evicting instead would leave kinds in rotation unknown for ever.
+ * What one queue has learned of each kind. Past the table's bound, kinds are learned as
+ * one.
  */
 final class Kinds {
-
-	static final int MAX_SIZE = 512;
-
-	/** The name under which the kinds that have no entry are shown. */
-	static final String OTHERS = "(others)";
 
 	/** A kind that no task has had for so long gives its entry to a new one. */
 	private static final long IDLE = TimeUnit.MINUTES.toNanos(10);
 
-	private final Map<String, Kind> kinds = new ConcurrentHashMap<>();
+	private final KindTable<Kind> table = new KindTable<>((name) -> new Kind());
+
+	private final Map<String, Kind> kinds = this.table.rows();
 
 	/** When the table was last searched for idle kinds. Guarded by this. */
 	private long prunedAt;
@@ -37,15 +34,14 @@ final class Kinds {
 	}
 
 	private synchronized Kind add(String name, long now) {
-		if (this.kinds.size() < MAX_SIZE) {
+		if (!this.table.isFull()) {
 			this.prunedAt = now;
 		}
 		else if (now - this.prunedAt > IDLE) {
 			this.prunedAt = now;
 			this.kinds.values().removeIf((kind) -> kind.running.get() == 0 && now - kind.usedAt > IDLE);
 		}
-		boolean fits = this.kinds.size() < MAX_SIZE - 1 || this.kinds.containsKey(name);
-		return this.kinds.computeIfAbsent(fits ? name : OTHERS, (key) -> new Kind());
+		return this.table.add(name);
 	}
 
 	boolean hasSeveral() {
@@ -54,7 +50,7 @@ final class Kinds {
 
 	boolean isAtOwnLimit(String name) {
 		Kind kind = this.kinds.get(name);
-		kind = (kind != null) ? kind : this.kinds.get(OTHERS);
+		kind = (kind != null) ? kind : this.kinds.get(KindTable.OTHERS);
 		return kind != null && kind.atOwnLimit;
 	}
 

@@ -31,10 +31,15 @@ public final class OutOfMemory {
 
 	private volatile long shutdownBeganAt = System.nanoTime();
 
-	/** Runs a step that can be done without, and returns whether it had the memory. */
+	/** As {@link #tolerate(BiConsumer, Object, Object)}, for a step without arguments. */
 	public static boolean tolerate(Runnable step) {
+		return tolerate(RUN, step, null);
+	}
+
+	/** Runs a step that can be done without, and returns whether it had the memory. */
+	public static <A, B> boolean tolerate(BiConsumer<A, B> step, A first, @Nullable B second) {
 		try {
-			step.run();
+			step.accept(first, second);
 			return true;
 		}
 		catch (OutOfMemoryError ex) {

@@ -7,6 +7,7 @@ import java.util.concurrent.TimeUnit;
 
 import org.junit.jupiter.api.Test;
 
+import io.github.backpressure.internal.KindTable;
 import io.github.backpressure.resource.Readings;
 
 import static io.github.backpressure.constraint.Fixture.MS;
@@ -116,10 +117,10 @@ class RuleTests {
 		Kinds kinds = new Kinds();
 		Kind running = kinds.get("running", 0);
 		running.running.set(1);
-		for (int i = 0; i < 3 * Kinds.MAX_SIZE; i++) {
+		for (int i = 0; i < 3 * KindTable.MAX_KINDS; i++) {
 			kinds.get("kind" + i, 0);
 		}
-		assertThat(kinds.snapshot(256)).hasSize(Kinds.MAX_SIZE).containsKey(Kinds.OTHERS);
+		assertThat(kinds.snapshot(256)).hasSize(KindTable.MAX_KINDS + 1).containsKey(KindTable.OTHERS);
 		kinds.get("new", TimeUnit.HOURS.toNanos(1));
 		assertThat(kinds.snapshot(256)).containsOnlyKeys("running", "new");
 	}

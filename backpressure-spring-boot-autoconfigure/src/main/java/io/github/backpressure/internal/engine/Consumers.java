@@ -11,10 +11,6 @@ interface Consumers {
 	/** Wakes every waiting thread, so that it sees a change of settings or state. */
 	void wakeAll();
 
-	void setMaxConcurrency(int maxConcurrency);
-
-	List<Entry<?>> runningEntries();
-
 	List<Run> runs();
 
 }

@@ -1,18 +1,13 @@
 package io.github.backpressure.internal.engine;
 
 import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
-import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /** Expires queued work that could no longer end in time. Any thread may call it. */
 final class Deadline {
 
-	private static final int MAX_KINDS = 1024;
-
-	private final Map<String, Long> meanRunNanosByKind = new ConcurrentHashMap<>();
+	private final KindStatistics kinds;
 
 	private final Discards discards;
 
@@ -25,7 +20,8 @@ final class Deadline {
 
 	private volatile long lastExpiryAt = Entry.UNTIMED;
 
-	Deadline(Discards discards, Timings timings, WatchdogTimer timer) {
+	Deadline(KindStatistics kinds, Discards discards, Timings timings, WatchdogTimer timer) {
+		this.kinds = kinds;
 		this.discards = discards;
 		this.timings = timings;
 		this.timer = timer;
@@ -43,15 +39,6 @@ final class Deadline {
 	void watch() {
 		if (isSet()) {
 			this.timer.tickWithin(WatchdogTimer.STEADY_NANOS);
-		}
-	}
-
-	void learn(Entry<?> entry, @Nullable Outcome outcome, long runNanos) {
-		if (outcome == Outcome.COMPLETED && isSet()) {
-			if (this.meanRunNanosByKind.size() > MAX_KINDS) {
-				this.meanRunNanosByKind.clear();
-			}
-			this.meanRunNanosByKind.merge(entry.profile.kind(), runNanos, (mean, run) -> mean + (run - mean) / 5);
 		}
 	}
 
@@ -85,7 +72,7 @@ final class Deadline {
 		if (deadlineNanos == 0 || entry.submittedAt == Entry.UNTIMED) {
 			return false;
 		}
-		long slackNanos = deadlineNanos - this.meanRunNanosByKind.getOrDefault(entry.profile.kind(), 0L);
+		long slackNanos = deadlineNanos - this.kinds.meanRunNanos(entry.profile.kind());
 		// Work that can start at once always does, and so corrects a mean that is too
 		// high.
 		return now - entry.submittedAt > Math.max(slackUsed * slackNanos, deadlineNanos / 10.0);

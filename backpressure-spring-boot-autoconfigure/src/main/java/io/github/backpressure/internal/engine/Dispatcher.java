@@ -10,6 +10,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Hold;
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.ManagedQueue;
@@ -26,7 +28,6 @@ import io.github.backpressure.TimingListener;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.OutOfMemory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One queue's engine: assembles its parts, and is their face to executors, channels and
@@ -101,23 +102,23 @@ public final class Dispatcher implements ManagedQueue {
 		this.settings = settings;
 		this.gate = gate;
 		this.owner = owner;
-		this.timings = new Timings(clock);
 		this.ledger = new Ledger(settings.order(), () -> Dispatcher.this.capacity.onFreed());
+		this.timings = new Timings(clock, this.ledger.kinds);
 		this.refusals = new Refusals(name, refusals, this.ledger);
 		this.capacity = new Capacity(settings.capacity(), this.ledger::slotsFreed, this::notQueued);
 		this.backlog = new Backlog(settings.order(),
 				(task) -> new PlainEntry(host(), task, task, TaskProfile.ofType(task.getClass())), this.outOfMemory);
 		this.discards = new Discards(this.backlog, this.capacity, this.ledger, this.refusals, this.lifecycle, gate,
 				this.timings, this.timer, this.outOfMemory);
-		this.deadline = new Deadline(this.discards, this.timings, this.timer);
+		this.deadline = new Deadline(this.ledger.kinds, this.discards, this.timings, this.timer);
 		this.timeout = new Timeout(this.discards, this.timings, this.timer);
 		this.rate = new RateLimiter(clock);
 		boolean pulled = owner != null && owner.pulls();
 		this.signal = new WorkerSignal(settings.maxConcurrency(), pulled ? () -> false : this.backlog::hasWork,
 				() -> Dispatcher.this.pool.wakeSearcher());
 		this.pool = new WorkerPool(name, threads, this::newWorker, this.signal, this.lifecycle, gate, this.timer);
-		this.consumers = pulled ? new PullConsumers(this::newPoller, this.signal, this.capacity, this.ledger,
-				this.discards, this.deadline, this.timeout, this.timings) : this.pool;
+		this.consumers = pulled ? new PullConsumers(this::newPoller, this.capacity, this.ledger, this.discards,
+				this.timeout, this.timings) : this.pool;
 		this.compensator = new Compensator(name, this.pool, this.signal, this.backlog, this.capacity, this.ledger,
 				this.rate, gate);
 		this.intake = new Intake(this::settings, this.capacity, this.backlog, this.consumers, this.signal,
@@ -139,8 +140,8 @@ public final class Dispatcher implements ManagedQueue {
 
 	private Worker newWorker(Worker.Pool pool) {
 		TaskPoller poller = newPoller();
-		TaskRunner runner = new TaskRunner(this.lifecycle, poller.gate, this.ledger, this.discards, this.deadline,
-				this.timeout, this.timings, this.timer);
+		TaskRunner runner = new TaskRunner(this.lifecycle, poller.gate, this.ledger, this.discards, this.timeout,
+				this.timings, this.timer);
 		return new Worker(pool, this.signal, poller, runner, new BatchMode(this.signal, poller, runner,
 				() -> !this.timeout.isSet() && !this.rate.isSet(), this.timer));
 	}
@@ -152,7 +153,7 @@ public final class Dispatcher implements ManagedQueue {
 	/** Returns the slots whose work runs, or has a thread being woken for it. */
 	private int notQueued() {
 		if (this.consumers instanceof PullConsumers) {
-			return this.consumers.runningEntries().size();
+			return this.consumers.runs().size();
 		}
 		if (this.backlog.isPaused()) {
 			return this.signal.permitsInUse();
@@ -291,7 +292,7 @@ public final class Dispatcher implements ManagedQueue {
 		this.deadline.set(settings.deadline());
 		this.timeout.set(settings.timeout());
 		this.rate.set(settings.rate());
-		this.consumers.setMaxConcurrency(settings.maxConcurrency());
+		this.pool.setMaxConcurrency(settings.maxConcurrency());
 		this.capacity.resize(settings.capacity());
 	}
 
@@ -358,7 +359,7 @@ public final class Dispatcher implements ManagedQueue {
 	public QueueSnapshot snapshot() {
 		QueueSettings settings = this.settings;
 		int used = this.capacity.used();
-		int running = Math.min(this.consumers.runningEntries().size(), used);
+		int running = Math.min(this.consumers.runs().size(), used);
 		if (this.consumers instanceof WorkerPool) {
 			// Workers are read one by one, so one permit may be seen in two of them.
 			running = Math.min(running, this.signal.permitsInUse());

@@ -3,22 +3,21 @@ package io.github.backpressure.internal.engine;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.BiConsumer;
 
 import io.github.backpressure.Outcome;
+import io.github.backpressure.internal.KindTable;
+import io.github.backpressure.internal.OutOfMemory;
 
 /**
  * The outcomes and the usual run time of each kind of task in a queue. Any thread may
  * call it, and a full heap makes none of its updates throw.
  */
-@SuppressWarnings("EnumOrdinal") // The indexes never leave this class.
+// The indexes never leave this class, and the lambda is made ahead for a full heap.
+@SuppressWarnings({ "EnumOrdinal", "UnnecessaryLambda" })
 final class KindStatistics {
-
-	private static final int MAX_KINDS = 512;
-
-	private static final String OTHERS = "(others)";
 
 	/** A task is stuck at so many times the longest that its kind has lately taken. */
 	private static final int STUCK_FACTOR = 10;
@@ -32,9 +31,14 @@ final class KindStatistics {
 	/** The longest run fades by one part in so many with each shorter one. */
 	private static final int FADING = 128;
 
-	private final Map<String, Kind> kinds = new ConcurrentHashMap<>();
+	/** The mean run time moves by one part in so many toward each run. */
+	private static final int SMOOTHING = 5;
 
-	private final Kind others = new Kind();
+	private static final BiConsumer<KindTable<Kind>, String> ADD = KindTable::add;
+
+	private final KindTable<Kind> kinds = new KindTable<>((name) -> new Kind());
+
+	private final Kind others = this.kinds.add(KindTable.OTHERS);
 
 	void count(String kind, Outcome outcome, int tasks) {
 		get(kind).outcomes.getAndAdd(outcome.ordinal(), tasks);
@@ -44,7 +48,16 @@ final class KindStatistics {
 	void learn(String name, long runNanos) {
 		Kind kind = get(name);
 		long longest = kind.longestNanos;
+		long mean = kind.meanNanos;
+		kind.meanNanos = (longest < 0) ? runNanos : mean + (runNanos - mean) / SMOOTHING;
 		kind.longestNanos = Math.max(runNanos, longest - longest / FADING);
+	}
+
+	/**
+	 * Returns a kind's recent mean run time, or zero until a timed task has completed.
+	 */
+	long meanRunNanos(String kind) {
+		return get(kind).meanNanos;
 	}
 
 	long stuckAfterNanos(String kind) {
@@ -53,27 +66,19 @@ final class KindStatistics {
 	}
 
 	private Kind get(String name) {
-		Kind kind = this.kinds.get(name);
+		Kind kind = this.kinds.rows().get(name);
 		if (kind != null) {
 			return kind;
 		}
-		try {
-			return (this.kinds.size() < MAX_KINDS) ? add(name) : this.others;
+		if (!this.kinds.isFull()) {
+			OutOfMemory.tolerate(ADD, this.kinds, name);
 		}
-		catch (OutOfMemoryError ex) {
-			return this.others;
-		}
-	}
-
-	private synchronized Kind add(String name) {
-		return (this.kinds.size() < MAX_KINDS) ? this.kinds.computeIfAbsent(name, (key) -> new Kind())
-				: this.kinds.getOrDefault(name, this.others);
+		return this.kinds.rows().getOrDefault(name, this.others);
 	}
 
 	Map<String, Map<Outcome, Long>> outcomes() {
 		Map<String, Map<Outcome, Long>> table = new TreeMap<>();
-		this.kinds.forEach((name, kind) -> table.put(name, kind.counts()));
-		table.put(OTHERS, this.others.counts());
+		this.kinds.rows().forEach((name, kind) -> table.put(name, kind.counts()));
 		table.values().removeIf(Map::isEmpty);
 		return table;
 	}
@@ -84,6 +89,8 @@ final class KindStatistics {
 
 		/** Negative until a timed task has completed. */
 		volatile long longestNanos = -1;
+
+		volatile long meanNanos;
 
 		Map<Outcome, Long> counts() {
 			Map<Outcome, Long> counts = new EnumMap<>(Outcome.class);

@@ -10,8 +10,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.Outcome;
 
 /** The application's threads that take a channel's entries in place of workers. */
 final class PullConsumers implements Consumers {
@@ -29,28 +30,22 @@ final class PullConsumers implements Consumers {
 
 	private final Supplier<TaskPoller> pollers;
 
-	private final WorkerSignal permits;
-
 	private final Capacity capacity;
 
 	private final Ledger ledger;
 
 	private final Discards discards;
 
-	private final Deadline deadline;
-
 	private final Timeout timeout;
 
 	private final Timings timings;
 
-	PullConsumers(Supplier<TaskPoller> pollers, WorkerSignal permits, Capacity capacity, Ledger ledger,
-			Discards discards, Deadline deadline, Timeout timeout, Timings timings) {
+	PullConsumers(Supplier<TaskPoller> pollers, Capacity capacity, Ledger ledger, Discards discards, Timeout timeout,
+			Timings timings) {
 		this.pollers = pollers;
-		this.permits = permits;
 		this.capacity = capacity;
 		this.ledger = ledger;
 		this.discards = discards;
-		this.deadline = deadline;
 		this.timeout = timeout;
 		this.timings = timings;
 	}
@@ -132,14 +127,10 @@ final class PullConsumers implements Consumers {
 						// application's loop.
 						Thread.interrupted();
 					}
-					else if (outcome == Outcome.COMPLETED) {
-						this.ledger.kinds.learn(entry.profile.kind(), runNanos);
-					}
 					if (outcome != null) {
 						this.ledger.release(entry, outcome);
 					}
-					this.deadline.learn(entry, outcome, runNanos);
-					this.timings.record(entry, startedAt, runNanos);
+					this.timings.record(entry, outcome, startedAt, runNanos);
 				});
 			}
 		}
@@ -164,16 +155,6 @@ final class PullConsumers implements Consumers {
 	@Override
 	public void wakeAll() {
 		signal();
-	}
-
-	@Override
-	public void setMaxConcurrency(int maxConcurrency) {
-		this.permits.setLimit(maxConcurrency);
-	}
-
-	@Override
-	public List<Entry<?>> runningEntries() {
-		return List.copyOf(this.running.keySet());
 	}
 
 	@Override

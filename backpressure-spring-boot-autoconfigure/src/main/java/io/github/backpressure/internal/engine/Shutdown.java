@@ -9,10 +9,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Outcome;
 import io.github.backpressure.ShutdownMode;
 import io.github.backpressure.ShutdownReport;
-import org.jspecify.annotations.Nullable;
 
 /** The steps that end one queue, and its report. */
 public final class Shutdown {
@@ -126,7 +127,7 @@ public final class Shutdown {
 			for (Entry<?> entry; (entry = this.backlog.drainNext()) != null;) {
 				abort(entry, unstarted);
 			}
-			this.consumers.runningEntries().forEach((entry) -> this.discards.interrupt(entry, Discard.ABORTED));
+			this.consumers.runs().forEach((run) -> this.discards.interrupt(run.entry(), Discard.ABORTED));
 		}
 		finally {
 			this.discards.announce();
@@ -215,7 +216,7 @@ public final class Shutdown {
 	synchronized ShutdownReport conclude(ShutdownMode mode) {
 		ShutdownReport report = this.report;
 		if (report == null) {
-			int running = isTerminated() ? 0 : this.consumers.runningEntries().size();
+			int running = isTerminated() ? 0 : this.consumers.runs().size();
 			boolean complete = running == 0 && isAnnounced() && (mode == ShutdownMode.ABORT || !this.lifecycle.aborted);
 			report = new ShutdownReport(this.queue, mode, complete,
 					Duration.ofNanos(System.nanoTime() - this.startedAt), since(Outcome.COMPLETED),

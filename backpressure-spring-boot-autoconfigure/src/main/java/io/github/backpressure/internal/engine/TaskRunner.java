@@ -4,8 +4,9 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 
-import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.Outcome;
 
 /** Runs entries on one worker's thread, and accounts for them. */
 final class TaskRunner implements Entry.Runner {
@@ -37,8 +38,6 @@ final class TaskRunner implements Entry.Runner {
 
 	private final Discards discards;
 
-	private final Deadline deadline;
-
 	private final Timeout timeout;
 
 	private final Timings timings;
@@ -62,13 +61,12 @@ final class TaskRunner implements Entry.Runner {
 
 	private int batchCompleted;
 
-	TaskRunner(Lifecycle lifecycle, GateClient gate, Ledger ledger, Discards discards, Deadline deadline,
-			Timeout timeout, Timings timings, WatchdogTimer timer) {
+	TaskRunner(Lifecycle lifecycle, GateClient gate, Ledger ledger, Discards discards, Timeout timeout, Timings timings,
+			WatchdogTimer timer) {
 		this.lifecycle = lifecycle;
 		this.gate = gate;
 		this.ledger = ledger;
 		this.discards = discards;
-		this.deadline = deadline;
 		this.timeout = timeout;
 		this.timings = timings;
 		this.timer = timer;
@@ -145,11 +143,7 @@ final class TaskRunner implements Entry.Runner {
 		this.gate.release((outcome != null) ? outcome : Outcome.FAILED);
 		try {
 			if (timed) {
-				if (outcome == Outcome.COMPLETED) {
-					this.ledger.kinds.learn(entry.profile.kind(), this.runNanos);
-				}
-				this.deadline.learn(entry, outcome, this.runNanos);
-				this.timings.record(entry, this.startedAt, this.runNanos);
+				this.timings.record(entry, outcome, this.startedAt, this.runNanos);
 			}
 		}
 		catch (Throwable ex) {

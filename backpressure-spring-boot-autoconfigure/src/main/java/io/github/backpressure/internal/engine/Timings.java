@@ -6,6 +6,9 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongSupplier;
 
+import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.Outcome;
 import io.github.backpressure.TimingListener;
 import io.github.backpressure.internal.RateLimitedLogger;
 
@@ -18,11 +21,14 @@ final class Timings {
 
 	private final LongSupplier clock;
 
+	private final KindStatistics kinds;
+
 	/** When the last timed entry that has started was submitted. */
 	private volatile long lastStartedSubmittedAt = Entry.UNTIMED;
 
-	Timings(LongSupplier clock) {
+	Timings(LongSupplier clock, KindStatistics kinds) {
 		this.clock = clock;
+		this.kinds = kinds;
 	}
 
 	long nanoTime() {
@@ -49,8 +55,11 @@ final class Timings {
 		this.listeners.add(listener);
 	}
 
-	/** Tells the listeners of a run, if its entry is in the timed sample. */
-	void record(Entry<?> entry, long startedAt, long runNanos) {
+	/** Learns from a run, and tells the listeners if its entry is in the timed sample. */
+	void record(Entry<?> entry, @Nullable Outcome outcome, long startedAt, long runNanos) {
+		if (outcome == Outcome.COMPLETED) {
+			this.kinds.learn(entry.profile.kind(), runNanos);
+		}
 		if (entry.submittedAt == Entry.UNTIMED) {
 			return;
 		}

@@ -12,9 +12,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.internal.RateLimitedLogger;
-import org.jspecify.annotations.Nullable;
 
 /** A queue's worker threads: starting them, waking them, and letting them retire. */
 final class WorkerPool implements Worker.Pool, Consumers {
@@ -188,8 +189,7 @@ final class WorkerPool implements Worker.Pool, Consumers {
 		this.signal.setLimit(Math.min(this.maxConcurrency, threadLimit));
 	}
 
-	@Override
-	public synchronized void setMaxConcurrency(int maxConcurrency) {
+	synchronized void setMaxConcurrency(int maxConcurrency) {
 		this.maxConcurrency = maxConcurrency;
 		setThreadLimit(this.threadLimit);
 	}
@@ -222,11 +222,6 @@ final class WorkerPool implements Worker.Pool, Consumers {
 	public void wakeAll() {
 		this.workers.forEach(Worker::unpark);
 		this.signal.signalIfWork();
-	}
-
-	@Override
-	public List<Entry<?>> runningEntries() {
-		return this.workers.stream().<Entry<?>>map((worker) -> worker.runner.entry()).filter(Objects::nonNull).toList();
 	}
 
 	@Override
