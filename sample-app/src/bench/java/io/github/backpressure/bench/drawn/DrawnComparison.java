@@ -97,7 +97,8 @@ public final class DrawnComparison implements Comparison {
 				trial.jobs().size(), trial.options().runsOr(1), limitSeconds(trial), false), trial.options())
 			.bestPeer();
 		double ratio = Metric.SECONDS.ratio(ours, peer);
-		System.out.println("  ratio " + Series.format(ratio) + " against " + peer.label());
+		System.out.println("  ratio " + Series.format(ratio) + " against " + peer.label() + ", which keeps "
+				+ Series.format(peer.median(Metric.BUSY_CORES.name())) + " cores busy");
 		return Optional.of(ratio).filter(Double::isFinite);
 	}
 

@@ -13,6 +13,9 @@ public record Metric(String name, boolean higherIsBetter) {
 	/** The time from the first submission to the end of the last job. */
 	public static final Metric SECONDS = cost("s");
 
+	/** The JVM's CPU time over those seconds, compiler and collector included. */
+	public static final Metric BUSY_CORES = rate("busy cores");
+
 	public static Metric cost(String name) {
 		return new Metric(name, false);
 	}

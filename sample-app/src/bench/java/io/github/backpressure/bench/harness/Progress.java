@@ -34,18 +34,20 @@ public final class Progress {
 	/** Submits jobs at once and in order, and gives the seconds until all ended well. */
 	public static <T> Result timed(List<T> jobs, Function<T, CompletableFuture<?>> submit) {
 		planned.addAndGet(jobs.size());
+		Duration cpuAtStart = cpuTime();
 		long start = System.nanoTime();
 		List<? extends CompletableFuture<?>> futures = jobs.stream()
 			.map((job) -> submit.apply(job).whenComplete((value, failure) -> count(failure)))
 			.toList();
 		awaitEnd(futures);
 		double seconds = (System.nanoTime() - start) / 1e9;
+		double cores = cpuTime().minus(cpuAtStart).toNanos() / 1e9 / seconds;
 		long open = futures.stream().filter((future) -> !future.isDone()).count();
 		if (!failures.isEmpty()) {
 			return lost();
 		}
 		return (open > 0) ? Result.failed("stalled with " + open + " jobs left")
-				: Result.of(Map.of(Metric.SECONDS.name(), seconds));
+				: Result.of(Map.of(Metric.SECONDS.name(), seconds, Metric.BUSY_CORES.name(), cores));
 	}
 
 	/**

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,6 +29,13 @@ final class RealJobs {
 		return feeds(Job.Type.FEED, scaled(800), 3 * Math.max(1, this.scale), 1.5, medianMillis);
 	}
 
+	/** One feed in a hundred takes a third of the heap, and the others 2% at most. */
+	List<Job> feedsWithOneLargeInAHundred() {
+		int large = scaled(8);
+		return feeds(Job.Type.FEED, 100 * large, 250,
+				(rank) -> (rank <= large) ? 1.0 / 3 : 0.02 * Math.pow((double) large / rank, 1.5));
+	}
+
 	/** Any eight of these together take 61% of the heap at most. */
 	List<Job> feedsByOwnClient() {
 		return feeds(Job.Type.FEED_OWN_CLIENT, scaled(250), 1, 2, 250);
@@ -35,9 +43,13 @@ final class RealJobs {
 
 	/** The {@code largest} take 40% of the heap, and the others less by a power law. */
 	private List<Job> feeds(Job.Type type, int count, double largest, double exponent, int medianMillis) {
+		return feeds(type, count, medianMillis, (rank) -> 0.4 * Math.min(1, Math.pow(largest / rank, exponent)));
+	}
+
+	private List<Job> feeds(Job.Type type, int count, int medianMillis, IntToDoubleFunction heapShareByRank) {
 		List<Job> feeds = new ArrayList<>();
 		for (int rank = 1; rank <= count; rank++) {
-			double heapShare = 0.4 * Math.min(1, Math.pow(largest / rank, exponent));
+			double heapShare = heapShareByRank.applyAsDouble(rank);
 			int items = Math.max(20, (int) (heapShare * HEAP_BYTES / Feeds.TREE_BYTES_AN_ITEM));
 			feeds.add(new Job(type, items, (int) (medianMillis * Math.exp(0.4 * this.random.nextGaussian()))));
 		}

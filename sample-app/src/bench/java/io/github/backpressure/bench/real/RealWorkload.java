@@ -11,6 +11,8 @@ import io.github.backpressure.bench.harness.Row;
 enum RealWorkload {
 
 	FEEDS(2, Row.NO_TARGET, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
+	SPIKY_FEEDS(2, Row.NO_TARGET, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
+
 	SLOW_FEEDS(2, Row.NO_TARGET, 24, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
 
 	FEEDS_OWN_CLIENT(Row.NO_TARGET, 0.9, 64, List.of(8, 16, 64, 256)),
@@ -48,6 +50,7 @@ enum RealWorkload {
 		RealJobs jobs = new RealJobs(options.random(label()), options.scale());
 		return switch (this) {
 			case FEEDS -> jobs.feeds(250);
+			case SPIKY_FEEDS -> jobs.feedsWithOneLargeInAHundred();
 			case SLOW_FEEDS -> jobs.feeds(1000);
 			case FEEDS_OWN_CLIENT -> jobs.feedsByOwnClient();
 			case EXPORTS -> jobs.exportsAtRandom();
