@@ -78,7 +78,7 @@ public final class Admission {
 	 */
 	public Gate gate(String queueName, QueueSettings settings, String strategyName,
 			ConstraintStrategyFactory strategy) {
-		return new Gate(this.shared, new GatedQueue(queueName, kinds(queueName)), settings, strategyName,
+		return new Gate(this.shared, new GatedQueue(queueName, kinds(queueName), settings), strategyName,
 				strategy.create(new StrategyContext(this.shared, queueName)));
 	}
 

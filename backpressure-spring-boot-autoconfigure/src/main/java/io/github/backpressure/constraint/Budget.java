@@ -248,15 +248,17 @@ final class Budget {
 		return true;
 	}
 
+	synchronized ConnectionLimit connectionsOf(ConnectionPool pool) {
+		return this.connections.of(pool);
+	}
+
 	/** Gives a task a connection of a pool, or pauses it until there is one. */
-	synchronized ConnectionLimit requestConnection(MeteredTask task, ConnectionPool pool, int poolSize) {
+	synchronized void requestConnection(MeteredTask task, ConnectionLimit limit, int poolSize) {
 		long now = this.machine.nanoTime();
-		ConnectionLimit limit = this.connections.of(pool);
 		if (endStep(task, now)) {
 			this.connections.request(task, limit, poolSize, now);
 			this.pauses.resumeAll(now);
 		}
-		return limit;
 	}
 
 	synchronized void releaseConnection(MeteredTask task, ConnectionLimit limit) {

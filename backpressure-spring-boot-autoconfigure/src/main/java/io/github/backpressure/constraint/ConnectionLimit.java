@@ -86,7 +86,7 @@ final class ConnectionLimit {
 
 	private int limit(MeteredTask task) {
 		double threshold = task.queue.thresholds.connections();
-		if (this.size <= 0 || Double.isNaN(threshold) || task.queue.observeOnly) {
+		if (this.size <= 0 || Double.isNaN(threshold) || task.queue.settings.observeOnly()) {
 			return Integer.MAX_VALUE;
 		}
 		// The tolerance lets 70% of 10 be 7.

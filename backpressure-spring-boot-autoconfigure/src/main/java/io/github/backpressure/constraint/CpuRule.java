@@ -32,7 +32,7 @@ final class CpuRule {
 		}
 		double load = forecast.busyCores() / forecast.cores();
 		// The queue's guaranteed core may as well serve many tasks that mostly wait.
-		boolean guaranteed = head.queue.minConcurrency > 0 && !head.stated.statesCores()
+		boolean guaranteed = head.queue.settings.minConcurrency() > 0 && !head.stated.statesCores()
 				&& forecast.ownCores() < Math.min(1, forecast.cores()) / 2;
 		if (head.kind.pausedForCore > 0) {
 			return new Objection(Readings.CPU, "woken-first", load, threshold);

@@ -53,8 +53,6 @@ public final class Gate {
 
 	private final GuardedStrategy strategy;
 
-	private final Kinds kinds;
-
 	private final PluginGuard predictorGuard;
 
 	private final Object turn = new Object();
@@ -75,31 +73,26 @@ public final class Gate {
 
 	private final AtomicLong wouldHaveHeld = new AtomicLong();
 
-	private volatile QueueSettings settings;
-
 	private boolean cpuLifted;
 
-	Gate(SharedState shared, GatedQueue queue, QueueSettings settings, String strategyName,
-			ConstraintStrategy strategy) {
+	Gate(SharedState shared, GatedQueue queue, String strategyName, ConstraintStrategy strategy) {
 		String queueName = queue.name;
 		this.shared = shared;
 		this.budget = shared.budget();
 		this.queue = queue;
 		this.strategyName = strategyName;
 		this.strategy = new GuardedStrategy(queueName, Collections.singletonList(strategy));
-		this.kinds = queue.kinds;
 		this.predictorGuard = new PluginGuard("The load predictor of queue '" + queueName + "'", false);
 		this.recorder = new Recorder(queueName, shared.machine());
 		this.refresher = new HeapRefresher(shared.machine());
 		this.payloads = new PayloadGuard(shared.machine(), this.budget::heldByTasks);
-		this.settings = settings;
-		configure(settings);
+		configure(queue.settings);
 	}
 
 	/** Returns a permit for the head, or null if it must wait. */
 	public @Nullable Permit tryAcquire(TaskProfile head) {
 		Permit permit = track(head);
-		QueueSettings settings = this.settings;
+		QueueSettings settings = this.queue.settings;
 		for (int running; (running = this.running.get()) < settings.minConcurrency();) {
 			if (this.running.compareAndSet(running, running + 1)) {
 				reserve(permit, Budget.ANY_VERSION);
@@ -134,10 +127,12 @@ public final class Gate {
 			Conditions conditions = new Conditions(this.shared.nanoTime(), this.shared.sampler().readings(),
 					this.queue.thresholds.all(), this.running.get(), settings.maxConcurrency());
 			// A task that would only queue for a connection is not worth a thread.
-			Objection objection = (permit.task.kind.pausedForConnection == 0)
-					? this.strategy.judge(permit.view, conditions) : new Objection(Readings.CONNECTIONS,
-							Readings.CONNECTIONS, this.budget.connectionLoad(), this.queue.thresholds.connections());
-			permit.task.kind.atOwnLimit = objection != null && isOwnLimit(objection, permit.task.kind);
+			boolean queues = permit.task.kind.pausedForConnection > 0;
+			permit.task.atOwnLimit = queues;
+			Objection objection = queues ? new Objection(Readings.CONNECTIONS, Readings.CONNECTIONS,
+					this.budget.connectionLoad(), this.queue.thresholds.connections())
+					: this.strategy.judge(permit.view, conditions);
+			permit.task.kind.atOwnLimit = objection != null && permit.task.atOwnLimit;
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
 				this.holds.note(objection, conditions.nanoTime());
@@ -152,18 +147,13 @@ public final class Gate {
 		}
 	}
 
-	private boolean isOwnLimit(Objection objection, Kind kind) {
-		return objection.rule().equals(PredictiveStrategy.WINDOW) || objection.rule().equals(Readings.CONNECTIONS)
-				|| (objection.rule().equals(HeapRule.GROWTH) && this.budget.hasOverdueTasks(kind));
-	}
-
 	/**
 	 * Returns whether a head that {@link #tryAcquire} has just held waits only for tasks
 	 * of its own kind, so that other kinds may pass it. One that waits for CPU or heap
 	 * must not be passed, or large tasks would starve.
 	 */
 	public boolean mayPassOver(TaskProfile head) {
-		return this.kinds.isAtOwnLimit(head.kind());
+		return this.queue.kinds.isAtOwnLimit(head.kind());
 	}
 
 	/** Returns the nanoseconds for which a task has been paused so far. */
@@ -181,7 +171,7 @@ public final class Gate {
 
 	@SuppressWarnings("ReferenceEquality") // The default needs no guard.
 	private Permit track(TaskProfile profile) {
-		Kind kind = this.kinds.get(profile.kind(), this.shared.nanoTime());
+		Kind kind = this.queue.kinds.get(profile.kind(), this.shared.nanoTime());
 		LoadPredictor predictor = this.shared.predictor();
 		Load load = (predictor == LoadPredictor.DECLARED) ? null
 				: this.predictorGuard.call(() -> predictor.predict(profile, kind.learned()));
@@ -317,7 +307,7 @@ public final class Gate {
 	@SuppressWarnings("ReferenceEquality")
 	public boolean exempts(TaskProfile profile) {
 		return profile.load() == null && this.strategy.isBuiltIn() && this.shared.predictor() == LoadPredictor.DECLARED
-				&& this.kinds.isTiny(profile.kind()) && !isRecording();
+				&& this.queue.kinds.isTiny(profile.kind()) && !isRecording();
 	}
 
 	/** Returns whether a flight recording wants to hear of every task. */
@@ -333,7 +323,7 @@ public final class Gate {
 	private void recordLoad(long now) {
 		if (this.recorder.isLoadDue(now)) {
 			LoadForecast forecast = this.budget.forecast(this.queue, now);
-			this.recorder.load(snapshot(forecast, now), forecast, this.settings);
+			this.recorder.load(snapshot(forecast, now), forecast, this.queue.settings);
 		}
 	}
 
@@ -349,12 +339,12 @@ public final class Gate {
 
 	/** Returns whether it was for lack of heap that the head last had to wait. */
 	public boolean isHeldByHeap() {
-		return !this.settings.observeOnly() && this.holds.isLastFor(Readings.HEAP);
+		return !this.queue.settings.observeOnly() && this.holds.isLastFor(Readings.HEAP);
 	}
 
 	/** Notes that nothing is waiting. */
 	public void clearHold() {
-		if (!this.settings.observeOnly()) {
+		if (!this.queue.settings.observeOnly()) {
 			this.holds.clear();
 		}
 	}
@@ -362,7 +352,8 @@ public final class Gate {
 	/** Returns whether the given number of queued tasks leaves no heap for one more. */
 	public boolean isHeapFull(int queued) {
 		double threshold = this.queue.thresholds.heap();
-		return !Double.isNaN(threshold) && !this.settings.observeOnly() && this.payloads.isFull(queued, threshold);
+		return !Double.isNaN(threshold) && !this.queue.settings.observeOnly()
+				&& this.payloads.isFull(queued, threshold);
 	}
 
 	/** Stands in for {@link #isHeapFull} where tasks are too brief to be worth it. */
@@ -377,16 +368,13 @@ public final class Gate {
 			thresholds.remove(Readings.CPU);
 		}
 		this.queue.thresholds = Thresholds.of(Collections.unmodifiableMap(thresholds));
-		this.queue.observeOnly = settings.observeOnly();
-		this.queue.minConcurrency = settings.minConcurrency();
-		this.queue.maxConcurrency = settings.maxConcurrency();
-		this.settings = settings;
+		this.queue.settings = settings;
 	}
 
 	/** Stops guarding the CPU, which at shutdown has no requests left to serve. */
 	public synchronized void liftCpuThreshold() {
 		this.cpuLifted = true;
-		configure(this.settings);
+		configure(this.queue.settings);
 	}
 
 	/** Returns what the gate measures, predicts and has learned. */
@@ -396,7 +384,7 @@ public final class Gate {
 	}
 
 	private AdmissionSnapshot snapshot(LoadForecast forecast, long now) {
-		QueueSettings settings = this.settings;
+		QueueSettings settings = this.queue.settings;
 		Readings readings = this.shared.sampler().readings();
 		Map<String, Double> measured = new TreeMap<>();
 		Map<String, Double> predicted = new TreeMap<>();
@@ -415,7 +403,7 @@ public final class Gate {
 		}
 		Map<String, KindSnapshot> kinds;
 		synchronized (this.budget) {
-			kinds = this.kinds.snapshot(this.queue.maxOfAKind());
+			kinds = this.queue.kinds.snapshot(this.queue.maxOfAKind());
 		}
 		return new AdmissionSnapshot(this.strategyName, measured, predicted, kinds, this.wouldHaveHeld.get(),
 				this.queue.paused.get(), Duration.ofNanos(this.queue.pausedNanos.get()));

@@ -4,6 +4,8 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
+import io.github.backpressure.QueueSettings;
+
 /** What the tasks of one queue share. */
 final class GatedQueue {
 
@@ -25,20 +27,17 @@ final class GatedQueue {
 
 	volatile Thresholds thresholds = Thresholds.of(Map.of());
 
-	volatile boolean observeOnly;
+	volatile QueueSettings settings;
 
-	volatile int minConcurrency;
-
-	volatile int maxConcurrency;
-
-	GatedQueue(String name, Kinds kinds) {
+	GatedQueue(String name, Kinds kinds, QueueSettings settings) {
 		this.name = name;
 		this.kinds = kinds;
+		this.settings = settings;
 	}
 
 	/** Returns the most tasks of one kind that may run. */
 	int maxOfAKind() {
-		int max = this.maxConcurrency;
+		int max = this.settings.maxConcurrency();
 		return this.kinds.hasSeveral() ? max - max / RESERVE : max;
 	}
 

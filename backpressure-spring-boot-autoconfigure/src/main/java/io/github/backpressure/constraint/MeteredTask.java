@@ -38,6 +38,9 @@ final class MeteredTask {
 	/** The task is in the gate's own code, so a wait is not its own. */
 	volatile boolean inGate;
 
+	/** The rule that last held its start counts only tasks of its kind. */
+	volatile boolean atOwnLimit;
+
 	/** When it entered its state. */
 	long stateSince;
 

@@ -89,7 +89,7 @@ final class Pauses {
 	/** Returns the resource that a task must wait for, or null. */
 	private @Nullable String lacking(MeteredTask task, HeapRule.Largest largest, long now) {
 		GatedQueue queue = task.queue;
-		if (queue.observeOnly || (task.hasPauseDeadline && now - task.pauseDeadline >= 0)) {
+		if (queue.settings.observeOnly() || (task.hasPauseDeadline && now - task.pauseDeadline >= 0)) {
 			return null;
 		}
 		if (task.isPausedFor(Objection.CONCURRENCY)) {

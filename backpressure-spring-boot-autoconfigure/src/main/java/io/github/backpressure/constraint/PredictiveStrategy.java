@@ -7,9 +7,6 @@ import io.github.backpressure.resource.Readings;
 /** Starts the head when every rule finds room for it beside the work that has started. */
 final class PredictiveStrategy implements BuiltInStrategy {
 
-	/** The rule that a kind must be under its adaptive limit. */
-	static final String WINDOW = "window";
-
 	private final Budget budget;
 
 	private final ThresholdRule monitored;
@@ -43,6 +40,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 			if (lack != null && (conditions.running() == 0 || !this.escape.allows(head, lack, forecast, now))) {
 				return lack;
 			}
+			head.atOwnLimit = false;
 		}
 		this.budget.fairness.withdraw(queue);
 		return objection;
@@ -53,7 +51,8 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		int running = kind.running.get();
 		// Work that lives on the CPU can always use the cores, whatever noise says.
 		int size = Math.max(this.budget.window(head, now), kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
-		return (running < size) ? null : new Objection(Objection.CONCURRENCY, WINDOW, running, size);
+		head.atOwnLimit = running >= size;
+		return head.atOwnLimit ? new Objection(Objection.CONCURRENCY, "window", running, size) : null;
 	}
 
 	private @Nullable Objection judgeHeap(MeteredTask head, LoadForecast forecast, double threshold, long now) {
@@ -63,6 +62,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		Fairness fairness = this.budget.fairness;
 		HeapRule.Shortage shortage = this.budget.judgeHeap(head, threshold, now);
 		if (shortage != null) {
+			head.atOwnLimit = shortage.rule().equals(HeapRule.GROWTH) && this.budget.hasOverdueTasks(head.kind);
 			fairness.claim(head.queue, Readings.HEAP, forecast.ownBytes(), shortage.bytes(), now);
 			return new Objection(Readings.HEAP, shortage.rule(), shortage.load(), threshold);
 		}

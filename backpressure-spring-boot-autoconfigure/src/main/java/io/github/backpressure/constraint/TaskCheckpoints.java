@@ -103,20 +103,14 @@ final class TaskCheckpoints extends GatedTask {
 	@Override
 	public Runnable acquire(ConnectionPool pool) {
 		int size = pool.maxSize();
-		this.task.inGate = true;
-		try {
-			ConnectionLimit limit = this.budget.requestConnection(this.task, pool, size);
-			awaitResumption();
-			AtomicBoolean held = new AtomicBoolean(true);
-			return () -> {
-				if (held.getAndSet(false)) {
-					this.budget.releaseConnection(this.task, limit);
-				}
-			};
-		}
-		finally {
-			this.task.inGate = false;
-		}
+		ConnectionLimit limit = this.budget.connectionsOf(pool);
+		inGate(() -> this.budget.requestConnection(this.task, limit, size));
+		AtomicBoolean held = new AtomicBoolean(true);
+		return () -> {
+			if (held.getAndSet(false)) {
+				this.budget.releaseConnection(this.task, limit);
+			}
+		};
 	}
 
 	@Override

@@ -198,7 +198,8 @@ final class Fixture implements Machine {
 		/** Asks for a connection, and returns what gives it back. */
 		Runnable connect(ConnectionPool pool) {
 			Budget budget = Fixture.this.admission.shared.budget();
-			ConnectionLimit limit = budget.requestConnection(this.permit.task, pool, pool.maxSize());
+			ConnectionLimit limit = budget.connectionsOf(pool);
+			budget.requestConnection(this.permit.task, limit, pool.maxSize());
 			return () -> budget.releaseConnection(this.permit.task, limit);
 		}
 

@@ -39,7 +39,8 @@ class HeapModelTests {
 
 	private long baseMegabytes() {
 		return Math.round(this.jvm.admission.shared.budget()
-			.forecast(new GatedQueue("probe", new Kinds()), this.jvm.nanoTime())
+			.forecast(new GatedQueue("probe", new Kinds(), QueueSettings.resourceConstraining().build()),
+					this.jvm.nanoTime())
 			.baseBytes() / MB);
 	}
 
@@ -94,6 +95,15 @@ class HeapModelTests {
 		assertThat(gate.tryAcquire(job)).isNull();
 		assertThat(gate.mayPassOver(job)).isTrue();
 		assertThat(gate.tryAcquire(new TaskProfile("other", 0, null))).isNotNull();
+	}
+
+	@Test
+	void aCustomRuleIsNotPassedOverWhateverItsName() {
+		Gate gate = this.jvm.admission.gate("custom", QueueSettings.resourceConstraining().minConcurrency(0).build(),
+				"custom", (context) -> (head, conditions) -> new Objection("db", "window", 1, 1));
+		TaskProfile job = new TaskProfile("job", 0, null);
+		assertThat(gate.tryAcquire(job)).isNull();
+		assertThat(gate.mayPassOver(job)).isFalse();
 	}
 
 	@Test

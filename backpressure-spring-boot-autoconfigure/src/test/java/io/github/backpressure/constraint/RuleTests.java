@@ -7,6 +7,7 @@ import java.util.concurrent.TimeUnit;
 
 import org.junit.jupiter.api.Test;
 
+import io.github.backpressure.QueueSettings;
 import io.github.backpressure.internal.KindTable;
 import io.github.backpressure.resource.Readings;
 
@@ -22,7 +23,8 @@ class RuleTests {
 
 	private final Fairness fairness = new Fairness();
 
-	private final GatedQueue queue = new GatedQueue("queue", new Kinds());
+	private final GatedQueue queue = new GatedQueue("queue", new Kinds(),
+			QueueSettings.resourceConstraining().minConcurrency(0).build());
 
 	private MeteredTask head() {
 		return head(this.queue, Load.NONE);
@@ -76,7 +78,9 @@ class RuleTests {
 	@Test
 	void aQueueYieldsToOneWithLessUntilThatClaimLapses() {
 		CpuRule rule = new CpuRule(this.fairness);
-		MeteredTask other = head(new GatedQueue("other", new Kinds()), Load.NONE);
+		MeteredTask other = head(
+				new GatedQueue("other", new Kinds(), QueueSettings.resourceConstraining().minConcurrency(0).build()),
+				Load.NONE);
 		assertThat(rule.judge(other, cpu(4, 1, -1), 0.9, NO_READINGS, 0).rule()).isEqualTo("cpu");
 		assertThat(rule.judge(head(), cpu(3, 2, -1), 0.9, NO_READINGS, MS).rule()).isEqualTo("fair-share");
 		assertThat(rule.judge(head(), cpu(3, 1, -1), 0.9, NO_READINGS, MS)).isNull();
