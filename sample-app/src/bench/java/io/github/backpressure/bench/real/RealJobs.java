@@ -25,33 +25,33 @@ final class RealJobs {
 		this.scale = scale;
 	}
 
-	List<Job> feeds(int medianMillis) {
-		return feeds(Job.Type.FEED, scaled(800), 3 * Math.max(1, this.scale), 1.5, medianMillis);
+	List<Job> feeds() {
+		return feeds(Job.Type.FEED, scaled(800), 3 * Math.max(1, this.scale), 1.5);
 	}
 
 	/** One feed in a hundred takes a third of the heap, and the others 2% at most. */
 	List<Job> feedsWithOneLargeInAHundred() {
 		int large = scaled(8);
-		return feeds(Job.Type.FEED, 100 * large, 250,
+		return feeds(Job.Type.FEED, 100 * large,
 				(rank) -> (rank <= large) ? 1.0 / 3 : 0.02 * Math.pow((double) large / rank, 1.5));
 	}
 
 	/** Any eight of these together take 61% of the heap at most. */
 	List<Job> feedsByOwnClient() {
-		return feeds(Job.Type.FEED_OWN_CLIENT, scaled(250), 1, 2, 250);
+		return feeds(Job.Type.FEED_OWN_CLIENT, scaled(250), 1, 2);
 	}
 
 	/** The {@code largest} take 40% of the heap, and the others less by a power law. */
-	private List<Job> feeds(Job.Type type, int count, double largest, double exponent, int medianMillis) {
-		return feeds(type, count, medianMillis, (rank) -> 0.4 * Math.min(1, Math.pow(largest / rank, exponent)));
+	private List<Job> feeds(Job.Type type, int count, double largest, double exponent) {
+		return feeds(type, count, (rank) -> 0.4 * Math.min(1, Math.pow(largest / rank, exponent)));
 	}
 
-	private List<Job> feeds(Job.Type type, int count, int medianMillis, IntToDoubleFunction heapShareByRank) {
+	private List<Job> feeds(Job.Type type, int count, IntToDoubleFunction heapShareByRank) {
 		List<Job> feeds = new ArrayList<>();
 		for (int rank = 1; rank <= count; rank++) {
 			double heapShare = heapShareByRank.applyAsDouble(rank);
 			int items = Math.max(20, (int) (heapShare * HEAP_BYTES / Feeds.TREE_BYTES_AN_ITEM));
-			feeds.add(new Job(type, items, (int) (medianMillis * Math.exp(0.4 * this.random.nextGaussian()))));
+			feeds.add(new Job(type, items, (int) (250 * Math.exp(0.4 * this.random.nextGaussian()))));
 		}
 		return shuffled(feeds);
 	}
@@ -99,7 +99,7 @@ final class RealJobs {
 
 	private List<Job> eighths(int largeExports) {
 		return Stream
-			.of(feeds(Job.Type.FEED, scaled(100), 1, 1.5, 250), ofOrders(Job.Type.WEBHOOK, scaled(250), 40, 80),
+			.of(feeds(Job.Type.FEED, scaled(100), 1, 1.5), ofOrders(Job.Type.WEBHOOK, scaled(250), 40, 80),
 					exports(scaled(10), largeExports), ofOrders(Job.Type.TRANSACTION, scaled(28), 100, 500))
 			.flatMap(List::stream)
 			.toList();

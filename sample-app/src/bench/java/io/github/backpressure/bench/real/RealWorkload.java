@@ -13,8 +13,6 @@ enum RealWorkload {
 	FEEDS(2, Row.NO_TARGET, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
 	SPIKY_FEEDS(2, Row.NO_TARGET, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
 
-	SLOW_FEEDS(2, Row.NO_TARGET, 24, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
-
 	FEEDS_OWN_CLIENT(Row.NO_TARGET, 0.9, 64, List.of(8, 16, 64, 256)),
 	EXPORTS(1.3, Row.NO_TARGET, 4, List.of(1, 2, 3, 4, 6, 8, 16)),
 	EXPORTS_IN_A_ROW(1.3, Row.NO_TARGET, 2, List.of(1, 2, 3, 4, 8)),
@@ -49,9 +47,8 @@ enum RealWorkload {
 	List<Job> jobs(Options options) {
 		RealJobs jobs = new RealJobs(options.random(label()), options.scale());
 		return switch (this) {
-			case FEEDS -> jobs.feeds(250);
+			case FEEDS -> jobs.feeds();
 			case SPIKY_FEEDS -> jobs.feedsWithOneLargeInAHundred();
-			case SLOW_FEEDS -> jobs.feeds(1000);
 			case FEEDS_OWN_CLIENT -> jobs.feedsByOwnClient();
 			case EXPORTS -> jobs.exportsAtRandom();
 			case EXPORTS_IN_A_ROW -> jobs.exportsInARow();
