@@ -8,11 +8,17 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Freshness;
+import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.Overflow;
+import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.dispatch.QueueBuilder;
-import org.jspecify.annotations.Nullable;
+import io.github.backpressure.internal.engine.Dispatcher;
+import io.github.backpressure.internal.engine.EntryOwner;
 
 /**
  * Gives a channel its domain policy. Each policy is a separate choice, and those that
@@ -59,13 +65,23 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 	/**
 	 * Replaces all transport settings, the concurrency of 1 too; {@link #transport}
 	 * changes only some.
-	 * @throws io.github.backpressure.InvalidSettingException if one does not suit a
-	 * channel
+	 * @throws InvalidSettingException if one does not suit a channel
 	 */
 	@Override
 	public ChannelBuilder<T, R> settings(QueueSettings settings) {
-		ChannelEntryOwner.requireSuitable(settings);
+		requireSuitable(settings);
 		return super.settings(settings);
+	}
+
+	private static void requireSuitable(QueueSettings settings) {
+		if (settings.overflow() == Overflow.CALLER_RUNS) {
+			throw new InvalidSettingException("overflow", "cannot be caller-runs on a channel, which has one "
+					+ "consumer; use reject, block, drop-newest or drop-oldest");
+		}
+		if (settings.order() != QueueOrder.FIFO) {
+			throw new InvalidSettingException("order",
+					"must be fifo on a channel, whose items keep their position in the queue");
+		}
 	}
 
 	/** Returns the name of the channel. */
@@ -186,8 +202,8 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 				this.staleWhen, this.supersedes, this.retry);
 		CompletionReporter<T, V> reporter = new CompletionReporter<>(this.name,
 				(Consumer<Completion<T, V>>) this.callback);
-		return new ChannelContext<>(policy, handler, reporter,
-				newDispatcher(new ChannelEntryOwner(handler == null, policy.freshness(), reporter)));
+		Dispatcher engine = newDispatcher(new EntryOwner(handler == null, ChannelBuilder::requireSuitable, () -> reporter.snapshot(policy.freshness())));
+		return new ChannelContext<>(policy, handler, reporter, engine, new KeyQueues<>(engine.entries()), new Identities<>(), new Revisions());
 	}
 
 	private <C extends Channel<?, ?>> C register(C channel) {

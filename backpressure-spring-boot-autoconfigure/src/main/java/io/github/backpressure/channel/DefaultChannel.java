@@ -3,12 +3,13 @@ package io.github.backpressure.channel;
 import java.util.List;
 import java.util.Objects;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.dispatch.JointShutdown;
 import io.github.backpressure.internal.engine.Dispatcher;
-import org.jspecify.annotations.Nullable;
 
 /** The sender's side of a channel. */
 class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
@@ -100,7 +101,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 
 	private void overtake(@Nullable KeyQueue<T, R> keyQueue, long revision) {
 		if (keyQueue != null) {
-			keyQueue.advance(revision).forEach((older) -> older.withdraw(Outcome.STALE));
+			keyQueue.advance(revision).forEach((older) -> this.engine.entries().withdraw(older, Outcome.STALE));
 		}
 	}
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** One attempt at a message. Confined to its thread, but for {@link #isCancelled()}. */
 final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T, R> {
 
-	private final Source<T> message;
+	private final Payload<T, R> message;
 
 	private int number;
 
@@ -30,7 +30,7 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 
 	private volatile boolean stale;
 
-	DefaultDelivery(Source<T> message, @Nullable DefaultDelivery<T, R> before) {
+	DefaultDelivery(Payload<T, R> message, @Nullable DefaultDelivery<T, R> before) {
 		this.message = message;
 		if (before != null) {
 			this.number = before.number;
@@ -40,7 +40,7 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 
 	/** Returns whether the message is to be handled; if so, {@link #stop} must follow. */
 	boolean start() {
-		this.running = isFresh() && !this.message.hasEnded();
+		this.running = isFresh() && !this.message.isSettled();
 		this.number += this.running ? 1 : 0;
 		this.lastTransitionAt = this.message.nanoTime();
 		return this.running;
@@ -117,7 +117,7 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 
 	@Override
 	public boolean isCancelled() {
-		return this.message.hasEnded() || isStale();
+		return this.message.isSettled() || isStale();
 	}
 
 	@Override
@@ -143,20 +143,6 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 			throw new IllegalStateException("A delivery can be marked once, before its batch's handler ends");
 		}
 		this.marked = true;
-	}
-
-	/** What an attempt needs of its message. */
-	interface Source<T> {
-
-		T item();
-
-		boolean hasEnded();
-
-		/** Asks the revisions and the application's rules, which may throw. */
-		boolean isStale();
-
-		long nanoTime();
-
 	}
 
 }

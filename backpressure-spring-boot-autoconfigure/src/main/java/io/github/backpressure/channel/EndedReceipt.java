@@ -2,9 +2,10 @@ package io.github.backpressure.channel;
 
 import java.util.concurrent.CompletableFuture;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.internal.engine.Dispatcher;
-import org.jspecify.annotations.Nullable;
 
 /** The receipt of a send that ended at once, and holds no slot. */
 record EndedReceipt<T, R extends @Nullable Object>(SendStatus status, Completion<T, R> ended,
@@ -28,7 +29,7 @@ record EndedReceipt<T, R extends @Nullable Object>(SendStatus status, Completion
 	@Override
 	public Receipt<T, R> orThrow() {
 		if (this.status.isRefused()) {
-			throw this.engine.entries()
+			throw this.engine.host()
 				.exceptionFor((this.ended.outcome() instanceof Ending.Rejected<T, R> rejected) ? rejected.reason()
 						: RefusalReason.DROPPED);
 		}

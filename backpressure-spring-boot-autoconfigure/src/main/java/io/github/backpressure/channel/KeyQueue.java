@@ -4,8 +4,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-import io.github.backpressure.internal.engine.Dispatcher;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.internal.engine.ChannelEntries;
+import io.github.backpressure.internal.engine.Dispatcher;
 
 /** The messages of one key, in order. */
 final class KeyQueue<T, R extends @Nullable Object> {
@@ -43,13 +45,13 @@ final class KeyQueue<T, R extends @Nullable Object> {
 	 * Adds a message, unless the queue is empty or ends in one that is open to merges.
 	 * @return the last message afterwards
 	 */
-	synchronized @Nullable Node<T, R> append(Node<T, R> message) {
+	synchronized @Nullable Node<T, R> append(Node<T, R> message, ChannelEntries entries) {
 		Node<T, R> last = this.last;
 		if (last == null || last.isOpen()) {
 			return last;
 		}
 		message.keyQueue = this;
-		message.setAside();
+		entries.setAside(message);
 		message.previous = last;
 		last.next = message;
 		this.last = message;

@@ -3,8 +3,10 @@ package io.github.backpressure.channel;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
-import io.github.backpressure.channel.KeyQueue.Node;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.channel.KeyQueue.Node;
+import io.github.backpressure.internal.engine.ChannelEntries;
 
 /**
  * The queue of each key that has work in the channel. A key without work takes no memory.
@@ -12,6 +14,12 @@ import org.jspecify.annotations.Nullable;
 final class KeyQueues<T, R extends @Nullable Object> {
 
 	private final ConcurrentMap<Object, KeyQueue<T, R>> byKey = new ConcurrentHashMap<>();
+
+	private final ChannelEntries entries;
+
+	KeyQueues(ChannelEntries entries) {
+		this.entries = entries;
+	}
 
 	@Nullable KeyQueue<T, R> find(Object key) {
 		return this.byKey.get(key);
@@ -30,7 +38,7 @@ final class KeyQueues<T, R extends @Nullable Object> {
 				enqueueAsFirst(fresh, message);
 				return null;
 			}
-			Node<T, R> last = keyQueue.append(message);
+			Node<T, R> last = keyQueue.append(message, this.entries);
 			if (last != null) {
 				return (last != message) ? last : null;
 			}
@@ -40,7 +48,7 @@ final class KeyQueues<T, R extends @Nullable Object> {
 
 	private void enqueueAsFirst(KeyQueue<T, R> keyQueue, Node<T, R> message) {
 		try {
-			message.enqueue();
+			this.entries.enqueue(message);
 		}
 		catch (OutOfMemoryError ex) {
 			// The message is refused, and must not stay in the way of its key.
@@ -55,7 +63,7 @@ final class KeyQueues<T, R extends @Nullable Object> {
 	void leave(KeyQueue<T, R> keyQueue, Node<T, R> message) {
 		Node<T, R> next = keyQueue.remove(message);
 		if (next != null) {
-			next.rejoin();
+			this.entries.rejoin(next);
 		}
 		else if (keyQueue.last() == null) {
 			this.byKey.remove(keyQueue.key, keyQueue);

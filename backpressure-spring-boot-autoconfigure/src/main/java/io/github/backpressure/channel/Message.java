@@ -5,16 +5,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Freshness;
 import io.github.backpressure.Outcome;
+import io.github.backpressure.internal.engine.ChannelEntries;
 import io.github.backpressure.internal.engine.RunResult;
-import org.jspecify.annotations.Nullable;
 
 /**
  * An item that has asked for a slot: its entry in the engine, and its sender's receipt.
  * The future that it inherits is never handed out, so only the channel can end it.
  */
-final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> implements DefaultDelivery.Source<T> {
+final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> {
 
 	private final ChannelContext<T, R> context;
 
@@ -50,6 +52,10 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 		this.identity = identity;
 	}
 
+	private ChannelEntries entries() {
+		return this.context.engine().entries();
+	}
+
 	/** Returns whether a newer revision is known, in a channel where that matters. */
 	private boolean isOvertaken() {
 		KeyQueue<T, R> keyQueue = this.keyQueue;
@@ -69,7 +75,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 	}
 
 	@Override
-	public boolean isStale() {
+	boolean isStale() {
 		Policy<T> policy = this.context.policy();
 		return policy.freshness() != Freshness.KEEP_ALL
 				&& (isOvertaken() || (policy.staleWhen() != null && policy.staleWhen().test(item())) || isSuperseded());
@@ -83,12 +89,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 	}
 
 	@Override
-	public boolean hasEnded() {
-		return isSettled();
-	}
-
-	@Override
-	public long nanoTime() {
+	long nanoTime() {
 		return this.context.engine().nanoTime();
 	}
 
@@ -116,7 +117,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 
 	private void joinQueue() {
 		if (this.key == null) {
-			enqueue();
+			entries().enqueue(this);
 			return;
 		}
 		for (Payload<T, R> open; (open = this.context.keyQueues().join(this.key, this)) != null;) {
@@ -129,7 +130,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 
 	private void endEarly(Ending<T, R> ending) {
 		this.earlyEnding = ending;
-		giveUp(ending.countedAs());
+		entries().giveUp(this, ending.countedAs());
 	}
 
 	/** Begins an attempt, on the thread that has started the message. */
@@ -173,11 +174,16 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 		return RunResult.COMPLETED;
 	}
 
+	@Override
+	protected void waitAgain(RunResult result) {
+		entries().waitAgain(this, result);
+	}
+
 	/** A newer revision that came while the attempt was judged could not discard it. */
 	@Override
 	protected void onWaitingAgain() {
 		if (isOvertaken()) {
-			withdraw(Outcome.STALE);
+			entries().withdraw(this, Outcome.STALE);
 		}
 	}
 
@@ -237,11 +243,6 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 	}
 
 	@Override
-	public long id() {
-		return number();
-	}
-
-	@Override
 	public SendStatus status() {
 		return SendStatus.QUEUED;
 	}
@@ -253,7 +254,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> i
 
 	@Override
 	public boolean cancel() {
-		return sealIfAlone() && !this.joining && withdraw(Outcome.CANCELLED);
+		return sealIfAlone() && !this.joining && entries().withdraw(this, Outcome.CANCELLED);
 	}
 
 	@Override

@@ -5,10 +5,11 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.engine.ChannelEntry;
 import io.github.backpressure.internal.engine.Dispatcher;
-import org.jspecify.annotations.Nullable;
 
 /** A sent item, into which newer items are merged until it is sealed. */
 abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Completion<T, R>> implements Receipt<T, R> {
@@ -41,7 +42,7 @@ abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Compl
 	private volatile @Nullable State<T> state;
 
 	Payload(Dispatcher engine, T item, long revision) {
-		super(engine.entries(), TaskProfile.of(item));
+		super(engine.host(), TaskProfile.of(item), engine.entries().nextNumber());
 		this.sent = item;
 		this.sentRevision = revision;
 	}
@@ -54,7 +55,12 @@ abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Compl
 	 */
 	abstract boolean isWanted();
 
-	public T item() {
+	/** Asks the revisions and the application's rules, which may throw. */
+	abstract boolean isStale();
+
+	abstract long nanoTime();
+
+	T item() {
 		return itemOf(this.state);
 	}
 
@@ -73,7 +79,7 @@ abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Compl
 	}
 
 	private boolean isOpen(@Nullable State<T> state) {
-		return (state == null || !state.sealed()) && isQueued();
+		return (state == null || !state.sealed()) && isWaiting();
 	}
 
 	/** Merges a newer item into this one; false if it is too late for that. */
@@ -82,7 +88,7 @@ abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Compl
 		BinaryOperator<T> function = policy.merge();
 		for (State<T> state = this.state; function != null && isOpen(state); state = this.state) {
 			T merged = Objects.requireNonNull(function.apply(itemOf(state), newer), "The merge function returned null");
-			if (isQueued() && STATE.compareAndSet(this, state, new State<>(merged, policy.revisionOf(merged), false))) {
+			if (isWaiting() && STATE.compareAndSet(this, state, new State<>(merged, policy.revisionOf(merged), false))) {
 				return true;
 			}
 		}

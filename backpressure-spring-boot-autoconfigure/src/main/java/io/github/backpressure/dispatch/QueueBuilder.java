@@ -5,6 +5,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.RefusalFactory;
@@ -16,7 +18,6 @@ import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.internal.engine.Dispatcher;
 import io.github.backpressure.internal.engine.EntryOwner;
 import io.github.backpressure.internal.engine.WorkerThreads;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the builders of executors and channels have in common.
@@ -89,12 +90,10 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 		return self();
 	}
 
-	/** Builds the engine. It starts no thread before the first submission. */
-	protected final Dispatcher newDispatcher() {
-		return newDispatcher(null);
-	}
-
-	/** Builds the engine of a channel. */
+	/**
+	 * Builds the engine. It starts no thread before the first submission.
+	 * @param owner the channel that fills the queue, or null for an executor
+	 */
 	protected final Dispatcher newDispatcher(@Nullable EntryOwner owner) {
 		Admission admission = this.admission;
 		Gate gate = null;

@@ -12,9 +12,11 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+
+import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.internal.engine.Dispatcher;
-import org.jspecify.annotations.Nullable;
 
 /**
  * {@code invokeAll} and {@code invokeAny} on the executor's own futures. The JDK's go
@@ -26,7 +28,8 @@ final class Invocations<T extends @Nullable Object> {
 
 	private final List<Callable<T>> tasks;
 
-	private final Submitter<T> submitter;
+	/** Submits a task, and waits for room for at most the given nanoseconds. */
+	private final BiFunction<Callable<T>, Long, CompletableFuture<T>> submitter;
 
 	private final List<Future<T>> futures;
 
@@ -34,7 +37,7 @@ final class Invocations<T extends @Nullable Object> {
 
 	private final long timeoutNanos;
 
-	Invocations(Collection<? extends Callable<T>> tasks, Submitter<T> submitter, long timeoutNanos) {
+	Invocations(Collection<? extends Callable<T>> tasks, BiFunction<Callable<T>, Long, CompletableFuture<T>> submitter, long timeoutNanos) {
 		this.tasks = List.copyOf(tasks);
 		this.submitter = submitter;
 		this.futures = new ArrayList<>(this.tasks.size());
@@ -66,7 +69,7 @@ final class Invocations<T extends @Nullable Object> {
 	private CompletableFuture<T> submitInTime(Callable<T> task) {
 		long nanosLeft = nanosLeft();
 		try {
-			return (nanosLeft > 0) ? this.submitter.submit(task, nanosLeft) : new CompletableFuture<>();
+			return (nanosLeft > 0) ? this.submitter.apply(task, nanosLeft) : new CompletableFuture<>();
 		}
 		catch (RejectedExecutionException ex) {
 			if (nanosLeft() > 0) {
@@ -134,13 +137,6 @@ final class Invocations<T extends @Nullable Object> {
 	private long nanosLeft() {
 		return (this.timeoutNanos != Long.MAX_VALUE) ? this.timeoutNanos - (System.nanoTime() - this.start)
 				: Long.MAX_VALUE;
-	}
-
-	@FunctionalInterface
-	interface Submitter<T extends @Nullable Object> {
-
-		CompletableFuture<T> submit(Callable<T> task, long maxWaitNanos);
-
 	}
 
 }

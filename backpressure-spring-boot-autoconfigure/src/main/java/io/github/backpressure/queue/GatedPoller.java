@@ -5,6 +5,7 @@ import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.OutOfMemory;
 
 /** The consumers' end of a queue: hands out the head when the gate gives a permit. */
 final class GatedPoller<T> {
@@ -39,6 +41,8 @@ final class GatedPoller<T> {
 	private final AtomicInteger epoch = new AtomicInteger();
 
 	private final LongSupplier recheckNanos = this::recheckNanos;
+
+	private final BiConsumer<Permit, Boolean> start = this::start;
 
 	GatedPoller(BlockingQueue<T> delegate, Gate gate, HeadRemover<T> head, ConsumerSignal signal, Permits permits) {
 		this.delegate = delegate;
@@ -123,7 +127,10 @@ final class GatedPoller<T> {
 			item = this.head.pollIfStill(head);
 			if (item != null) {
 				scope.begin(tiny, epoch);
-				start(permit, scope, tiny);
+				if (!OutOfMemory.tolerate(this.start, permit, tiny)) {
+					// The item has left the queue, so it must be returned, measured or not.
+					scope.discardMeasurement();
+				}
 			}
 			return item;
 		}
@@ -135,17 +142,11 @@ final class GatedPoller<T> {
 	}
 
 	/** Waking a thread takes longer than a tiny item, so it is not done for one. */
-	private void start(Permit permit, PermitScope scope, boolean tiny) {
-		try {
-			if (!tiny) {
-				wakeIfWork();
-			}
-			this.gate.start(permit, 0, false);
+	private void start(Permit permit, boolean tiny) {
+		if (!tiny) {
+			wakeIfWork();
 		}
-		catch (OutOfMemoryError ex) {
-			// The item has left the queue, so it must be returned, measured or not.
-			scope.discardMeasurement();
-		}
+		this.gate.start(permit, 0, false);
 	}
 
 	/** A delay queue shows a head that it will not give up yet. */

@@ -1,8 +1,10 @@
 package io.github.backpressure.internal.engine;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.StampedLock;
@@ -11,10 +13,11 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.QueueOrder;
-import io.github.backpressure.internal.OutOfMemory;
 import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.QueueOrder;
+import io.github.backpressure.internal.OutOfMemory;
 
 /**
  * Accepted work, in the order in which it starts. An item is an {@link Entry}, or a bare
@@ -59,6 +62,9 @@ final class Backlog {
 	@GuardedBy("lock")
 	private Deques deques;
 
+	@GuardedBy("lock")
+	private TreeSet<ChannelEntry<?>> aside = new TreeSet<>(Comparator.comparingLong((entry) -> entry.positionWhenSetAside));
+
 	/** Replaced under the lock. */
 	private volatile PassedKinds passed;
 
@@ -101,7 +107,8 @@ final class Backlog {
 	void setAside(ChannelEntry<?> entry) {
 		this.lock.lock();
 		try {
-			((PriorityDeques) this.deques).setAside(entry);
+			entry.positionWhenSetAside = entry.position;
+			this.aside.add(entry);
 		}
 		finally {
 			this.lock.unlock();
@@ -117,7 +124,9 @@ final class Backlog {
 		this.lock.lock();
 		try {
 			stage();
-			if (((PriorityDeques) this.deques).bringBack(entry)) {
+			if (entry.isWaiting() && this.aside.contains(entry)) {
+				((PriorityDeques) this.deques).insert(entry);
+				this.aside.remove(entry);
 				this.staged = true;
 			}
 		}
@@ -233,7 +242,7 @@ final class Backlog {
 		try {
 			this.passed.readyAll();
 			Entry<?> head = headEntry();
-			return (head != null) ? removeHead(head) : this.deques.pollAside();
+			return (head != null) ? removeHead(head) : removeAside(firstAside());
 		}
 		finally {
 			this.lock.unlock();
@@ -251,11 +260,14 @@ final class Backlog {
 				return this.passed.pollDiscardable(test, this.deques);
 			}
 			// Mostly that is the head, and nothing has to be staged to find it.
-			if (head() instanceof Entry<?> head && head.isDiscardable() && !this.staged && !this.deques.hasAside()) {
+			if (head() instanceof Entry<?> head && head.isDiscardable() && !this.staged && this.aside.isEmpty()) {
 				return test.test(head) ? removeHead(head) : null;
 			}
 			stage();
-			return this.deques.pollDiscardable(test, head());
+			Object head = head();
+			ChannelEntry<?> aside = firstAside();
+			boolean asideIsOldest = aside != null && !(head instanceof ChannelEntry<?> first && first.position < aside.positionWhenSetAside);
+			return (asideIsOldest && test.test(aside)) ? removeAside(aside) : this.deques.pollDiscardable(test);
 		}
 		finally {
 			this.lock.unlock();
@@ -277,7 +289,11 @@ final class Backlog {
 		try {
 			stage();
 			PassedKinds passed = this.passed.without(test);
-			this.deques = this.deques.without(test);
+			Deques deques = this.deques.without(test);
+			TreeSet<ChannelEntry<?>> aside = new TreeSet<>(this.aside.comparator());
+			this.aside.stream().filter((entry) -> entry.isWaiting() && !test.test(entry)).forEach(aside::add);
+			this.deques = deques;
+			this.aside = aside;
 			this.passed = passed;
 			this.headLane = null;
 			this.staged = this.deques.peek() != null;
@@ -299,13 +315,26 @@ final class Backlog {
 	long oldestSubmission() {
 		this.lock.lock();
 		try {
-			long oldest = ItemDeque.submissionOf(firstUnpassed());
+			long oldest = ItemDeque.earlier(ItemDeque.submissionOf(firstUnpassed()), ItemDeque.submissionOf(firstAside()));
 			return ItemDeque.earlier(ItemDeque.earlier(oldest, this.deques.oldestSubmission()),
 					this.passed.oldestSubmission());
 		}
 		finally {
 			this.lock.unlock();
 		}
+	}
+
+	@GuardedBy("lock")
+	private @Nullable ChannelEntry<?> firstAside() {
+		while (!this.aside.isEmpty() && !this.aside.first().isWaiting()) {
+			this.aside.pollFirst();
+		}
+		return this.aside.isEmpty() ? null : this.aside.first();
+	}
+
+	@GuardedBy("lock")
+	private @Nullable Entry<?> removeAside(@Nullable ChannelEntry<?> entry) {
+		return (entry != null && this.aside.remove(entry)) ? entry : null;
 	}
 
 	@GuardedBy("lock")

@@ -1,28 +1,35 @@
 package io.github.backpressure.internal.engine;
 
 import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+
+import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.internal.OutOfMemory;
-import org.jspecify.annotations.Nullable;
 
-/** The engine as a channel and its {@link ChannelEntry entries} use it. */
-public final class ChannelEntries implements ChannelEntry.ChannelHost {
+/** What a channel may do with its queue and its {@link ChannelEntry entries}. */
+public final class ChannelEntries {
 
 	/**
 	 * Gives the count of numbers, which only producers write, a cache line of its own.
 	 */
 	private static final int PADDING = 8;
 
+	/** Added to an id, gives a position ahead of all that were handed out. */
+	private static final long FRONT = Long.MIN_VALUE;
+
 	private final AtomicLongArray numbers = new AtomicLongArray(2 * PADDING);
 
+	private final BiConsumer<ChannelEntry<?>, RunResult> arrangeRetry = this::arrangeRetry;
+
 	private final Intake intake;
+
+	private final Capacity capacity;
 
 	private final Backlog backlog;
 
@@ -36,9 +43,10 @@ public final class ChannelEntries implements ChannelEntry.ChannelHost {
 
 	private final Ledger ledger;
 
-	ChannelEntries(Intake intake, Backlog backlog, Consumers consumers, Discards discards, Deadline deadline,
+	ChannelEntries(Intake intake, Capacity capacity, Backlog backlog, Consumers consumers, Discards discards, Deadline deadline,
 			Shutdown shutdown, Ledger ledger) {
 		this.intake = intake;
+		this.capacity = capacity;
 		this.backlog = backlog;
 		this.consumers = consumers;
 		this.discards = discards;
@@ -90,59 +98,68 @@ public final class ChannelEntries implements ChannelEntry.ChannelHost {
 
 	/** Returns whether the queue is closed to all, and holds no work. */
 	public boolean isExhausted() {
-		return this.shutdown.isExhausted();
+		return this.capacity.isExhausted();
 	}
 
-	@Override
+	/** Returns a number higher than any before it. */
 	public long nextNumber() {
 		return this.numbers.incrementAndGet(PADDING);
 	}
 
-	@Override
+	/** Puts an entry that has a slot at the back of the backlog. */
 	public void enqueue(ChannelEntry<?> entry) {
 		this.backlog.add(entry);
 	}
 
-	@Override
+	/** Keeps an entry aside until {@link #rejoin}. Runs none of the application's code. */
 	public void setAside(ChannelEntry<?> entry) {
 		this.backlog.setAside(entry);
 	}
 
-	@Override
+	/** Gives an entry the position that it would have had, if it is still aside. */
 	public void rejoin(ChannelEntry<?> entry) {
 		this.backlog.bringBack(entry);
 		this.consumers.signal();
 	}
 
-	@Override
+	/** Ends a waiting entry and announces it on this thread; false if it was not waiting. */
 	public boolean withdraw(ChannelEntry<?> entry, Outcome outcome) {
 		return this.discards.withdraw(entry, outcome);
 	}
 
-	@Override
-	public void afterAdding() {
+	/** Releases the slot of an entry that is not wanted after all, and tells nobody. */
+	public void giveUp(ChannelEntry<?> entry, Outcome outcome) {
+		if (entry.claim(outcome)) {
+			this.discards.onWithdrawn(entry, outcome);
+		}
+	}
+
+	/** Sets an entry aside after a run, until its next is due. */
+	public void waitAgain(ChannelEntry<?> entry, RunResult result) {
+		if (!OutOfMemory.tolerate(this.arrangeRetry, entry, result)) {
+			// The next attempt cannot be arranged, so the last one's failure stands.
+			withdraw(entry, Outcome.FAILED);
+		}
+	}
+
+	private void arrangeRetry(ChannelEntry<?> entry, RunResult result) {
+		setAside(entry);
+		Runnable due = () -> {
+			entry.position = result.first() ? FRONT + entry.id() : nextNumber();
+			rejoin(entry);
+		};
 		this.deadline.watch();
+		// A shutdown that has swept the backlog must get the entry before a worker can.
 		this.shutdown.sweepAgain();
-	}
-
-	@Override
-	public void onWithdrawn(Entry<?> entry, Outcome outcome) {
-		this.discards.onWithdrawn(entry, outcome);
-	}
-
-	@Override
-	public RejectedExecutionException exceptionFor(RefusalReason reason) {
-		return this.discards.exceptionFor(reason);
-	}
-
-	@Override
-	public TimeoutException timeoutOf(Entry<?> entry) {
-		return this.discards.timeoutOf(entry);
-	}
-
-	@Override
-	public OutOfMemory outOfMemory() {
-		return this.discards.outOfMemory();
+		entry.onWaitingAgain();
+		if (result.delayNanos() == 0) {
+			due.run();
+			return;
+		}
+		entry.retryTimer = SharedScheduler.schedule(due, result.delayNanos());
+		if (entry.isSettled()) {
+			entry.onSettled();
+		}
 	}
 
 }

@@ -2,9 +2,9 @@ package io.github.backpressure.internal.engine;
 
 import java.util.Comparator;
 
-import io.github.backpressure.Outcome;
-import io.github.backpressure.constraint.TaskProfile;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.constraint.TaskProfile;
 
 /**
  * An entry that its channel steers. It can be set aside, where it keeps its slot but no
@@ -23,27 +23,28 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 
 	static final Comparator<ChannelEntry<?>> BY_POSITION = Comparator.comparingLong((entry) -> entry.position);
 
-	/** Added to a number, gives a position ahead of all that were handed out. */
-	private static final long FRONT = Long.MIN_VALUE;
-
-	private final long number;
+	private final long id;
 
 	long position;
 
 	/** Orders it among the entries that are aside, while its position may change. */
 	long positionWhenSetAside;
 
-	private volatile SharedScheduler.@Nullable Timer retryTimer;
+	volatile SharedScheduler.@Nullable Timer retryTimer;
 
-	protected ChannelEntry(ChannelHost host, TaskProfile profile) {
+	/**
+	 * Creates an entry.
+	 * @param id a number higher than any before it, which is also its first position
+	 */
+	protected ChannelEntry(Host host, TaskProfile profile, long id) {
 		super(host, profile);
-		this.number = host.nextNumber();
-		this.position = this.number;
+		this.id = id;
+		this.position = id;
 	}
 
 	/**
-	 * Called by the offering thread once the entry has a slot. It must {@link #enqueue},
-	 * {@link #setAside} or {@link #giveUp} the entry, or throw having done none of them.
+	 * Called by the offering thread once the entry has a slot. It must enqueue the entry,
+	 * set it aside or give it up, or throw having done none of them.
 	 */
 	protected abstract void onAdmitted();
 
@@ -56,54 +57,19 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 	/** Called last on the thread of a run that no other will follow. */
 	protected abstract void afterLastRun();
 
+	/** Called on the thread of a run that another is to follow, to arrange that one. */
+	protected abstract void waitAgain(RunResult result);
+
 	/** Called once the entry is aside after a run, where searches can find it again. */
 	protected abstract void onWaitingAgain();
 
-	private ChannelHost queue() {
-		return (ChannelHost) this.host;
-	}
-
-	protected final long number() {
-		return this.number;
+	public final long id() {
+		return this.id;
 	}
 
 	/** Returns the time of the offer, in nanoseconds on the queue's clock. */
 	protected final long offeredAt() {
 		return this.submittedAt;
-	}
-
-	/** Returns whether the entry is neither running nor settled. */
-	protected final boolean isQueued() {
-		return isWaiting();
-	}
-
-	/** Joins the back of the backlog. */
-	public final void enqueue() {
-		queue().enqueue(this);
-	}
-
-	/** Stays aside until {@link #rejoin}. Runs none of the application's code. */
-	public final void setAside() {
-		queue().setAside(this);
-	}
-
-	/** Takes the position that the entry would have had, if it is still aside. */
-	public final void rejoin() {
-		queue().rejoin(this);
-	}
-
-	/** Releases the slot of an entry that is not wanted after all, and tells nobody. */
-	protected final void giveUp(Outcome outcome) {
-		if (claim(outcome)) {
-			this.host.onWithdrawn(this, outcome);
-		}
-	}
-
-	/**
-	 * Ends a waiting entry and announces it on this thread; false if it was not waiting.
-	 */
-	public final boolean withdraw(Outcome outcome) {
-		return queue().withdraw(this, outcome);
 	}
 
 	@Override
@@ -136,32 +102,6 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 		}
 	}
 
-	private void waitAgain(RunResult result) {
-		try {
-			setAside();
-			Runnable due = () -> {
-				this.position = result.first() ? FRONT + this.number : queue().nextNumber();
-				rejoin();
-			};
-			// A shutdown that has swept the backlog must get the entry before a worker
-			// can.
-			queue().afterAdding();
-			onWaitingAgain();
-			if (result.delayNanos() == 0) {
-				due.run();
-				return;
-			}
-			this.retryTimer = SharedScheduler.schedule(due, result.delayNanos());
-			if (isSettled()) {
-				onSettled();
-			}
-		}
-		catch (OutOfMemoryError ex) {
-			// The next attempt cannot be arranged, so the last one's failure stands.
-			withdraw(Outcome.FAILED);
-		}
-	}
-
 	@Override
 	final void onSettled() {
 
@@ -185,26 +125,6 @@ public abstract class ChannelEntry<T> extends Entry<T> {
 	@Override
 	protected final Runnable handBack() {
 		return this::attempt;
-	}
-
-	/** What a channel's entry needs of its queue. */
-	public interface ChannelHost extends Host {
-
-		/** Returns a number higher than any before it. */
-		long nextNumber();
-
-		void enqueue(ChannelEntry<?> entry);
-
-		void setAside(ChannelEntry<?> entry);
-
-		/** Makes an entry that is aside available to workers, at its position. */
-		void rejoin(ChannelEntry<?> entry);
-
-		boolean withdraw(ChannelEntry<?> entry, Outcome outcome);
-
-		/** Lets the deadline and a shutdown see an entry that has begun to wait. */
-		void afterAdding();
-
 	}
 
 }

@@ -18,11 +18,8 @@ interface Deques {
 	/** Removes the first item, and returns whether there is another. */
 	boolean removeFirst();
 
-	/**
-	 * Takes the oldest discardable entry of the lowest priority, if it passes the test.
-	 * @param head the first living item
-	 */
-	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, @Nullable Object head);
+	/** Takes the oldest discardable entry of the lowest priority, if it passes the test. */
+	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test);
 
 	/**
 	 * Returns a copy with neither the dead nor the items that pass the test. This one
@@ -32,14 +29,5 @@ interface Deques {
 
 	/** Returns the earliest submission time that is known without a search. */
 	long oldestSubmission();
-
-	/** May be true of entries that are dead. */
-	default boolean hasAside() {
-		return false;
-	}
-
-	default @Nullable ChannelEntry<?> pollAside() {
-		return null;
-	}
 
 }

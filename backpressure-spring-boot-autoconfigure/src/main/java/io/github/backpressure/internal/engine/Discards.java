@@ -9,13 +9,14 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.internal.OutOfMemory;
 import io.github.backpressure.internal.RateLimitedLogger;
-import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Ends entries that do not get to finish. Slots and counts are settled at once. The
@@ -164,14 +165,15 @@ final class Discards implements Entry.Host {
 		if (discard.reason != null) {
 			this.refusals.count(discard.reason);
 		}
-		else if (discard == Discard.TIMED_OUT) {
-			this.refusals.logTimeout(entry.profile.kind());
-		}
 		if (entry.isObserved()) {
 			this.outOfMemory.retry(ADD, this.notices, entry);
 		}
 		else {
 			endAnnouncing();
+		}
+		if (discard == Discard.TIMED_OUT) {
+			// Last, since it needs memory, and the future must end in any case.
+			this.refusals.logTimeout(entry.profile.kind());
 		}
 	}
 

@@ -127,8 +127,8 @@ public final class Dispatcher implements ManagedQueue {
 		this.shutdown = new Shutdown(name, this.lifecycle, this.capacity, this.backlog, this.consumers, this.signal,
 				this.ledger, this.discards, this::onClosed, onTerminated);
 		this.watchdog = new Watchdog(this.signal, this.pool, this.compensator, this.backlog, this.capacity,
-				this.deadline, this::sweepTimeouts, this.discards, this.shutdown, gate != null);
-		this.entries = new ChannelEntries(this.intake, this.backlog, this.consumers, this.discards, this.deadline,
+				this.deadline, this.timeout, this.consumers, this.discards, this.shutdown, gate != null);
+		this.entries = new ChannelEntries(this.intake, this.capacity, this.backlog, this.consumers, this.discards, this.deadline,
 				this.shutdown, this.ledger);
 		apply(settings);
 	}
@@ -144,10 +144,6 @@ public final class Dispatcher implements ManagedQueue {
 				this.timings, this.timer);
 		return new Worker(pool, this.signal, poller, runner, new BatchMode(this.signal, poller, runner,
 				() -> !this.timeout.isSet() && !this.rate.isSet(), this.timer));
-	}
-
-	private long sweepTimeouts() {
-		return this.timeout.isSet() ? this.timeout.sweep(this.consumers.runs()) : WatchdogTimer.NEVER;
 	}
 
 	/** Returns the slots whose work runs, or has a thread being woken for it. */
@@ -180,7 +176,7 @@ public final class Dispatcher implements ManagedQueue {
 		return TaskRunner.current() != null;
 	}
 
-	/** Returns what an executor's entries are created with. */
+	/** Returns what this queue's entries are created with. */
 	public Entry.Host host() {
 		return this.discards;
 	}
@@ -277,7 +273,7 @@ public final class Dispatcher implements ManagedQueue {
 					"cannot be changed while queue '" + this.name + "' exists");
 		}
 		if (this.owner != null) {
-			this.owner.check(after);
+			this.owner.check().accept(after);
 		}
 		if (this.gate != null) {
 			this.gate.configure(after);
@@ -369,10 +365,10 @@ public final class Dispatcher implements ManagedQueue {
 		Duration oldestAge = (queued > 0) ? this.timings.ageOfHead(this.backlog.oldestSubmission()) : Duration.ZERO;
 		return new QueueSnapshot(this.name, settings, state(), queued, running, this.pool.workers().size(),
 				this.capacity.notePeak(queued), oldestAge, orRate(hold, queued),
-				this.capacity.taken() + this.ledger.slotless(), this.ledger.blocked(), this.intake.blockedProducers(),
-				this.ledger.blockedTime(), this.ledger.outcomes(), this.ledger.refusals(),
+				this.capacity.taken() + this.ledger.slotless(), this.intake.blocked.sum(), this.intake.blockedProducers(),
+				Duration.ofNanos(this.intake.blockedNanos.sum()), this.ledger.outcomes(), this.ledger.refusals(),
 				(this.gate != null) ? this.gate.snapshot() : null, this.shutdown.report(),
-				(this.owner != null) ? this.owner.snapshot() : null);
+				(this.owner != null) ? this.owner.snapshot().get() : null);
 	}
 
 	private QueueState state() {

@@ -9,11 +9,12 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.OutOfMemory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One submission and its future, in a single object, so that queued work costs no more
@@ -127,7 +128,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		this.parent = null;
 	}
 
-	final boolean isWaiting() {
+	/** Returns whether the entry is neither running nor settled. */
+	public final boolean isWaiting() {
 		return this.state == null;
 	}
 
@@ -136,7 +138,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	}
 
 	/** Returns whether the entry has its outcome, announced or not. */
-	protected final boolean isSettled() {
+	public final boolean isSettled() {
 		Object state = this.state;
 		return state != null && !(state instanceof Thread);
 	}

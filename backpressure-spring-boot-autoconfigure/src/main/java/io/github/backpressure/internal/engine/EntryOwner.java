@@ -1,28 +1,19 @@
 package io.github.backpressure.internal.engine;
 
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.QueueSettings;
 
 /**
- * What the engine asks of whoever fills a queue with a {@link ChannelEntry} for each
+ * What the engine needs of whoever fills a queue with a {@link ChannelEntry} for each
  * item.
+ *
+ * @param pulls whether the owner's threads {@link ChannelEntries#pull} in place of
+ * workers
+ * @param check throws if the owner cannot work with settings that are to come into force
+ * @param snapshot gives the owner's part of a snapshot
  */
-public interface EntryOwner {
-
-	/**
-	 * Returns whether the owner's threads {@link ChannelEntries#pull} in place of
-	 * workers.
-	 */
-	boolean pulls();
-
-	/**
-	 * Vets a change of settings before it comes into force.
-	 * @throws io.github.backpressure.InvalidSettingException if the owner cannot work
-	 * with them
-	 */
-	void check(QueueSettings settings);
-
-	/** Returns the owner's part of a snapshot. */
-	ChannelSnapshot snapshot();
-
+public record EntryOwner(boolean pulls, Consumer<QueueSettings> check, Supplier<ChannelSnapshot> snapshot) {
 }

@@ -37,7 +37,7 @@ final class FairDeques implements Deques {
 	public void add(Object item) {
 		Entry<?> entry = (Entry<?>) item;
 		Key key = this.keys.computeIfAbsent(KeyShares.keyOf(entry), Key::new);
-		Node node = new Node(entry, key.name, this.arrivals++);
+		Node node = new Node(entry, key, this.arrivals++);
 		if (key.nodes.first() == null) {
 			this.turns.append(key.turn);
 		}
@@ -60,15 +60,12 @@ final class FairDeques implements Deques {
 			key.turn.unlink();
 			this.turns.append(key.turn);
 		}
-		remove(node, key);
+		remove(node);
 		return this.turns.first() != null;
 	}
 
 	private void remove(Node node) {
-		remove(node, Objects.requireNonNull(this.keys.get(node.key)));
-	}
-
-	private void remove(Node node, Key key) {
+		Key key = node.key;
 		node.inArrivals.unlink();
 		node.inKey.unlink();
 		if (key.nodes.first() == null) {
@@ -78,7 +75,7 @@ final class FairDeques implements Deques {
 	}
 
 	@Override
-	public @Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, @Nullable Object head) {
+	public @Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
 		Node oldest = firstLiving(this.discardable);
 		if (oldest == null || !test.test(oldest.entry)) {
 			return null;
@@ -139,7 +136,7 @@ final class FairDeques implements Deques {
 
 		final Entry<?> entry;
 
-		final String key;
+		final Key key;
 
 		final long number;
 
@@ -147,7 +144,7 @@ final class FairDeques implements Deques {
 
 		final Link<Node> inArrivals = new Link<>(this);
 
-		Node(Entry<?> entry, String key, long number) {
+		Node(Entry<?> entry, Key key, long number) {
 			this.entry = entry;
 			this.key = key;
 			this.number = number;

@@ -2,11 +2,12 @@ package io.github.backpressure.internal.engine;
 
 import java.util.Objects;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.constraint.TaskProfile;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's dealings with its queue's gate, if the queue has one. It holds the gate's
@@ -119,7 +120,7 @@ final class GateClient {
 			}
 		}
 		catch (Throwable ex) {
-			// In practice a full heap, which must not cost a slot or a future.
+			// The application's task tracker runs here, and must not cost a slot or a future.
 		}
 		this.enteredAt = OUTSIDE;
 	}

@@ -4,8 +4,11 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+
+import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.Overflow;
@@ -13,7 +16,6 @@ import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.Gate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The producer's side of a queue: a slot and the backlog, or else the overflow policy.
@@ -38,6 +40,11 @@ final class Intake {
 	private static final long HEAP_FULL = Long.MIN_VALUE;
 
 	private static final long OVER_SHARE = Long.MIN_VALUE + 1;
+
+	/** How many submissions have waited for room. */
+	final LongAdder blocked = new LongAdder();
+
+	final LongAdder blockedNanos = new LongAdder();
 
 	private final AtomicInteger polling = new AtomicInteger();
 
@@ -258,7 +265,7 @@ final class Intake {
 			long maxWaitNanos) {
 		// The wait for room counts toward the deadline.
 		entry.submittedAt = this.timings.nanoTime();
-		this.ledger.countBlocked();
+		this.blocked.increment();
 		long timeoutNanos = Math.min(maxWaitNanos, this.settings.get().blockTimeout().toNanos());
 		long start = System.nanoTime();
 		long ticket;
@@ -277,7 +284,7 @@ final class Intake {
 			return reject(entry, RefusalReason.INTERRUPTED);
 		}
 		finally {
-			this.ledger.addBlockedTime(System.nanoTime() - start);
+			this.blockedNanos.add(System.nanoTime() - start);
 		}
 		if (ticket < 0) {
 			return reject(entry, (ticket == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.TIMED_OUT);

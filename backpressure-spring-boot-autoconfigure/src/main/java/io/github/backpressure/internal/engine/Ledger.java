@@ -1,11 +1,9 @@
 package io.github.backpressure.internal.engine;
 
-import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
 
 import io.github.backpressure.Outcome;
@@ -30,10 +28,6 @@ final class Ledger {
 	private final AtomicLongArray slotless = new AtomicLongArray(Outcome.values().length);
 
 	private final AtomicLongArray refusals = new AtomicLongArray(RefusalReason.values().length);
-
-	private final LongAdder blocked = new LongAdder();
-
-	private final LongAdder blockedNanos = new LongAdder();
 
 	private final Runnable onSlotFreed;
 
@@ -76,28 +70,12 @@ final class Ledger {
 		this.slotless.getAndIncrement(outcome.ordinal());
 	}
 
-	void countBlocked() {
-		this.blocked.increment();
-	}
-
-	void addBlockedTime(long nanos) {
-		this.blockedNanos.add(nanos);
-	}
-
 	long get(Outcome outcome) {
 		return this.slotted.get(PADDING + outcome.ordinal()) + this.slotless.get(outcome.ordinal());
 	}
 
 	long slotless() {
 		return sum(this.slotless);
-	}
-
-	long blocked() {
-		return this.blocked.sum();
-	}
-
-	Duration blockedTime() {
-		return Duration.ofNanos(this.blockedNanos.sum());
 	}
 
 	long refused() {

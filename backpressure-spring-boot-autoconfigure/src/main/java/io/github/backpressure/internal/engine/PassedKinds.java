@@ -7,8 +7,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-import io.github.backpressure.QueueOrder;
 import org.jspecify.annotations.Nullable;
+
+import io.github.backpressure.QueueOrder;
 
 /**
  * The queued items of kinds that their own limit has held, in a lane for each kind, so
@@ -248,7 +249,7 @@ final class PassedKinds {
 					this.holder = items;
 				}
 				return false;
-			}, null);
+			});
 		}
 
 		private boolean goesBefore(Entry<?> one, Entry<?> other) {
@@ -258,7 +259,7 @@ final class PassedKinds {
 
 		/** If the entry has died since it was found, its successor is taken. */
 		@Nullable Entry<?> poll() {
-			return (this.holder != null) ? this.holder.pollDiscardable(this.test, null) : null;
+			return (this.holder != null) ? this.holder.pollDiscardable(this.test) : null;
 		}
 
 	}

@@ -3,21 +3,15 @@ package io.github.backpressure.internal.engine;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * FIFO and priority order: a deque for each priority, and the entries that are set aside.
- */
+/** FIFO and priority order: a deque for each priority. */
 final class PriorityDeques implements Deques {
 
 	/** May hold empty deques, each of which goes once it is the first. */
 	private final TreeMap<Integer, ItemDeque> deques = new TreeMap<>(Comparator.reverseOrder());
-
-	private final TreeSet<ChannelEntry<?>> aside = new TreeSet<>(
-			Comparator.comparingLong((entry) -> entry.positionWhenSetAside));
 
 	private final boolean prioritized;
 
@@ -58,44 +52,13 @@ final class PriorityDeques implements Deques {
 		return null;
 	}
 
-	@Override
-	public boolean hasAside() {
-		return !this.aside.isEmpty();
-	}
-
-	void setAside(ChannelEntry<?> entry) {
-		entry.positionWhenSetAside = entry.position;
-		this.aside.add(entry);
-	}
-
-	@Override
-	public @Nullable ChannelEntry<?> pollAside() {
-		ChannelEntry<?> first = firstAside();
-		if (first != null) {
-			this.aside.remove(first);
-		}
-		return first;
-	}
-
-	/** Moves an entry to its position, and returns whether it was aside. */
-	boolean bringBack(ChannelEntry<?> entry) {
-		if (!entry.isWaiting() || !this.aside.contains(entry)) {
-			return false;
-		}
-		// The step that needs memory comes first.
+	/** Puts an entry that was aside at its position. */
+	void insert(ChannelEntry<?> entry) {
 		deque(0).insert(entry);
-		this.aside.remove(entry);
-
-		return true;
 	}
 
 	@Override
-	public @Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, @Nullable Object head) {
-		ChannelEntry<?> aside = firstAside();
-		if (aside != null && !(head instanceof ChannelEntry<?> older && older.position < aside.positionWhenSetAside)
-				&& test.test(aside)) {
-			return pollAside();
-		}
+	public @Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
 		for (Integer priority = this.deques.isEmpty() ? null
 				: this.deques.lastKey(); priority != null; priority = this.deques.lowerKey(priority)) {
 			ItemDeque deque = deque(priority);
@@ -116,24 +79,16 @@ final class PriorityDeques implements Deques {
 		PriorityDeques rest = new PriorityDeques(this.prioritized);
 		this.deques.forEach((priority, deque) -> deque.copyTo(rest.deque(priority), stays));
 		rest.deques.values().removeIf((deque) -> deque.peek() == null);
-		this.aside.stream().filter(stays).forEach(rest.aside::add);
 		return rest;
 	}
 
 	@Override
 	public long oldestSubmission() {
-		long oldest = ItemDeque.submissionOf(firstAside());
+		long oldest = Entry.UNTIMED;
 		for (ItemDeque deque : this.deques.values()) {
 			oldest = ItemDeque.earlier(oldest, ItemDeque.submissionOf(deque.peek()));
 		}
 		return oldest;
-	}
-
-	private @Nullable ChannelEntry<?> firstAside() {
-		while (!this.aside.isEmpty() && !this.aside.first().isWaiting()) {
-			this.aside.pollFirst();
-		}
-		return this.aside.isEmpty() ? null : this.aside.first();
 	}
 
 }

@@ -7,11 +7,12 @@ import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 
+import org.jspecify.annotations.Nullable;
+
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.internal.RateLimitedLogger;
-import org.jspecify.annotations.Nullable;
 
 /** Counts, words and logs a queue's refusals, and words and logs its timeouts. */
 final class Refusals {
@@ -84,12 +85,7 @@ final class Refusals {
 	}
 
 	void logTimeout(String kind) {
-		try {
-			this.timeouts.log(Level.WARNING, () -> describeTimeout(kind), null);
-		}
-		catch (OutOfMemoryError ex) {
-			// The entry's future must still be ended.
-		}
+		this.timeouts.log(Level.WARNING, () -> describeTimeout(kind), null);
 	}
 
 	/** An abort may end a million futures at once, so they share one exception. */

@@ -24,7 +24,7 @@ public final class Shutdown {
 	 * who wait for the end poll, which spares workers a signal after every task.
 	 */
 
-	static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+	public static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
 	private final AtomicBoolean terminated = new AtomicBoolean();
 
@@ -81,8 +81,8 @@ public final class Shutdown {
 		}
 	}
 
-	/** As {@link #begin()}, for a shutdown that must end in time. */
-	void begin(Duration timeout) {
+	/** Marks the queue as shutting down, by a shutdown that must end in time. */
+	public void begin(Duration timeout) {
 		this.discards.outOfMemory().stopRetryingAfter(timeout);
 		begin();
 	}
@@ -95,7 +95,7 @@ public final class Shutdown {
 	}
 
 	/** Refuses new work, and cancels the queued work that can be cancelled. */
-	void cancel() {
+	public void cancel() {
 		this.capacity.close(false);
 		this.lifecycle.cancelled = true;
 		this.backlog.removeAll(Entry::isCancellable)
@@ -119,7 +119,7 @@ public final class Shutdown {
 	 * Refuses new work, and gives up accepted work, one entry at a time.
 	 * @param unstarted receives the tasks that had not run, if anyone takes them over
 	 */
-	void abort(@Nullable List<Runnable> unstarted) {
+	public void abort(@Nullable List<Runnable> unstarted) {
 		this.capacity.close(false);
 		this.backlog.halt();
 		this.lifecycle.aborted = true;
@@ -163,23 +163,18 @@ public final class Shutdown {
 		return this.capacity.isClosed();
 	}
 
-	/** Returns whether the queue is closed to all, and holds no work. */
-	boolean isExhausted() {
-		return this.capacity.isExhausted();
-	}
-
 	/** Returns whether no work is held, and nothing is left that could submit more. */
-	boolean isAtRest() {
+	public boolean isAtRest() {
 		return this.capacity.used() == 0 && this.signal.permitsInUse() == 0 && isAnnounced();
 	}
 
 	/** Returns whether the futures of all discarded work have ended. */
-	boolean isAnnounced() {
+	public boolean isAnnounced() {
 		return this.discards.isAtRest();
 	}
 
 	/** Returns a count that rises whenever the queue accepts work. */
-	long slotsTaken() {
+	public long slotsTaken() {
 		return this.capacity.taken();
 	}
 
@@ -213,7 +208,7 @@ public final class Shutdown {
 	}
 
 	/** Writes the report, unless there is one, and returns it. */
-	synchronized ShutdownReport conclude(ShutdownMode mode) {
+	public synchronized ShutdownReport conclude(ShutdownMode mode) {
 		ShutdownReport report = this.report;
 		if (report == null) {
 			int running = isTerminated() ? 0 : this.consumers.runs().size();
@@ -232,7 +227,7 @@ public final class Shutdown {
 		return this.ledger.get(outcome) - this.countsAtStart.getOrDefault(outcome, 0L);
 	}
 
-	@Nullable ShutdownReport report() {
+	public @Nullable ShutdownReport report() {
 		return this.report;
 	}
 

@@ -1,7 +1,5 @@
 package io.github.backpressure.internal.engine;
 
-import java.util.function.LongSupplier;
-
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +24,9 @@ final class Watchdog {
 
 	private final Deadline deadline;
 
-	/**
-	 * Ends the runs whose time is up, and gives the nanoseconds until the next may be.
-	 */
-	private final LongSupplier timeouts;
+	private final Timeout timeout;
+
+	private final Consumers consumers;
 
 	private final Discards discards;
 
@@ -46,14 +43,15 @@ final class Watchdog {
 	private int ticksWithoutThread;
 
 	Watchdog(WorkerSignal signal, WorkerPool pool, Compensator compensator, Backlog backlog, Capacity capacity,
-			Deadline deadline, LongSupplier timeouts, Discards discards, Shutdown shutdown, boolean gated) {
+			Deadline deadline, Timeout timeout, Consumers consumers, Discards discards, Shutdown shutdown, boolean gated) {
 		this.signal = signal;
 		this.pool = pool;
 		this.compensator = compensator;
 		this.backlog = backlog;
 		this.capacity = capacity;
 		this.deadline = deadline;
-		this.timeouts = timeouts;
+		this.timeout = timeout;
+		this.consumers = consumers;
 		this.discards = discards;
 		this.shutdown = shutdown;
 		this.gated = gated;
@@ -76,7 +74,7 @@ final class Watchdog {
 		if (this.ticksWithoutThread >= TICKS_WITHOUT_THREAD) {
 			this.discards.discardWhile((any) -> true, Discard.NO_THREAD);
 		}
-		long timeoutNanos = this.timeouts.getAsLong();
+		long timeoutNanos = this.timeout.isSet() ? this.timeout.sweep(this.consumers.runs()) : WatchdogTimer.NEVER;
 		boolean announcing = this.discards.tick(now);
 		long nanos = WatchdogTimer.NEVER;
 		if (this.signal.isBatching()) {
