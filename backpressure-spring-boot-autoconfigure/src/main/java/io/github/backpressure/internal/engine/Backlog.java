@@ -6,8 +6,6 @@ import java.util.List;
 import java.util.Queue;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.StampedLock;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -48,8 +46,8 @@ final class Backlog {
 
 	private final AtomicInteger deaths = new AtomicInteger();
 
-	/** Records no owner, which saves the collector's write barrier on every task. */
-	private final Lock lock = new StampedLock().asWriteLock();
+	/** A monitor, because waiting for one needs no heap. */
+	private final Object lock = new Object();
 
 	private final Runnable purge = () -> removeItems((item) -> false);
 
@@ -105,13 +103,9 @@ final class Backlog {
 
 	/** Keeps an entry where no worker takes it, but every search finds it. */
 	void setAside(ChannelEntry<?> entry) {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			entry.positionWhenSetAside = entry.position;
 			this.aside.add(entry);
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
@@ -121,17 +115,13 @@ final class Backlog {
 	}
 
 	private void tryBringBack(ChannelEntry<?> entry) {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			stage();
 			if (entry.isWaiting() && this.aside.contains(entry)) {
 				((PriorityDeques) this.deques).insert(entry);
 				this.aside.remove(entry);
 				this.staged = true;
 			}
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
@@ -152,12 +142,8 @@ final class Backlog {
 
 	/** Hides the items of a kind from workers until {@link #recheckPassed}. */
 	void passOver(String kind) {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			this.passed.hold(kind);
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
@@ -169,12 +155,8 @@ final class Backlog {
 		if (!hasPassed()) {
 			return;
 		}
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			this.passed.recheck(ended, System.nanoTime());
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
@@ -184,12 +166,8 @@ final class Backlog {
 
 	/** Once this has returned for a pause, workers get nothing more. */
 	void setPaused(boolean paused) {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			this.paused = paused;
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
@@ -200,52 +178,36 @@ final class Backlog {
 
 	/** Takes the head if it passes the test, which runs under the lock. */
 	@Nullable Entry<?> pollIf(Predicate<Entry<?>> test) {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			Entry<?> head = isPaused() ? null : headEntry();
 			return (head != null && test.test(head)) ? removeHead(head) : null;
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
 	/** Takes the head if it is a bare task of the given class. */
 	@Nullable Runnable pollBare(Class<?> type) {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			Object head = isPaused() ? null : head();
 			if (head == null || head instanceof Entry || head.getClass() != type) {
 				return null;
 			}
 			return removeHead((Runnable) head);
 		}
-		finally {
-			this.lock.unlock();
-		}
 	}
 
 	/** Returns the head, during a pause too. */
 	@Nullable Entry<?> peek() {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			return headEntry();
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
 	/** Takes the head, during a pause too, or else the first entry that is aside. */
 	@Nullable Entry<?> drainNext() {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			this.passed.readyAll();
 			Entry<?> head = headEntry();
 			return (head != null) ? removeHead(head) : removeAside(firstAside());
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
@@ -253,8 +215,7 @@ final class Backlog {
 	 * Takes the oldest discardable entry of the lowest priority, if it passes the test.
 	 */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			if (hasPassed()) {
 				stage();
 				return this.passed.pollDiscardable(test, this.deques);
@@ -269,9 +230,6 @@ final class Backlog {
 			boolean asideIsOldest = aside != null && !(head instanceof ChannelEntry<?> first && first.position < aside.positionWhenSetAside);
 			return (asideIsOldest && test.test(aside)) ? removeAside(aside) : this.deques.pollDiscardable(test);
 		}
-		finally {
-			this.lock.unlock();
-		}
 	}
 
 	/** Removes and returns the entries that pass the test, and forgets the dead. */
@@ -285,8 +243,7 @@ final class Backlog {
 	}
 
 	private void removeItems(Predicate<Object> test) {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			stage();
 			PassedKinds passed = this.passed.without(test);
 			Deques deques = this.deques.without(test);
@@ -297,9 +254,6 @@ final class Backlog {
 			this.passed = passed;
 			this.headLane = null;
 			this.staged = this.deques.peek() != null;
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
@@ -313,14 +267,10 @@ final class Backlog {
 
 	/** Returns the earliest submission time that is known without a search. */
 	long oldestSubmission() {
-		this.lock.lock();
-		try {
+		synchronized (this.lock) {
 			long oldest = ItemDeque.earlier(ItemDeque.submissionOf(firstUnpassed()), ItemDeque.submissionOf(firstAside()));
 			return ItemDeque.earlier(ItemDeque.earlier(oldest, this.deques.oldestSubmission()),
 					this.passed.oldestSubmission());
-		}
-		finally {
-			this.lock.unlock();
 		}
 	}
 
