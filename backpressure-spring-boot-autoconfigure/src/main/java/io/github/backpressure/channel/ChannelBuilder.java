@@ -202,8 +202,10 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 				this.staleWhen, this.supersedes, this.retry);
 		CompletionReporter<T, V> reporter = new CompletionReporter<>(this.name,
 				(Consumer<Completion<T, V>>) this.callback);
-		Dispatcher engine = newDispatcher(new EntryOwner(handler == null, ChannelBuilder::requireSuitable, () -> reporter.snapshot(policy.freshness())));
-		return new ChannelContext<>(policy, handler, reporter, engine, new KeyQueues<>(engine.entries()), new Identities<>(), new Revisions());
+		Dispatcher engine = newDispatcher(new EntryOwner(handler == null, ChannelBuilder::requireSuitable,
+				() -> reporter.snapshot(policy.freshness())));
+		return new ChannelContext<>(policy, handler, reporter, engine, new KeyQueues<>(engine.entries()),
+				new Identities<>(), new Revisions());
 	}
 
 	private <C extends Channel<?, ?>> C register(C channel) {

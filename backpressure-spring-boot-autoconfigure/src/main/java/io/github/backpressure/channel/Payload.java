@@ -88,7 +88,8 @@ abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Compl
 		BinaryOperator<T> function = policy.merge();
 		for (State<T> state = this.state; function != null && isOpen(state); state = this.state) {
 			T merged = Objects.requireNonNull(function.apply(itemOf(state), newer), "The merge function returned null");
-			if (isWaiting() && STATE.compareAndSet(this, state, new State<>(merged, policy.revisionOf(merged), false))) {
+			if (isWaiting()
+					&& STATE.compareAndSet(this, state, new State<>(merged, policy.revisionOf(merged), false))) {
 				return true;
 			}
 		}

@@ -37,7 +37,8 @@ final class Invocations<T extends @Nullable Object> {
 
 	private final long timeoutNanos;
 
-	Invocations(Collection<? extends Callable<T>> tasks, BiFunction<Callable<T>, Long, CompletableFuture<T>> submitter, long timeoutNanos) {
+	Invocations(Collection<? extends Callable<T>> tasks, BiFunction<Callable<T>, Long, CompletableFuture<T>> submitter,
+			long timeoutNanos) {
 		this.tasks = List.copyOf(tasks);
 		this.submitter = submitter;
 		this.futures = new ArrayList<>(this.tasks.size());

@@ -128,7 +128,8 @@ final class GatedPoller<T> {
 			if (item != null) {
 				scope.begin(tiny, epoch);
 				if (!OutOfMemory.tolerate(this.start, permit, tiny)) {
-					// The item has left the queue, so it must be returned, measured or not.
+					// The item has left the queue, so it must be returned, measured or
+					// not.
 					scope.discardMeasurement();
 				}
 			}

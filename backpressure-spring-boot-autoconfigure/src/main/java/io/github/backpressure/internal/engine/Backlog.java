@@ -61,7 +61,8 @@ final class Backlog {
 	private Deques deques;
 
 	@GuardedBy("lock")
-	private TreeSet<ChannelEntry<?>> aside = new TreeSet<>(Comparator.comparingLong((entry) -> entry.positionWhenSetAside));
+	private TreeSet<ChannelEntry<?>> aside = new TreeSet<>(
+			Comparator.comparingLong((entry) -> entry.positionWhenSetAside));
 
 	/** Replaced under the lock. */
 	private volatile PassedKinds passed;
@@ -227,7 +228,8 @@ final class Backlog {
 			stage();
 			Object head = head();
 			ChannelEntry<?> aside = firstAside();
-			boolean asideIsOldest = aside != null && !(head instanceof ChannelEntry<?> first && first.position < aside.positionWhenSetAside);
+			boolean asideIsOldest = aside != null
+					&& !(head instanceof ChannelEntry<?> first && first.position < aside.positionWhenSetAside);
 			return (asideIsOldest && test.test(aside)) ? removeAside(aside) : this.deques.pollDiscardable(test);
 		}
 	}
@@ -268,7 +270,8 @@ final class Backlog {
 	/** Returns the earliest submission time that is known without a search. */
 	long oldestSubmission() {
 		synchronized (this.lock) {
-			long oldest = ItemDeque.earlier(ItemDeque.submissionOf(firstUnpassed()), ItemDeque.submissionOf(firstAside()));
+			long oldest = ItemDeque.earlier(ItemDeque.submissionOf(firstUnpassed()),
+					ItemDeque.submissionOf(firstAside()));
 			return ItemDeque.earlier(ItemDeque.earlier(oldest, this.deques.oldestSubmission()),
 					this.passed.oldestSubmission());
 		}

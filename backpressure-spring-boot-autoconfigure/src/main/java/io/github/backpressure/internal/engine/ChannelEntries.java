@@ -43,8 +43,8 @@ public final class ChannelEntries {
 
 	private final Ledger ledger;
 
-	ChannelEntries(Intake intake, Capacity capacity, Backlog backlog, Consumers consumers, Discards discards, Deadline deadline,
-			Shutdown shutdown, Ledger ledger) {
+	ChannelEntries(Intake intake, Capacity capacity, Backlog backlog, Consumers consumers, Discards discards,
+			Deadline deadline, Shutdown shutdown, Ledger ledger) {
 		this.intake = intake;
 		this.capacity = capacity;
 		this.backlog = backlog;
@@ -111,7 +111,9 @@ public final class ChannelEntries {
 		this.backlog.add(entry);
 	}
 
-	/** Keeps an entry aside until {@link #rejoin}. Runs none of the application's code. */
+	/**
+	 * Keeps an entry aside until {@link #rejoin}. Runs none of the application's code.
+	 */
 	public void setAside(ChannelEntry<?> entry) {
 		this.backlog.setAside(entry);
 	}
@@ -122,7 +124,9 @@ public final class ChannelEntries {
 		this.consumers.signal();
 	}
 
-	/** Ends a waiting entry and announces it on this thread; false if it was not waiting. */
+	/**
+	 * Ends a waiting entry and announces it on this thread; false if it was not waiting.
+	 */
 	public boolean withdraw(ChannelEntry<?> entry, Outcome outcome) {
 		return this.discards.withdraw(entry, outcome);
 	}

@@ -128,8 +128,8 @@ public final class Dispatcher implements ManagedQueue {
 				this.ledger, this.discards, this::onClosed, onTerminated);
 		this.watchdog = new Watchdog(this.signal, this.pool, this.compensator, this.backlog, this.capacity,
 				this.deadline, this.timeout, this.consumers, this.discards, this.shutdown, gate != null);
-		this.entries = new ChannelEntries(this.intake, this.capacity, this.backlog, this.consumers, this.discards, this.deadline,
-				this.shutdown, this.ledger);
+		this.entries = new ChannelEntries(this.intake, this.capacity, this.backlog, this.consumers, this.discards,
+				this.deadline, this.shutdown, this.ledger);
 		apply(settings);
 	}
 
@@ -365,10 +365,10 @@ public final class Dispatcher implements ManagedQueue {
 		Duration oldestAge = (queued > 0) ? this.timings.ageOfHead(this.backlog.oldestSubmission()) : Duration.ZERO;
 		return new QueueSnapshot(this.name, settings, state(), queued, running, this.pool.workers().size(),
 				this.capacity.notePeak(queued), oldestAge, orRate(hold, queued),
-				this.capacity.taken() + this.ledger.slotless(), this.intake.blocked.sum(), this.intake.blockedProducers(),
-				Duration.ofNanos(this.intake.blockedNanos.sum()), this.ledger.outcomes(), this.ledger.refusals(),
-				(this.gate != null) ? this.gate.snapshot() : null, this.shutdown.report(),
-				(this.owner != null) ? this.owner.snapshot().get() : null);
+				this.capacity.taken() + this.ledger.slotless(), this.intake.blocked.sum(),
+				this.intake.blockedProducers(), Duration.ofNanos(this.intake.blockedNanos.sum()),
+				this.ledger.outcomes(), this.ledger.refusals(), (this.gate != null) ? this.gate.snapshot() : null,
+				this.shutdown.report(), (this.owner != null) ? this.owner.snapshot().get() : null);
 	}
 
 	private QueueState state() {

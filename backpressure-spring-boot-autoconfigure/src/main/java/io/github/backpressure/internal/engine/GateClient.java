@@ -120,7 +120,8 @@ final class GateClient {
 			}
 		}
 		catch (Throwable ex) {
-			// The application's task tracker runs here, and must not cost a slot or a future.
+			// The application's task tracker runs here, and must not cost a slot or a
+			// future.
 		}
 		this.enteredAt = OUTSIDE;
 	}

@@ -43,7 +43,8 @@ final class Watchdog {
 	private int ticksWithoutThread;
 
 	Watchdog(WorkerSignal signal, WorkerPool pool, Compensator compensator, Backlog backlog, Capacity capacity,
-			Deadline deadline, Timeout timeout, Consumers consumers, Discards discards, Shutdown shutdown, boolean gated) {
+			Deadline deadline, Timeout timeout, Consumers consumers, Discards discards, Shutdown shutdown,
+			boolean gated) {
 		this.signal = signal;
 		this.pool = pool;
 		this.compensator = compensator;
