@@ -8,8 +8,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Freshness;
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.ManagedQueue;
@@ -19,6 +17,7 @@ import io.github.backpressure.QueueSettings;
 import io.github.backpressure.dispatch.QueueBuilder;
 import io.github.backpressure.internal.engine.Dispatcher;
 import io.github.backpressure.internal.engine.EntryOwner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a channel its domain policy. Each policy is a separate choice, and those that

@@ -1,8 +1,7 @@
 package io.github.backpressure.channel;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.engine.Dispatcher;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of one channel. Its handler is null where the owner pulls. */
 record ChannelContext<T, R extends @Nullable Object>(Policy<T> policy, @Nullable Handler<T, R> handler,

@@ -3,13 +3,12 @@ package io.github.backpressure.channel;
 import java.util.List;
 import java.util.Objects;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.dispatch.JointShutdown;
 import io.github.backpressure.internal.engine.Dispatcher;
+import org.jspecify.annotations.Nullable;
 
 /** The sender's side of a channel. */
 class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {

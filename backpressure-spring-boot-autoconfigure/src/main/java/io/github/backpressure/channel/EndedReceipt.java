@@ -2,10 +2,9 @@ package io.github.backpressure.channel;
 
 import java.util.concurrent.CompletableFuture;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.internal.engine.Dispatcher;
+import org.jspecify.annotations.Nullable;
 
 /** The receipt of a send that ended at once, and holds no slot. */
 record EndedReceipt<T, R extends @Nullable Object>(SendStatus status, Completion<T, R> ended,

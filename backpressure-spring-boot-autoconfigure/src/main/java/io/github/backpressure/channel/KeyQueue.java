@@ -4,10 +4,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.engine.ChannelEntries;
 import io.github.backpressure.internal.engine.Dispatcher;
+import org.jspecify.annotations.Nullable;
 
 /** The messages of one key, in order. */
 final class KeyQueue<T, R extends @Nullable Object> {

@@ -3,10 +3,9 @@ package io.github.backpressure.channel;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.channel.KeyQueue.Node;
 import io.github.backpressure.internal.engine.ChannelEntries;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The queue of each key that has work in the channel. A key without work takes no memory.

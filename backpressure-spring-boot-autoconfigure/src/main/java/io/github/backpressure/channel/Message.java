@@ -5,12 +5,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiPredicate;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Freshness;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.internal.engine.ChannelEntries;
 import io.github.backpressure.internal.engine.RunResult;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An item that has asked for a slot: its entry in the engine, and its sender's receipt.

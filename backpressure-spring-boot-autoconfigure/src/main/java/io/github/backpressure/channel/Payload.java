@@ -5,11 +5,10 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.engine.ChannelEntry;
 import io.github.backpressure.internal.engine.Dispatcher;
+import org.jspecify.annotations.Nullable;
 
 /** A sent item, into which newer items are merged until it is sealed. */
 abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Completion<T, R>> implements Receipt<T, R> {

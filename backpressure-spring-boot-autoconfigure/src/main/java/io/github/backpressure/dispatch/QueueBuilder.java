@@ -5,8 +5,6 @@ import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.RefusalFactory;
@@ -18,6 +16,7 @@ import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.internal.engine.Dispatcher;
 import io.github.backpressure.internal.engine.EntryOwner;
 import io.github.backpressure.internal.engine.WorkerThreads;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the builders of executors and channels have in common.

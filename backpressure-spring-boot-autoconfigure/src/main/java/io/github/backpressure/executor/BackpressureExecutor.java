@@ -13,8 +13,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.Refusal;
@@ -23,6 +21,7 @@ import io.github.backpressure.dispatch.JointShutdown;
 import io.github.backpressure.dispatch.QueueBuilder;
 import io.github.backpressure.internal.engine.Dispatcher;
 import io.github.backpressure.internal.engine.PlainEntry;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An executor with one exact bound on queued plus running tasks, and optionally a gate

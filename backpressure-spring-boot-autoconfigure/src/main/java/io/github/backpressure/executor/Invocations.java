@@ -14,9 +14,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.engine.Dispatcher;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code invokeAll} and {@code invokeAny} on the executor's own futures. The JDK's go

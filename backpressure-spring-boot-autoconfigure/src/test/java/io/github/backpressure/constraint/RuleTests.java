@@ -5,11 +5,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-import org.junit.jupiter.api.Test;
-
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.internal.KindTable;
 import io.github.backpressure.resource.Readings;
+import org.junit.jupiter.api.Test;
 
 import static io.github.backpressure.constraint.Fixture.MS;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -11,11 +11,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.internal.OutOfMemory;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Accepted work, in the order in which it starts. An item is an {@link Entry}, or a bare

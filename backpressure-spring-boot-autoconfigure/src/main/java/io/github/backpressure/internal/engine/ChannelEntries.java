@@ -6,11 +6,10 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.internal.OutOfMemory;
+import org.jspecify.annotations.Nullable;
 
 /** What a channel may do with its queue and its {@link ChannelEntry entries}. */
 public final class ChannelEntries {

@@ -2,9 +2,8 @@ package io.github.backpressure.internal.engine;
 
 import java.util.Comparator;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.constraint.TaskProfile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An entry that its channel steers. It can be set aside, where it keeps its slot but no

@@ -9,14 +9,13 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.internal.OutOfMemory;
 import io.github.backpressure.internal.RateLimitedLogger;
+import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Ends entries that do not get to finish. Slots and counts are settled at once. The

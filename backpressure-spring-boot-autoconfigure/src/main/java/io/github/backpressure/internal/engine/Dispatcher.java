@@ -10,8 +10,6 @@ import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Hold;
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.ManagedQueue;
@@ -28,6 +26,7 @@ import io.github.backpressure.TimingListener;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.OutOfMemory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One queue's engine: assembles its parts, and is their face to executors, channels and

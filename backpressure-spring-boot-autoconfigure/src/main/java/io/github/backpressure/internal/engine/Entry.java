@@ -9,12 +9,11 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.OutOfMemory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One submission and its future, in a single object, so that queued work costs no more

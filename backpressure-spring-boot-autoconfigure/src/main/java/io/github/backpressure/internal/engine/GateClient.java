@@ -2,12 +2,11 @@ package io.github.backpressure.internal.engine;
 
 import java.util.Objects;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.constraint.TaskProfile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's dealings with its queue's gate, if the queue has one. It holds the gate's

@@ -8,14 +8,13 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
 import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.Gate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The producer's side of a queue: a slot and the backlog, or else the overflow policy.

@@ -7,9 +7,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.QueueOrder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The queued items of kinds that their own limit has held, in a lane for each kind, so

@@ -10,9 +10,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
+import org.jspecify.annotations.Nullable;
 
 /** The application's threads that take a channel's entries in place of workers. */
 final class PullConsumers implements Consumers {

@@ -7,12 +7,11 @@ import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.internal.RateLimitedLogger;
+import org.jspecify.annotations.Nullable;
 
 /** Counts, words and logs a queue's refusals, and words and logs its timeouts. */
 final class Refusals {

@@ -9,11 +9,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
 import io.github.backpressure.ShutdownMode;
 import io.github.backpressure.ShutdownReport;
+import org.jspecify.annotations.Nullable;
 
 /** The steps that end one queue, and its report. */
 public final class Shutdown {

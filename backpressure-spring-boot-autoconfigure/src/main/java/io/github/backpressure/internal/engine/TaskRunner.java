@@ -4,9 +4,8 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
+import org.jspecify.annotations.Nullable;
 
 /** Runs entries on one worker's thread, and accounts for them. */
 final class TaskRunner implements Entry.Runner {

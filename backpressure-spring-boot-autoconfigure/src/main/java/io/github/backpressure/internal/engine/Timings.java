@@ -6,11 +6,10 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongSupplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.Outcome;
 import io.github.backpressure.TimingListener;
 import io.github.backpressure.internal.RateLimitedLogger;
+import org.jspecify.annotations.Nullable;
 
 /** A queue's clock, and the wait and run times of its timed sample. */
 final class Timings {

@@ -12,10 +12,9 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.internal.RateLimitedLogger;
+import org.jspecify.annotations.Nullable;
 
 /** A queue's worker threads: starting them, waking them, and letting them retire. */
 final class WorkerPool implements Worker.Pool, Consumers {
