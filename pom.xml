@@ -107,7 +107,7 @@
 							<execution>
 								<id>default-compile</id>
 								<configuration>
-									<compilerArgs>
+									<compilerArgs combine.children="append">
 										<arg>-XDcompilePolicy=simple</arg>
 										<arg>--should-stop=ifError=FLOW</arg>
 										<arg>${error-prone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.github.backpressure</arg>

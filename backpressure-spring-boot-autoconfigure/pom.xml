@@ -185,6 +185,10 @@
 			<plugin>
 				<artifactId>maven-compiler-plugin</artifactId>
 				<configuration>
+					<!-- Linking a concatenation with invokedynamic generates classes at start-up. -->
+					<compilerArgs>
+						<arg>-XDstringConcat=inline</arg>
+					</compilerArgs>
 					<annotationProcessorPaths combine.children="append">
 						<path>
 							<groupId>org.springframework.boot</groupId>

@@ -7,10 +7,12 @@ import io.github.backpressure.internal.actuate.QueuesHealth;
 import io.github.backpressure.internal.actuate.ReactiveViewEndpoint;
 import io.github.backpressure.internal.actuate.ServletViewEndpoint;
 import io.github.backpressure.internal.pressure.PressureWatch;
+import io.github.backpressure.resource.ResourceSampler;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -18,20 +20,22 @@ import org.springframework.boot.actuate.autoconfigure.endpoint.condition.Conditi
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
-
-import io.github.backpressure.resource.ResourceSampler;
 
 /**
  * Auto-configuration for the endpoints, the health component and the meters, each only
@@ -41,10 +45,17 @@ import io.github.backpressure.resource.ResourceSampler;
 @ConditionalOnBean(QueueRegistry.class)
 public final class BackpressureActuatorAutoConfiguration {
 
-	/** Boot's own annotation for this is in a different package in each line. */
-	private static final String HEALTH_ENABLED = "${management.health.backpressure.enabled:${management.health.defaults.enabled:true}}";
-
 	private static final String APPLICATION_NAME = "spring.application.name";
+
+	@Bean
+	@ConditionalOnClass(name = Boot3HealthIndicatorFactory.INDICATOR)
+	@Conditional(OnHealthEnabledCondition.class)
+	@ConditionalOnMissingBean(name = "backpressureHealthIndicator", search = SearchStrategy.CURRENT)
+	Boot3HealthIndicatorFactory backpressureHealthIndicator(ObjectProvider<QueueRegistry> queues,
+			ObjectProvider<PressureWatch> watch) {
+		// Type checks create a factory bean early, so it takes nothing with it.
+		return new Boot3HealthIndicatorFactory(() -> QueuesHealth.of(queues.getObject(), watch.getObject()));
+	}
 
 	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass({ Endpoint.class, ConditionalOnAvailableEndpoint.class })
@@ -70,14 +81,8 @@ public final class BackpressureActuatorAutoConfiguration {
 			};
 		}
 
-	}
-
-	@Configuration(proxyBeanMethods = false)
-	@ConditionalOnClass({ Endpoint.class, ConditionalOnAvailableEndpoint.class })
-	@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-	static class ServletViewConfiguration {
-
 		@Bean
+		@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 		@ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
 		ServletViewEndpoint backpressureViewEndpoint(Environment environment, QueueRegistry queues,
 				PressureWatch watch) {
@@ -109,7 +114,7 @@ public final class BackpressureActuatorAutoConfiguration {
 
 	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
-	@ConditionalOnExpression(HEALTH_ENABLED)
+	@Conditional(OnHealthEnabledCondition.class)
 	static class HealthConfiguration {
 
 		@Bean
@@ -119,21 +124,6 @@ public final class BackpressureActuatorAutoConfiguration {
 				QueuesHealth health = QueuesHealth.of(queues, watch);
 				return Health.status(health.status()).withDetails(health.details()).build();
 			};
-		}
-
-	}
-
-	@Configuration(proxyBeanMethods = false)
-	@ConditionalOnClass(name = Boot3HealthIndicatorFactory.INDICATOR)
-	@ConditionalOnExpression(HEALTH_ENABLED)
-	static class Boot3HealthConfiguration {
-
-		@Bean
-		@ConditionalOnMissingBean(name = "backpressureHealthIndicator", search = SearchStrategy.CURRENT)
-		Boot3HealthIndicatorFactory backpressureHealthIndicator(ObjectProvider<QueueRegistry> queues,
-				ObjectProvider<PressureWatch> watch) {
-			// Type checks create a factory bean early, so it takes nothing with it.
-			return new Boot3HealthIndicatorFactory(() -> QueuesHealth.of(queues.getObject(), watch.getObject()));
 		}
 
 	}
@@ -163,6 +153,19 @@ public final class BackpressureActuatorAutoConfiguration {
 					metrics.bindTo(registry);
 				}
 			}));
+		}
+
+	}
+
+	/** Boot's own annotation for this is in a different package in each line. */
+	static class OnHealthEnabledCondition extends SpringBootCondition {
+
+		@Override
+		public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+			Environment environment = context.getEnvironment();
+			boolean enabled = environment.getProperty("management.health.backpressure.enabled", Boolean.class,
+					environment.getProperty("management.health.defaults.enabled", Boolean.class, true));
+			return new ConditionOutcome(enabled, "management.health.backpressure.enabled is " + enabled);
 		}
 
 	}

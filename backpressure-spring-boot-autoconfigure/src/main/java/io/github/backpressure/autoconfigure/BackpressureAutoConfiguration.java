@@ -7,12 +7,12 @@ import io.github.backpressure.channel.Channels;
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.internal.pressure.PressureEvents;
 import io.github.backpressure.internal.pressure.PressureWatch;
-import io.github.backpressure.internal.pressure.Watermarks;
 import io.github.backpressure.resource.ResourceSampler;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -32,8 +32,7 @@ import org.springframework.core.env.Environment;
 @AutoConfiguration(after = TaskExecutionAutoConfiguration.class)
 @Conditional(OnEnabledCondition.class)
 @Import({ BackpressureConfiguration.class, LateBeans.class, PlugIns.class, QueueConfigurer.class, ChannelFactory.class,
-		ExecutorRegistrar.class, AsyncConfigurations.Methods.class, AsyncConfigurations.ClassProxies.class,
-		AsyncConfigurations.InterfaceProxies.class })
+		ExecutorRegistrar.class, AsyncConfiguration.class })
 @ImportRuntimeHints(BackpressureRuntimeHints.class)
 public final class BackpressureAutoConfiguration {
 
@@ -91,7 +90,8 @@ public final class BackpressureAutoConfiguration {
 
 	@Bean
 	StartupCheck backpressureStartupCheck(BackpressureConfiguration configuration, QueueRegistry queues,
-			ResourceSampler sampler, LateBeans lateBeans, ChannelFactory channels, ListableBeanFactory beanFactory) {
+			ResourceSampler sampler, LateBeans lateBeans, ChannelFactory channels,
+			ConfigurableListableBeanFactory beanFactory) {
 		return new StartupCheck(configuration, queues, sampler, lateBeans, channels, beanFactory);
 	}
 
@@ -108,14 +108,10 @@ public final class BackpressureAutoConfiguration {
 	}
 
 	@Bean
-	Watermarks backpressureWatermarks(BackpressureConfiguration configuration) {
-		return configuration.watermarks();
-	}
-
-	@Bean
 	@Lazy(false)
-	PressureWatch backpressurePressureWatch(QueueRegistry queues, Watermarks watermarks, PressureEvents events) {
-		PressureWatch watch = new PressureWatch(InstantSource.system(), watermarks, events::add);
+	PressureWatch backpressurePressureWatch(QueueRegistry queues, BackpressureConfiguration configuration,
+			PressureEvents events) {
+		PressureWatch watch = new PressureWatch(InstantSource.system(), configuration.watermarks(), events::add);
 		queues.subscribe(watch::watch);
 		return watch;
 	}

@@ -55,30 +55,20 @@ public final class BackpressureCheckpointAutoConfiguration {
 		return EarlyConfiguration.of(beanFactory, environment).hasCheckpoints();
 	}
 
-	@Configuration(proxyBeanMethods = false)
+	@Bean
 	@ConditionalOnClass(name = "javax.sql.DataSource")
 	@ImportRuntimeHints(JdbcHints.class)
-	static class DataSources {
-
-		@Bean
-		static DataSourcePostProcessor backpressureDataSourcePostProcessor(ConfigurableListableBeanFactory beanFactory,
-				Environment environment) {
-			return new DataSourcePostProcessor(beanFactory, wanted(beanFactory, environment));
-		}
-
+	static DataSourcePostProcessor backpressureDataSourcePostProcessor(ConfigurableListableBeanFactory beanFactory,
+			Environment environment) {
+		return new DataSourcePostProcessor(beanFactory, wanted(beanFactory, environment));
 	}
 
-	@Configuration(proxyBeanMethods = false)
+	@Bean
 	@ConditionalOnClass(name = "org.springframework.web.client.RestClient")
 	@ImportRuntimeHints(HttpHints.class)
-	static class HttpClients {
-
-		@Bean
-		static HttpClientPostProcessor backpressureHttpClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
-				Environment environment) {
-			return new HttpClientPostProcessor(wanted(beanFactory, environment));
-		}
-
+	static HttpClientPostProcessor backpressureHttpClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
+			Environment environment) {
+		return new HttpClientPostProcessor(wanted(beanFactory, environment));
 	}
 
 	/**

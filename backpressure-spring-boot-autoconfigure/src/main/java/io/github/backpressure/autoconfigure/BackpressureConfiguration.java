@@ -15,6 +15,7 @@ import io.github.backpressure.QueueType;
 import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.internal.Loads;
 import io.github.backpressure.internal.pressure.Watermarks;
+import io.github.backpressure.resource.ResourceSampler;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +33,9 @@ import org.springframework.util.StringUtils;
  */
 final class BackpressureConfiguration {
 
-	private static final String HIGH_WATERMARK = BackpressureProperties.PREFIX + ".pressure.high-watermark";
+	private static final String HIGH_WATERMARK = "pressure.high-watermark";
 
-	private static final String LOW_WATERMARK = BackpressureProperties.PREFIX + ".pressure.low-watermark";
+	private static final String LOW_WATERMARK = "pressure.low-watermark";
 
 	private static final Log logger = LogFactory.getLog(BackpressureConfiguration.class);
 
@@ -104,7 +105,7 @@ final class BackpressureConfiguration {
 		return PropertyKey.find(name, this.executors.keySet())
 			.orElseThrow(() -> this.binder.invalid(
 					"is '%s', which is not among the declared executors %s".formatted(name, this.executors.keySet()),
-					BackpressureProperties.PREFIX + ".default-executor"));
+					"default-executor"));
 	}
 
 	BackpressureProperties properties() {
@@ -138,8 +139,7 @@ final class BackpressureConfiguration {
 			return path;
 		}
 		catch (IllegalArgumentException ex) {
-			throw this.binder.invalid("cannot be used: " + ex.getMessage(),
-					BackpressureProperties.PREFIX + ".learning.file");
+			throw this.binder.invalid("cannot be used: " + ex.getMessage(), "learning.file");
 		}
 	}
 
@@ -192,15 +192,30 @@ final class BackpressureConfiguration {
 				+ ((excuse != null) ? excuse : "a test slice leaves beans out") + ".");
 	}
 
+	/**
+	 * Returns the resource that a threshold names as its monitor spells it, and throws if
+	 * none reports it. An environment variable cannot spell {@code load-average}.
+	 */
+	String resource(String queue, String resource, ResourceSampler sampler) {
+		Set<String> reported = sampler.resources();
+		Optional<String> found = reported.contains(resource) ? Optional.of(resource)
+				: PropertyKey.find(resource, reported);
+		if (found.isEmpty()) {
+			reportMissing(invalid(queue, "thresholds." + resource,
+					"names a resource that no monitor reports; use one of %s, or add a ResourceMonitor bean or an entry under 'backpressure.monitors'"
+						.formatted(String.join(", ", reported))),
+					sampler.hasSilentMonitors() ? "a monitor that has not answered yet may report it" : null);
+		}
+		return found.orElse(resource);
+	}
+
 	/** Returns the failure for a queue's setting, which may be an inherited one. */
 	InvalidConfigurationException invalid(String queue, String setting, String problem) {
 		if (this.properties.executors().containsKey(queue)) {
-			return this.binder.invalid("of executor '" + queue + "' " + problem,
-					BackpressureProperties.EXECUTORS + "." + queue + "." + setting,
-					BackpressureProperties.PREFIX + ".defaults." + setting);
+			return this.binder.invalid("of executor '" + queue + "' " + problem, "executors." + queue + "." + setting,
+					"defaults." + setting);
 		}
-		return this.binder.invalid("of channel '" + queue + "' " + problem,
-				BackpressureProperties.CHANNELS + "." + queue + "." + setting);
+		return this.binder.invalid("of channel '" + queue + "' " + problem, "channels." + queue + "." + setting);
 	}
 
 }

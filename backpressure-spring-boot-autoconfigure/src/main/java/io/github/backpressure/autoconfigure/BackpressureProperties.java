@@ -40,12 +40,6 @@ public record BackpressureProperties(@DefaultValue("true") boolean enabled, @Def
 
 	static final String PREFIX = "backpressure";
 
-	static final String EXECUTORS = PREFIX + ".executors";
-
-	static final String CHANNELS = PREFIX + ".channels";
-
-	static final String METERS = PREFIX + ".monitors.meters";
-
 	public BackpressureProperties {
 		executors = new TreeMap<>(executors);
 		channels = new TreeMap<>(channels);

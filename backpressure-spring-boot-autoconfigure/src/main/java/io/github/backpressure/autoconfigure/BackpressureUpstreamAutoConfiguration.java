@@ -5,7 +5,6 @@ import io.github.backpressure.internal.pressure.ReadinessGuard;
 import io.github.backpressure.internal.web.ReactiveRefusalHandler;
 import io.github.backpressure.internal.web.ServletRefusalResolver;
 
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
@@ -43,18 +42,6 @@ public final class BackpressureUpstreamAutoConfiguration {
 			queues.subscribe((queue) -> guard.start());
 		}
 		return guard;
-	}
-
-	@Bean
-	SmartInitializingSingleton backpressureReadinessCheck(BackpressureConfiguration configuration,
-			QueueRegistry queues) {
-		return () -> configuration.properties()
-			.readiness()
-			.queues()
-			.stream()
-			.filter((name) -> queues.find(name).isEmpty())
-			.forEach((name) -> configuration
-				.reportMissing(queues.unknown(name, configuration.binder(), "backpressure.readiness.queues"), null));
 	}
 
 	@Configuration(proxyBeanMethods = false)

@@ -1,9 +1,6 @@
 package io.github.backpressure.autoconfigure;
 
 import java.util.List;
-import java.util.Map;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.async.TaskRefusedException;
@@ -18,28 +15,10 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
 
 /** Joins the channels that the application builds to their settings and the registry. */
-final class ChannelFactory {
+record ChannelFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer,
+		ConfigurableListableBeanFactory beanFactory) {
 
 	private static final Log logger = LogFactory.getLog(ChannelFactory.class);
-
-	/** The name of each channel that has been built, by its uniform spelling. */
-	private final Map<String, String> built = new ConcurrentHashMap<>();
-
-	private final BackpressureConfiguration configuration;
-
-	private final QueueRegistry queues;
-
-	private final QueueConfigurer configurer;
-
-	private final ConfigurableListableBeanFactory beanFactory;
-
-	ChannelFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer,
-			ConfigurableListableBeanFactory beanFactory) {
-		this.beanFactory = beanFactory;
-		this.configuration = configuration;
-		this.queues = queues;
-		this.configurer = configurer;
-	}
 
 	void configure(ChannelBuilder<?, ?> builder) {
 		this.configurer.configure(builder.refusals(TaskRefusedException::new),
@@ -49,10 +28,6 @@ final class ChannelFactory {
 	void register(ManagedQueue channel) {
 		String name = channel.name();
 		this.configuration.requireNoExecutor(name);
-		String other = this.built.putIfAbsent(PropertyKey.uniform(name), name);
-		if (other != null) {
-			throw BackpressureConfiguration.usedTwice(other);
-		}
 		this.queues.add(channel);
 		QueueDefinition configured = this.configuration.channel(name);
 		logger.info("Channel " + new QueueDefinition(name, channel.settings(),
@@ -64,15 +39,21 @@ final class ChannelFactory {
 	 * misspelling.
 	 */
 	void checkAllBuilt() {
-		if (!unbuilt(this.configuration).isEmpty()) {
-			this.beanFactory.getBeansOfType(Channel.class, false, false);
+		if (unbuilt(this.configuration).isEmpty()) {
+			return;
 		}
+		this.beanFactory.getBeansOfType(Channel.class, false, false);
+		List<String> built = this.queues.all()
+			.stream()
+			.map(ManagedQueue::name)
+			.filter((name) -> !this.configuration.executors().containsKey(name))
+			.toList();
 		boolean lazy = this.beanFactory.getBean(Environment.class)
 			.getProperty("spring.main.lazy-initialization", Boolean.class, false);
 		for (String name : unbuilt(this.configuration)) {
 			this.configuration.reportMissing(new InvalidConfigurationException(
 					"Channel '%s' has settings under 'backpressure.channels', but no bean builds it; the channels are %s."
-						.formatted(name, new TreeSet<>(this.built.values())),
+						.formatted(name, built),
 					"Correct the name, remove its settings, or build it in a bean with Channels.named(\"" + name
 							+ "\", ...)."),
 					lazy ? "a lazy bean may build it later" : null);
@@ -85,7 +66,7 @@ final class ChannelFactory {
 	List<String> unbuilt(BackpressureConfiguration configuration) {
 		return configuration.channelNames()
 			.stream()
-			.filter((name) -> !this.built.containsKey(PropertyKey.uniform(name))
+			.filter((name) -> !this.queues.hasAnySpellingOf(name)
 					&& BackpressureConfiguration.ofParent(this.beanFactory)
 						.map((parent) -> parent.channel(name))
 						.isEmpty())

@@ -37,7 +37,7 @@ final class ExecutorRegistrar implements ImportBeanDefinitionRegistrar {
 				}
 			}
 			// A second copy of the parent's executor would double its bounds.
-			else if (!executor.equals(inherited.get(name))) {
+			else if (!inherited.containsKey(name) || !executor.equals(inherited.get(name))) {
 				registry.registerBeanDefinition(name, definition(name));
 			}
 		});

@@ -19,8 +19,6 @@ import org.springframework.kafka.listener.MessageListenerContainer;
  */
 final class KafkaListenerTies implements SmartLifecycle {
 
-	static final String LISTENERS = BackpressureProperties.PREFIX + ".kafka.listeners";
-
 	private final BackpressureConfiguration configuration;
 
 	private final QueueRegistry queues;
@@ -29,9 +27,7 @@ final class KafkaListenerTies implements SmartLifecycle {
 
 	private final ObjectProvider<KafkaListenerEndpointRegistry> registries;
 
-	private boolean tied;
-
-	private volatile boolean running;
+	private volatile boolean tied;
 
 	KafkaListenerTies(BackpressureConfiguration configuration, QueueRegistry queues, KafkaTies ties,
 			ObjectProvider<KafkaListenerEndpointRegistry> registries) {
@@ -43,15 +39,12 @@ final class KafkaListenerTies implements SmartLifecycle {
 
 	@Override
 	public void start() {
-		if (!this.tied) {
-			this.configuration.properties().kafka().listeners().forEach(this::tie);
-			this.tied = true;
-		}
-		this.running = true;
+		this.configuration.properties().kafka().listeners().forEach(this::tie);
+		this.tied = true;
 	}
 
 	private void tie(String id, String queueName) {
-		String key = LISTENERS + "[" + id + "]";
+		String key = "kafka.listeners[" + id + "]";
 		MessageListenerContainer container = find(id, key);
 		ManagedQueue queue = this.queues.find(queueName)
 			.orElseThrow(() -> this.queues.unknown(queueName, this.configuration.binder(), key));
@@ -86,14 +79,14 @@ final class KafkaListenerTies implements SmartLifecycle {
 		return Objects.requireNonNull(containers.get(matches.get(0)));
 	}
 
+	/** A tie lasts, so that a restart of the context does not make it again. */
 	@Override
 	public void stop() {
-		this.running = false;
 	}
 
 	@Override
 	public boolean isRunning() {
-		return this.running;
+		return this.tied;
 	}
 
 	@Override

@@ -20,20 +20,15 @@ final class LateBeans {
 	/**
 	 * Returns a reference that never blocks.
 	 * @param meanwhile what it refers to during start-up
-	 * @param source looks up the bean, once
+	 * @param source looks up the bean once all singletons exist, which may be now
 	 */
 	<T> Supplier<T> of(T meanwhile, Supplier<T> source) {
 		AtomicReference<T> reference = new AtomicReference<>(meanwhile);
-		whenConnected(() -> reference.set(source.get()));
-		return () -> Objects.requireNonNull(reference.get());
-	}
-
-	/** Runs a look-up once all singletons exist, which may be now. */
-	void whenConnected(Runnable lookup) {
-		this.pending.add(lookup);
+		this.pending.add(() -> reference.set(source.get()));
 		if (this.connected) {
 			connect();
 		}
+		return () -> Objects.requireNonNull(reference.get());
 	}
 
 	/** Looks up the beans, and returns whether there were any. */

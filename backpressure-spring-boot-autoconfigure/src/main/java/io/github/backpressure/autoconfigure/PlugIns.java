@@ -7,13 +7,17 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import io.github.backpressure.constraint.Admission;
+import io.github.backpressure.constraint.Conditions;
 import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategy;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.constraint.LoadPredictor;
+import io.github.backpressure.constraint.Objection;
 import io.github.backpressure.constraint.TaskTracker;
 import io.github.backpressure.constraint.TrackedTask;
+import io.github.backpressure.internal.SelfGuarding;
 import io.github.backpressure.resource.ResourceSampler;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.ListableBeanFactory;
 
@@ -51,11 +55,9 @@ record PlugIns(ListableBeanFactory beanFactory, LateBeans lateBeans) {
 	}
 
 	private ConstraintStrategyFactory late(ConstraintStrategyFactory factory) {
-		return (context) -> {
-			ReplaceableStrategy strategy = new ReplaceableStrategy(context);
-			this.lateBeans.whenConnected(() -> strategy.replaceWith(factory));
-			return strategy;
-		};
+		return (context) -> new LateStrategy(
+				this.lateBeans.of(ConstraintStrategies.allOf(ConstraintStrategies.predictive()).create(context),
+						() -> ConstraintStrategies.allOf(factory).create(context)));
 	}
 
 	private <T> Supplier<T> late(Class<T> type, T meanwhile) {
@@ -64,6 +66,16 @@ record PlugIns(ListableBeanFactory beanFactory, LateBeans lateBeans) {
 
 	private String[] namesOf(Class<?> type) {
 		return this.beanFactory.getBeanNamesForType(type, true, false);
+	}
+
+	/** Each of its targets comes from {@code allOf}, which guards it. */
+	private record LateStrategy(Supplier<ConstraintStrategy> current) implements ConstraintStrategy, SelfGuarding {
+
+		@Override
+		public @Nullable Objection judge(TrackedTask head, Conditions conditions) {
+			return this.current.get().judge(head, conditions);
+		}
+
 	}
 
 	/** A task stays with the tracker that it started in. */

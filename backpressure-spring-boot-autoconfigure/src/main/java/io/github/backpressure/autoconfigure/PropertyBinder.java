@@ -25,6 +25,8 @@ import org.springframework.util.ClassUtils;
  */
 final class PropertyBinder {
 
+	private static final String PREFIX = BackpressureProperties.PREFIX + ".";
+
 	private final NormalizedSources sources;
 
 	private final Binder binder;
@@ -37,9 +39,9 @@ final class PropertyBinder {
 	BackpressureProperties bind() {
 		rejectUnknown(unknown().stream().filter((property) -> !property.variable()).toList());
 		BackpressureProperties properties = bind(BackpressureProperties.PREFIX, BackpressureProperties.class);
-		addEmptyEntries(BackpressureProperties.EXECUTORS, properties.executors(), ExecutorProperties.class);
-		addEmptyEntries(BackpressureProperties.CHANNELS, properties.channels(), ChannelProperties.class);
-		addEmptyEntries(BackpressureProperties.METERS, properties.monitors().meters(), Meter.class);
+		addEmptyEntries("executors", properties.executors(), ExecutorProperties.class);
+		addEmptyEntries("channels", properties.channels(), ChannelProperties.class);
+		addEmptyEntries("monitors.meters", properties.monitors().meters(), Meter.class);
 		return properties;
 	}
 
@@ -48,8 +50,10 @@ final class PropertyBinder {
 			return this.binder.bindOrCreate(key, type);
 		}
 		catch (BindException ex) {
-			throw invalid("must be %s, but is '%s'".formatted(choices(ex.getTarget().getType().toClass()),
-					(ex.getProperty() != null) ? ex.getProperty().getValue() : ""), ex.getName().toString());
+			throw invalid(
+					"must be %s, but is '%s'".formatted(choices(ex.getTarget().getType().toClass()),
+							(ex.getProperty() != null) ? ex.getProperty().getValue() : ""),
+					ex.getName().toString().substring(PREFIX.length()));
 		}
 	}
 
@@ -57,7 +61,7 @@ final class PropertyBinder {
 	 * Boot leaves out an entry without values, but {@code mail:} declares an executor.
 	 */
 	private <T> void addEmptyEntries(String section, Map<String, T> entries, Class<T> type) {
-		ConfigurationPropertyName map = ConfigurationPropertyName.of(section);
+		ConfigurationPropertyName map = ConfigurationPropertyName.of(PREFIX + section);
 		this.sources.known.keySet()
 			.stream()
 			.map((key) -> ConfigurationPropertyName.adapt(key, '.'))
@@ -90,7 +94,7 @@ final class PropertyBinder {
 
 	void requireNotNegative(Duration value, String key) {
 		if (value.isNegative()) {
-			throw invalid("must not be negative", BackpressureProperties.PREFIX + "." + key);
+			throw invalid("must not be negative", key);
 		}
 	}
 
@@ -110,16 +114,17 @@ final class PropertyBinder {
 	/**
 	 * Returns the failure for a value.
 	 * @param problem the rest of a sentence that begins with the property
-	 * @param keys the keys that the value may have come from, the strongest first
+	 * @param keys the keys below {@code backpressure} that the value may have come from,
+	 * the strongest first
 	 */
 	InvalidConfigurationException invalid(String problem, String... keys) {
 		String property = Arrays.stream(keys)
 			.flatMap((key) -> this.sources.known.entrySet()
 				.stream()
-				.filter((entry) -> PropertyKey.uniform(entry.getKey()).startsWith(PropertyKey.uniform(key))))
+				.filter((entry) -> PropertyKey.uniform(entry.getKey()).startsWith(PropertyKey.uniform(PREFIX + key))))
 			.map((entry) -> entry.getValue().toString())
 			.findFirst()
-			.orElse("'" + keys[0].replace('[', '.').replace("]", "") + "'");
+			.orElse("'" + PREFIX + keys[0].replace('[', '.').replace("]", "") + "'");
 		return new InvalidConfigurationException("Property " + property + " " + problem + ".",
 				"Update your application's configuration.");
 	}

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -20,6 +21,9 @@ import io.github.backpressure.resource.ResourceSampler;
 final class QueueRegistry implements Queues {
 
 	private final Map<String, ManagedQueue> queues = new ConcurrentSkipListMap<>();
+
+	/** The name of each queue, by its uniform spelling. */
+	private final Map<String, String> names = new ConcurrentHashMap<>();
 
 	private final List<Consumer<ManagedQueue>> listeners = new ArrayList<>();
 
@@ -39,12 +43,14 @@ final class QueueRegistry implements Queues {
 
 	/**
 	 * Adds a queue, at any time before the context closes.
-	 * @throws IllegalStateException if another queue has its name
+	 * @throws IllegalStateException if another queue has its name, in any spelling
 	 */
 	synchronized void add(ManagedQueue queue) {
-		if (this.queues.putIfAbsent(queue.name(), queue) != null) {
-			throw BackpressureConfiguration.usedTwice(queue.name());
+		String other = this.names.putIfAbsent(PropertyKey.uniform(queue.name()), queue.name());
+		if (other != null) {
+			throw BackpressureConfiguration.usedTwice(other);
 		}
+		this.queues.put(queue.name(), queue);
 		this.listeners.forEach((listener) -> listener.accept(queue));
 	}
 
@@ -68,6 +74,10 @@ final class QueueRegistry implements Queues {
 	@Override
 	public Optional<ManagedQueue> find(String name) {
 		return registered(name).or(() -> this.missing.apply(name));
+	}
+
+	boolean hasAnySpellingOf(String name) {
+		return this.names.containsKey(PropertyKey.uniform(name));
 	}
 
 	Optional<ManagedQueue> registered(String name) {

@@ -42,22 +42,20 @@ record SamplerFactory(ListableBeanFactory beanFactory, LateBeans lateBeans) {
 			return ResourceMonitors.file(Path.of(file), monitors.fileMaxAge(), monitors.fileGracePeriod());
 		}
 		catch (IllegalArgumentException ex) {
-			throw binder.invalid("cannot be used: " + ex.getMessage(),
-					BackpressureProperties.PREFIX + ".monitors.files");
+			throw binder.invalid("cannot be used: " + ex.getMessage(), "monitors.files");
 		}
 	}
 
 	private ResourceMonitor gaugeMonitor(String resource, Meter meter, BackpressureConfiguration configuration) {
 		PropertyBinder binder = configuration.binder();
-		String key = BackpressureProperties.METERS + "[" + resource + "]";
+		String key = "monitors.meters[" + resource + "].gauge";
 		if (!StringUtils.hasText(meter.gauge())) {
-			throw binder.invalid("must name a gauge, such as hikaricp.connections.active", key + ".gauge");
+			throw binder.invalid("must name a gauge, such as hikaricp.connections.active", key);
 		}
 		return late(() -> {
 			if (!hasMeterRegistry()) {
 				configuration.reportMissing(
-						binder.invalid("needs a MeterRegistry bean; add spring-boot-starter-actuator", key + ".gauge"),
-						null);
+						binder.invalid("needs a MeterRegistry bean; add spring-boot-starter-actuator", key), null);
 				return () -> Map.of(resource, Double.NaN);
 			}
 			return new GaugeMonitor(resource, meter, this.beanFactory);

@@ -148,7 +148,7 @@ final class SettingsRefresher implements SmartApplicationListener {
 		Map<String, Double> changed = new LinkedHashMap<>();
 		after.forEach((resource, load) -> {
 			if (!load.equals(before.get(resource))) {
-				changed.put(new ThresholdNames(next, this.sampler).resolve(queue, resource), load);
+				changed.put(next.resource(queue, resource, this.sampler), load);
 			}
 		});
 		return (builder) -> {

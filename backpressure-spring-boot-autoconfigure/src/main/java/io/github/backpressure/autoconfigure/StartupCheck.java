@@ -3,22 +3,24 @@ package io.github.backpressure.autoconfigure;
 import java.util.List;
 
 import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.Queues;
 import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.resource.ResourceSampler;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.util.ClassUtils;
 
 /**
  * Connects the plug-ins once all singletons exist, and runs the checks that need them.
  */
-record StartupCheck(BackpressureConfiguration configuration, Queues queues, ResourceSampler sampler,
+record StartupCheck(BackpressureConfiguration configuration, QueueRegistry queues, ResourceSampler sampler,
 		LateBeans lateBeans, ChannelFactory channels,
-		ListableBeanFactory beanFactory) implements SmartInitializingSingleton {
+		ConfigurableListableBeanFactory beanFactory) implements SmartInitializingSingleton {
+
+	static final String KAFKA_REGISTRY = "org.springframework.kafka.config.KafkaListenerEndpointRegistry";
 
 	private static final Log logger = LogFactory.getLog(StartupCheck.class);
 
@@ -37,7 +39,9 @@ record StartupCheck(BackpressureConfiguration configuration, Queues queues, Reso
 		}
 		this.configuration.executors().keySet().forEach(this::checkCreated);
 		this.queues.all().forEach(this::checkThresholds);
+		this.configuration.properties().readiness().queues().forEach(this::checkReadinessQueue);
 		checkOneAsyncConfigurer();
+		checkKafkaIsPresent();
 	}
 
 	private void checkCreated(String executor) {
@@ -50,11 +54,26 @@ record StartupCheck(BackpressureConfiguration configuration, Queues queues, Reso
 
 	private void checkThresholds(ManagedQueue queue) {
 		queue.settings().thresholds().forEach((resource, load) -> {
-			String reported = new ThresholdNames(this.configuration, this.sampler).resolve(queue.name(), resource);
+			String reported = this.configuration.resource(queue.name(), resource, this.sampler);
 			if (!reported.equals(resource)) {
 				queue.reconfigure((settings) -> settings.noThreshold(resource).threshold(reported, load));
 			}
 		});
+	}
+
+	private void checkReadinessQueue(String name) {
+		if (this.queues.find(name).isEmpty()) {
+			this.configuration.reportMissing(this.queues.unknown(name, this.configuration.binder(), "readiness.queues"),
+					null);
+		}
+	}
+
+	private void checkKafkaIsPresent() {
+		if (!this.configuration.properties().kafka().listeners().isEmpty()
+				&& !ClassUtils.isPresent(KAFKA_REGISTRY, this.beanFactory.getBeanClassLoader())) {
+			throw this.configuration.binder()
+				.invalid("needs org.springframework.kafka:spring-kafka on the class path", "kafka.listeners");
+		}
 	}
 
 	private void checkOneAsyncConfigurer() {
@@ -62,7 +81,7 @@ record StartupCheck(BackpressureConfiguration configuration, Queues queues, Reso
 		if (this.configuration.defaultExecutor() != null && names.length > 1) {
 			throw this.configuration.binder()
 				.invalid("wraps the application's AsyncConfigurer, but there are several (%s); keep one"
-					.formatted(String.join(", ", names)), BackpressureProperties.PREFIX + ".default-executor");
+					.formatted(String.join(", ", names)), "default-executor");
 		}
 	}
 

@@ -15,41 +15,35 @@ import io.micrometer.core.instrument.binder.BaseUnits;
  *
  * @param name the name of the executor
  * @param snapshot its state, which Micrometer refers to weakly
+ * @param registry where the meters go
  */
-record ExecutorMeters(String name, SharedSnapshot snapshot) {
+record ExecutorMeters(String name, SharedSnapshot snapshot, MeterRegistry registry) {
 
-	void bindTo(MeterRegistry registry) {
+	void register() {
 		FunctionCounter
 			.builder("executor.completed", this.snapshot,
-					reader((s) -> s.count(Outcome.COMPLETED) + s.count(Outcome.FAILED) + s.count(Outcome.TIMED_OUT)))
+					SharedSnapshot.reader(
+							(s) -> s.count(Outcome.COMPLETED) + s.count(Outcome.FAILED) + s.count(Outcome.TIMED_OUT)))
 			.description("Tasks that have run to their end")
 			.baseUnit(BaseUnits.TASKS)
 			.tag("name", this.name)
-			.register(registry);
-		gauge("active", "Threads that are running a task", BaseUnits.THREADS, QueueSnapshot::running)
-			.register(registry);
-		gauge("queued", "Tasks that wait to run", BaseUnits.TASKS, QueueSnapshot::queued).register(registry);
+			.register(this.registry);
+		gauge("active", "Threads that are running a task", BaseUnits.THREADS, QueueSnapshot::running);
+		gauge("queued", "Tasks that wait to run", BaseUnits.TASKS, QueueSnapshot::queued);
 		gauge("queue.remaining", "Further tasks that there is room for", BaseUnits.TASKS,
-				(s) -> Math.max(0, s.settings().capacity() - s.queued() - s.running()))
-			.register(registry);
-		gauge("pool.size", "Threads that are alive", BaseUnits.THREADS, QueueSnapshot::threads).register(registry);
+				(s) -> Math.max(0, s.settings().capacity() - s.queued() - s.running()));
+		gauge("pool.size", "Threads that are alive", BaseUnits.THREADS, QueueSnapshot::threads);
 		gauge("pool.core", "Threads that start before tasks queue", BaseUnits.THREADS,
-				(s) -> s.settings().maxConcurrency())
-			.register(registry);
-		gauge("pool.max", "The most threads that run tasks", BaseUnits.THREADS, (s) -> s.settings().maxConcurrency())
-			.register(registry);
+				(s) -> s.settings().maxConcurrency());
+		gauge("pool.max", "The most threads that run tasks", BaseUnits.THREADS, (s) -> s.settings().maxConcurrency());
 	}
 
-	private Gauge.Builder<SharedSnapshot> gauge(String meter, String description, String unit,
-			ToDoubleFunction<QueueSnapshot> value) {
-		return Gauge.builder("executor." + meter, this.snapshot, reader(value))
+	private void gauge(String meter, String description, String unit, ToDoubleFunction<QueueSnapshot> value) {
+		Gauge.builder("executor." + meter, this.snapshot, SharedSnapshot.reader(value))
 			.description(description)
 			.baseUnit(unit)
-			.tag("name", this.name);
-	}
-
-	private static ToDoubleFunction<SharedSnapshot> reader(ToDoubleFunction<QueueSnapshot> value) {
-		return (shared) -> value.applyAsDouble(shared.readBy(value));
+			.tag("name", this.name)
+			.register(this.registry);
 	}
 
 }

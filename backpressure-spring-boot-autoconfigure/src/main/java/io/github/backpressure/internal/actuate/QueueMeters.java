@@ -63,7 +63,7 @@ final class QueueMeters {
 			registerEvents("channel.domain", "What the application's code made of items", ChannelCounts::domain);
 		}
 		else {
-			new ExecutorMeters(queue.name(), this.snapshot).bindTo(registry);
+			new ExecutorMeters(queue.name(), this.snapshot, registry).register();
 		}
 	}
 
@@ -75,8 +75,7 @@ final class QueueMeters {
 
 	private void registerEvents(String name, String description, Function<QueueSnapshot, Map<String, Long>> counts) {
 		for (String event : counts.apply(this.queue.snapshot()).keySet()) {
-			counter(name, description, (s) -> counts.apply(s).getOrDefault(event, 0L)).tag("event", event)
-				.register(this.registry);
+			counter(name, description, (s) -> counts.apply(s).getOrDefault(event, 0L), "event", event);
 		}
 	}
 
@@ -111,20 +110,15 @@ final class QueueMeters {
 	}
 
 	private void registerCounts() {
-		counter("submitted", "All submissions, refused ones included", QueueSnapshot::submitted)
-			.register(this.registry);
-		counter("blocked", "Submissions that had to wait for room", QueueSnapshot::blocked).register(this.registry);
-		counter("blocked.time", "The time that producers have waited for room", (s) -> s.blockedTime().toMillis() / 1e3)
-			.baseUnit("seconds")
-			.register(this.registry);
+		counter("submitted", "All submissions, refused ones included", QueueSnapshot::submitted);
+		counter("blocked", "Submissions that had to wait for room", QueueSnapshot::blocked);
+		counter("blocked.time", "The time that producers have waited for room",
+				(s) -> s.blockedTime().toMillis() / 1e3);
 		for (Outcome outcome : Outcome.values()) {
-			counter("outcomes", "Submissions that have ended", (s) -> s.count(outcome)).tag("outcome", outcome.label())
-				.register(this.registry);
+			counter("outcomes", "Submissions that have ended", (s) -> s.count(outcome), "outcome", outcome.label());
 		}
 		for (RefusalReason reason : RefusalReason.values()) {
-			counter("refusals", "Work that was refused or discarded", (s) -> s.count(reason))
-				.tag("reason", reason.label())
-				.register(this.registry);
+			counter("refusals", "Work that was refused or discarded", (s) -> s.count(reason), "reason", reason.label());
 		}
 	}
 
@@ -138,13 +132,10 @@ final class QueueMeters {
 	}
 
 	private void registerGate() {
-		counter("would.hold", "Tasks that an observe-only gate would have held", (s) -> admission(s).wouldHaveHeld())
-			.register(this.registry);
+		counter("would.hold", "Tasks that an observe-only gate would have held", (s) -> admission(s).wouldHaveHeld());
 		gauge("paused", "Running tasks that are paused at a checkpoint", (s) -> admission(s).paused());
 		counter("paused.time", "The time that tasks have been paused at checkpoints",
-				(s) -> admission(s).pausedTime().toMillis() / 1e3)
-			.baseUnit("seconds")
-			.register(this.registry);
+				(s) -> admission(s).pausedTime().toMillis() / 1e3);
 		for (String resource : this.queue.settings().thresholds().keySet()) {
 			gauge("threshold", "The load up to which work starts",
 					(s) -> s.settings().thresholds().getOrDefault(resource, Double.NaN), "resource", resource);
@@ -156,7 +147,7 @@ final class QueueMeters {
 	}
 
 	private void gauge(String name, String description, ToDoubleFunction<QueueSnapshot> value, String... tags) {
-		Gauge.builder("backpressure." + name, this.snapshot, reader(value))
+		Gauge.builder("backpressure." + name, this.snapshot, SharedSnapshot.reader(value))
 			.description(description)
 			.tags(this.tags.and(tags))
 			.register(this.registry);
@@ -165,26 +156,22 @@ final class QueueMeters {
 	private void age(String name, String description, Function<QueueSnapshot, Duration> value) {
 		TimeGauge
 			.builder("backpressure." + name, this.snapshot, TimeUnit.MILLISECONDS,
-					reader((s) -> value.apply(s).toMillis()))
+					SharedSnapshot.reader((s) -> value.apply(s).toMillis()))
 			.description(description)
 			.tags(this.tags)
 			.register(this.registry);
 	}
 
-	private FunctionCounter.Builder<SharedSnapshot> counter(String name, String description,
-			ToDoubleFunction<QueueSnapshot> value) {
-		return FunctionCounter.builder("backpressure." + name, this.snapshot, reader(value))
+	private void counter(String name, String description, ToDoubleFunction<QueueSnapshot> value, String... tags) {
+		FunctionCounter.builder("backpressure." + name, this.snapshot, SharedSnapshot.reader(value))
 			.description(description)
-			.tags(this.tags);
+			.baseUnit(name.endsWith(".time") ? "seconds" : null)
+			.tags(this.tags.and(tags))
+			.register(this.registry);
 	}
 
 	private Timer timer(String name, String description) {
 		return Timer.builder("backpressure." + name).description(description).tags(this.tags).register(this.registry);
-	}
-
-	private static ToDoubleFunction<SharedSnapshot> reader(ToDoubleFunction<QueueSnapshot> value) {
-		Object reader = new Object();
-		return (shared) -> value.applyAsDouble(shared.readBy(reader));
 	}
 
 	private static AdmissionSnapshot admission(QueueSnapshot snapshot) {

@@ -6,6 +6,7 @@ import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 
 import io.github.backpressure.QueueSnapshot;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,12 @@ final class SharedSnapshot {
 	SharedSnapshot(Supplier<QueueSnapshot> source, LongSupplier nanoTime) {
 		this.source = source;
 		this.nanoTime = nanoTime;
+	}
+
+	/** Returns the function of one meter, which counts as a reader of its own. */
+	static ToDoubleFunction<SharedSnapshot> reader(ToDoubleFunction<QueueSnapshot> value) {
+		Object reader = new Object();
+		return (shared) -> value.applyAsDouble(shared.readBy(reader));
 	}
 
 	synchronized QueueSnapshot readBy(Object reader) {

@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 import io.github.backpressure.async.TaskKey;
 import io.github.backpressure.async.TaskLoad;
 import io.github.backpressure.async.TaskPriority;
-import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.InvalidConfigurationException;
 import io.github.backpressure.internal.invocation.AsyncCall;
@@ -107,31 +106,22 @@ record AsyncMethod(Class<?> type, Method method, String kind) {
 	 * @throws InvalidConfigurationException if the declared load or key is invalid
 	 */
 	Function<@Nullable Object[], AsyncCall> describer(StringValueResolver placeholders) {
-		Function<@Nullable Object[], AsyncCall> keyless = keylessDescriber(placeholders);
-		TaskKey annotation = find(TaskKey.class, this.type);
-		if (annotation == null) {
-			return keyless;
-		}
-		DeclaredKey key = new DeclaredKey(annotation, this.method, this.kind);
-		return (arguments) -> {
-			AsyncCall call = keyless.apply(arguments);
-			return new AsyncCall(call.profile().withKey(key.of(arguments)), call.returnsVoid());
-		};
-	}
-
-	private Function<@Nullable Object[], AsyncCall> keylessDescriber(StringValueResolver placeholders) {
-		TaskPriority declared = find(TaskPriority.class, this.type);
-		int priority = (declared != null) ? declared.value() : 0;
+		TaskPriority declaredPriority = find(TaskPriority.class, this.type);
+		TaskLoad declaredLoad = find(TaskLoad.class, this.type);
+		TaskKey declaredKey = find(TaskKey.class, this.type);
+		int priority = (declaredPriority != null) ? declaredPriority.value() : 0;
+		DeclaredLoad load = (declaredLoad != null)
+				? new DeclaredLoad(declaredLoad, this.method, this.kind, placeholders) : null;
+		DeclaredKey key = (declaredKey != null) ? new DeclaredKey(declaredKey, this.method, this.kind) : null;
 		boolean returnsVoid = returnsVoid();
-		Function<@Nullable Load, AsyncCall> call = (load) -> new AsyncCall(new TaskProfile(this.kind, priority, load),
-				returnsVoid);
-		TaskLoad annotation = find(TaskLoad.class, this.type);
-		DeclaredLoad load = (annotation != null) ? new DeclaredLoad(annotation, this.method, this.kind, placeholders)
-				: null;
-		if (load != null && !load.isConstant()) {
-			return (arguments) -> call.apply(load.of(arguments));
+		Function<@Nullable Object[], AsyncCall> describer = (arguments) -> {
+			TaskProfile profile = new TaskProfile(this.kind, priority, (load != null) ? load.of(arguments) : null);
+			return new AsyncCall((key != null) ? profile.withKey(key.of(arguments)) : profile, returnsVoid);
+		};
+		if (key != null || (load != null && !load.isConstant())) {
+			return describer;
 		}
-		AsyncCall constant = call.apply((load != null) ? load.of(new Object[0]) : null);
+		AsyncCall constant = describer.apply(new Object[0]);
 		return (arguments) -> constant;
 	}
 

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
 
 import io.github.backpressure.async.TaskLoad;
 import io.github.backpressure.constraint.Load;
@@ -14,13 +15,21 @@ import io.github.backpressure.internal.Loads;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.expression.EvaluationContext;
+import org.springframework.expression.Expression;
+import org.springframework.expression.common.LiteralExpression;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.util.Assert;
 import org.springframework.util.StringValueResolver;
 import org.springframework.util.unit.DataSize;
 
 /** A method's {@link TaskLoad}, parsed and checked. */
 final class DeclaredLoad {
 
+	private static final Pattern LITERAL = Pattern.compile("[\\d.,]+ ?(%|\\p{Alpha}*)");
+
+	/** The parts that depend on the arguments. */
 	private final List<Part> expressions = new ArrayList<>();
 
 	private final MethodArguments arguments;
@@ -55,12 +64,16 @@ final class DeclaredLoad {
 			BiFunction<Load, Double, Load> setter) {
 		String description = "The @TaskLoad of %s gives '%s' for %s".formatted(this.kind, text, resource);
 		try {
-			LoadExpression amount = LoadExpression.parse(
-					Objects.toString(this.placeholders.resolveStringValue(text), "").strip(), literal, this.arguments);
-			this.constants = setter.apply(this.constants,
-					amount.isConstant() ? amount.evaluate(new StandardEvaluationContext()) : 0);
-			if (!amount.isConstant()) {
-				this.expressions.add(new Part(description, amount, setter));
+			String value = Objects.toString(this.placeholders.resolveStringValue(text), "").strip();
+			Expression amount = LITERAL.matcher(value).matches() ? new LiteralExpression(value)
+					: new SpelExpressionParser().parseRaw(value);
+			Part part = new Part(description, amount, literal, setter);
+			if (amount instanceof SpelExpression spel && this.arguments.areUsedBy(spel.getAST())) {
+				this.expressions.add(part);
+				this.constants = setter.apply(this.constants, 0.0);
+			}
+			else {
+				this.constants = part.addTo(this.constants, new StandardEvaluationContext());
 			}
 		}
 		catch (RuntimeException ex) {
@@ -76,11 +89,14 @@ final class DeclaredLoad {
 
 	/** Returns the load of a call with the given arguments. */
 	Load of(@Nullable Object[] arguments) {
+		if (isConstant()) {
+			return this.constants;
+		}
 		EvaluationContext context = this.arguments.contextOf(arguments);
 		Load load = this.constants;
 		for (Part part : this.expressions) {
 			try {
-				load = part.setter().apply(load, part.amount().evaluate(context));
+				load = part.addTo(load, context);
 			}
 			catch (RuntimeException ex) {
 				throw new IllegalArgumentException(part.description() + ": " + ex.getMessage(), ex);
@@ -89,7 +105,22 @@ final class DeclaredLoad {
 		return load;
 	}
 
-	private record Part(String description, LoadExpression amount, BiFunction<Load, Double, Load> setter) {
+	/**
+	 * One value of the annotation, whose {@code literal} reads a number with its unit.
+	 */
+	private record Part(String description, Expression amount, ToDoubleFunction<String> literal,
+			BiFunction<Load, Double, Load> setter) {
+
+		Load addTo(Load load, EvaluationContext context) {
+			Object value = this.amount.getValue(context);
+			Assert.notNull(value, "the result is null");
+			double amount = (value instanceof Number number) ? number.doubleValue()
+					: this.literal.applyAsDouble(value.toString());
+			Assert.isTrue(amount >= 0 && Double.isFinite(amount),
+					() -> "the result must be 0 or more, but is " + value);
+			return this.setter.apply(load, amount);
+		}
+
 	}
 
 }

@@ -21,35 +21,27 @@ import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
 
 /** Support for {@code @Async}, present only when an executor is declared. */
-final class AsyncConfigurations {
+@Configuration(proxyBeanMethods = false)
+@Conditional(AsyncConfiguration.OnExecutorsCondition.class)
+class AsyncConfiguration {
 
-	private AsyncConfigurations() {
+	@Bean
+	static AsyncMethodPostProcessor backpressureAsyncMethodPostProcessor(ConfigurableListableBeanFactory beanFactory,
+			Environment environment) {
+		BackpressureConfiguration configuration = EarlyConfiguration.of(beanFactory, environment);
+		return new AsyncMethodPostProcessor(beanFactory, configuration.executors().keySet(),
+				configuration.defaultExecutor());
 	}
 
-	@Configuration(proxyBeanMethods = false)
-	@Conditional(OnExecutorsCondition.class)
-	static class Methods {
+	@Bean
+	static ExecutorNameResolver.Installer backpressureExecutorNameResolver(ConfigurableListableBeanFactory beanFactory,
+			Environment environment) {
+		return new ExecutorNameResolver.Installer(EarlyConfiguration.of(beanFactory, environment).executors().keySet());
+	}
 
-		@Bean
-		static AsyncMethodPostProcessor backpressureAsyncMethodPostProcessor(
-				ConfigurableListableBeanFactory beanFactory, Environment environment) {
-			BackpressureConfiguration configuration = EarlyConfiguration.of(beanFactory, environment);
-			return new AsyncMethodPostProcessor(beanFactory, configuration.executors().keySet(),
-					configuration.defaultExecutor());
-		}
-
-		@Bean
-		static ExecutorNameResolver.Installer backpressureExecutorNameResolver(
-				ConfigurableListableBeanFactory beanFactory, Environment environment) {
-			return new ExecutorNameResolver.Installer(
-					EarlyConfiguration.of(beanFactory, environment).executors().keySet());
-		}
-
-		@Bean
-		AsyncMethodCheck backpressureAsyncMethodCheck(ConfigurableListableBeanFactory beanFactory) {
-			return new AsyncMethodCheck(beanFactory);
-		}
-
+	@Bean
+	AsyncMethodCheck backpressureAsyncMethodCheck(ConfigurableListableBeanFactory beanFactory) {
+		return new AsyncMethodCheck(beanFactory);
 	}
 
 	/** Class-based proxies are Boot's default; with others, injection by class fails. */
@@ -77,22 +69,18 @@ final class AsyncConfigurations {
 
 		@Override
 		public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
-			return match(EarlyConfiguration.of(context));
-		}
-
-		ConditionOutcome match(BackpressureConfiguration configuration) {
-			Set<String> names = configuration.executors().keySet();
+			Set<String> names = EarlyConfiguration.of(context).executors().keySet();
 			return new ConditionOutcome(!names.isEmpty(), "backpressure.executors declares " + names);
 		}
 
 	}
 
-	static class OnEnableAsyncCondition extends OnExecutorsCondition {
+	static class OnEnableAsyncCondition extends SpringBootCondition {
 
 		@Override
-		ConditionOutcome match(BackpressureConfiguration configuration) {
-			return configuration.properties().enableAsync() ? super.match(configuration)
-					: ConditionOutcome.noMatch("backpressure.enable-async is false");
+		public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+			boolean enabled = EarlyConfiguration.of(context).properties().enableAsync();
+			return new ConditionOutcome(enabled, "backpressure.enable-async is " + enabled);
 		}
 
 	}
