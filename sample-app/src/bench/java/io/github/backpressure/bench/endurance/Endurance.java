@@ -3,6 +3,8 @@ package io.github.backpressure.bench.endurance;
 import java.time.Duration;
 import java.util.List;
 
+import io.github.backpressure.bench.real.Soak;
+
 /** Runs the named checks, or all three, and ends with status 1 at the first failure. */
 public final class Endurance {
 
@@ -17,7 +19,7 @@ public final class Endurance {
 			throw new IllegalArgumentException("The checks are " + CHECKS + ", not " + checks);
 		}
 		if (checks.contains("soak")) {
-			new Soak(Duration.ofSeconds(count("seconds", 600))).run();
+			Soak.run(Duration.ofSeconds(count("seconds", 600)));
 		}
 		if (checks.contains("sigterm")) {
 			Terminations.run(count("terminations", 20));

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Random;
 
 import io.github.backpressure.QueueSettings;
+import io.github.backpressure.bench.harness.Child;
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.constraint.LearningFile;
 import io.github.backpressure.constraint.TaskProfile;

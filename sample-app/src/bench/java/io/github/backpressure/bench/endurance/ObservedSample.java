@@ -3,6 +3,7 @@ package io.github.backpressure.bench.endurance;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.Queues;
+import io.github.backpressure.bench.harness.Child;
 import io.github.backpressure.sample.SampleApplication;
 
 import org.springframework.boot.SpringApplication;

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-import com.jayway.jsonpath.JsonPath;
+import io.github.backpressure.bench.harness.Child;
 
 /** The sample in a JVM of its own, on a free loopback port. */
 final class Sample implements AutoCloseable {
@@ -24,9 +24,7 @@ final class Sample implements AutoCloseable {
 	private final String address;
 
 	Sample(String name, String... settings) throws IOException {
-		List<String> arguments = new ArrayList<>(List.of("--server.address=127.0.0.1", "--server.port=0",
-				"--management.endpoint.health.probes.enabled=true",
-				"--management.endpoints.web.exposure.include=health,queues,metrics"));
+		List<String> arguments = new ArrayList<>(List.of("--server.address=127.0.0.1", "--server.port=0"));
 		arguments.addAll(List.of(settings));
 		this.jvm = new Child(name, ObservedSample.class, arguments);
 		this.address = "http://127.0.0.1:" + this.jvm.awaitOutput("started on port (\\d+) ");
@@ -38,17 +36,6 @@ final class Sample implements AutoCloseable {
 			.method(method, BodyPublishers.noBody())
 			.timeout(Duration.ofSeconds(20))
 			.build(), BodyHandlers.ofString());
-	}
-
-	/** Returns the sum of the numbers that a JSON path selects from an endpoint. */
-	long read(String endpoint, String jsonPath) {
-		Object found = JsonPath.read(send("GET", "/actuator/" + endpoint).join().body(), jsonPath);
-		List<?> numbers = (found instanceof List<?> list) ? list : List.of(found);
-		return numbers.stream().mapToLong((number) -> ((Number) number).longValue()).sum();
-	}
-
-	long thumbnails(String jsonPath) {
-		return read("queues/thumbnails", jsonPath);
 	}
 
 	@Override

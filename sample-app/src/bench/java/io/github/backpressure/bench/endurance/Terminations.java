@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Random;
 
 import io.github.backpressure.Outcome;
+import io.github.backpressure.bench.harness.Child;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

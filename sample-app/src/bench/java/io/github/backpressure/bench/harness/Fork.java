@@ -81,9 +81,7 @@ public final class Fork {
 
 	/** Runs a main class that calls {@link #measure}, and prints a line of progress. */
 	public Result run(String label, Class<?> main, Object... arguments) {
-		List<String> command = new ArrayList<>(List.of(this.options.java()));
-		command.addAll(this.flags);
-		command.addAll(List.of("-cp", String.join(File.pathSeparator, this.classpath), main.getName()));
+		List<String> command = new ArrayList<>(command(main));
 		Stream.of(arguments).map(String::valueOf).forEach(command::add);
 		return Steal.undisturbed(label, () -> {
 			try {
@@ -93,6 +91,14 @@ public final class Fork {
 				throw new UncheckedIOException(ex);
 			}
 		});
+	}
+
+	/** Returns the command line, up to the program's arguments. */
+	List<String> command(Class<?> main) {
+		List<String> command = new ArrayList<>(List.of(this.options.java()));
+		command.addAll(this.flags);
+		command.addAll(List.of("-cp", String.join(File.pathSeparator, this.classpath), main.getName()));
+		return command;
 	}
 
 	/** The body of a measured JVM's main method. */

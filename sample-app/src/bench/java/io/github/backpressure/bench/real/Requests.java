@@ -55,10 +55,18 @@ final class Requests implements AutoCloseable {
 		}, 0, GAP_NANOS, TimeUnit.NANOSECONDS);
 	}
 
-	/** Stops, and waits for the answers that are still to come. */
-	Result finish() {
+	/**
+	 * Stops, waits for the answers that are still to come, and returns the latencies in
+	 * milliseconds, in ascending order. A lost request is NaN.
+	 */
+	double[] stop() {
 		close();
-		double[] millis = this.latencies.stream().mapToDouble(CompletableFuture::join).sorted().toArray();
+		return this.latencies.stream().mapToDouble(CompletableFuture::join).sorted().toArray();
+	}
+
+	/** Stops, and fails a run whose requests were lost or slow. */
+	Result finish() {
+		double[] millis = stop();
 		long lost = Arrays.stream(millis).filter(Double::isNaN).count();
 		if (lost > 0) {
 			return Result.failed(lost + " of " + millis.length + " requests lost");

@@ -29,10 +29,14 @@ final class Throttled {
 		this.webhooks = jobs.stream().filter((job) -> job.type() == Job.Type.WEBHOOK).count();
 	}
 
+	static boolean isThrottled(Throwable failure) {
+		return failure.getCause() instanceof TooManyRequests;
+	}
+
 	/** Returns a future that fails only for another reason. */
 	CompletableFuture<?> count(CompletableFuture<?> job) {
 		return job.exceptionallyCompose((failure) -> {
-			if (!(failure.getCause() instanceof TooManyRequests)) {
+			if (!isThrottled(failure)) {
 				return CompletableFuture.failedFuture(failure);
 			}
 			this.count.incrementAndGet();
