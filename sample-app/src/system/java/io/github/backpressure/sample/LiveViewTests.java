@@ -30,9 +30,11 @@ class LiveViewTests {
 
 	private static final String REPORTS = "details:nth-of-type(1)";
 
-	private static final String MAIL = "details:nth-of-type(2)";
+	private static final String ZIPS = "details:nth-of-type(2)";
 
-	private static final String WEBHOOKS = "details:nth-of-type(3)";
+	private static final String MAIL = "details:nth-of-type(3)";
+
+	private static final String WEBHOOKS = "details:nth-of-type(4)";
 
 	@AutoClose
 	private static final Browser browser = new Browser();
@@ -44,6 +46,7 @@ class LiveViewTests {
 	@BeforeAll
 	static void start() {
 		String reports = "backpressure.executors.reports.";
+		String zips = "backpressure.executors.zips.";
 		String mail = "backpressure.executors[" + MARKUP + "].";
 		context = new SpringApplicationBuilder(Application.class, Freezer.class)
 			.properties("spring.config.name=none", "server.address=127.0.0.1", "server.port=" + port,
@@ -51,6 +54,8 @@ class LiveViewTests {
 					"management.endpoints.web.exposure.include=backpressure", reports + "thresholds.db=80%",
 					reports + "min-concurrency=0", "backpressure.executors.webhooks.rate=1/h",
 					"backpressure.defaults.shutdown.mode=cancel")
+			.properties(zips + "strategy=probabilistic", zips + "thresholds.db=80%", zips + "min-concurrency=0",
+					zips + "thresholds.cpu=none", zips + "thresholds.heap=none")
 			.properties(Map.of("spring.application.name", MARKUP, mail + "capacity", 2, mail + "max-concurrency", 1))
 			.run();
 		port = context.getEnvironment().getRequiredProperty("local.server.port");
@@ -64,6 +69,8 @@ class LiveViewTests {
 	@BeforeEach
 	void openTheView() {
 		browser.open("http://127.0.0.1:" + port + "/shop/ops/backpressure");
+		// With more than three queues, cards start closed.
+		browser.evaluate("document.querySelectorAll('details').forEach((card) => card.open = true)");
 	}
 
 	@Test
@@ -130,6 +137,13 @@ class LiveViewTests {
 		}
 		browser.awaitText(WEBHOOKS,
 				(text) -> text.contains("Tasks start at the rate of 1/h.", "backpressure.executors.webhooks.rate"));
+	}
+
+	@Test
+	void aLostDrawIsNamedAsWhatHoldsTheWork() {
+		context.getBean("zips", Executor.class).execute(() -> {
+		});
+		browser.awaitText(ZIPS, (text) -> text.contains("chosen at random", "backpressure.executors.zips.strategy"));
 	}
 
 	@Test

@@ -19,9 +19,15 @@ const RULES = new Map(Object.entries({
 	"connections": ["Tasks hold their share of the database connections.", "To run more, enlarge the pool or raise {threshold}."],
 	"fair-share": ["Another queue has less of this resource, and goes first.", "No setting of this queue changes that."],
 	"window": ["More tasks of this method at once have failed, or have not got more done.", "There is nothing to set: the queue keeps trying for more."],
+	"threshold": ["A resource has passed its threshold, and must fall below it again.", "To run more, relieve it or raise {threshold}."],
+	"prediction": ["The next task would take a resource past its threshold, counting the tasks that have just started.",
+		"To run more, relieve it or raise {threshold}."],
+	"chance": ["A resource is near its threshold or past it. The nearer it is, the fewer tasks start, chosen at random.",
+		"To run more, raise {threshold}, or choose the predictive {strategy}."],
 	"ramp": ["Concurrency grows step by step.", "The predictive {strategy} has no such ramp."],
 }));
 
+/** For the rules of an application's own strategy. */
 const OTHER_RULE = ["A resource is too busy.", "To run more, relieve it or raise {threshold}."];
 
 /** Says what keeps waiting work from starting. */
