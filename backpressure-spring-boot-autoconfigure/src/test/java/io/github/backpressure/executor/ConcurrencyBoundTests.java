@@ -147,7 +147,7 @@ class ConcurrencyBoundTests {
 			eventually(() -> assertThat(executor.queue().runningTasks()).filteredOn(RunningTask::stuck)
 				.extracting(RunningTask::kind)
 				.containsExactly("Reports#build"));
-			assertThat(log).filteredOn((line) -> line.contains("stalled: Reports#build")).hasSize(1);
+			eventually(() -> assertThat(log).filteredOn((line) -> line.contains("stalled: Reports#build")).hasSize(1));
 			this.executors.release();
 			assertFollowUpsRanLast();
 			eventually(() -> assertThat(executor.queue().runningTasks()).isEmpty());

@@ -44,7 +44,7 @@ class PauseTests {
 					.admission(Admission.builder(ResourceSampler.builder().machine(this.machine).build()).build()));
 		this.large = executor.submit(() -> this.release.join(),
 				new TaskProfile("large", 0, Load.NONE.withHeapBytes(this.machine.maxHeap())));
-		eventually(() -> assertThat(executor.queue().snapshot().running()).isOne());
+		eventually(() -> assertThat(this.release.getNumberOfDependents()).isOne());
 		return executor;
 	}
 

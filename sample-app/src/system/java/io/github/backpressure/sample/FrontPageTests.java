@@ -2,6 +2,10 @@ package io.github.backpressure.sample;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.Outcome;
 import org.junit.jupiter.api.AfterEach;
@@ -12,6 +16,7 @@ import org.openqa.selenium.WebElement;
 
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Import;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,6 +30,11 @@ class FrontPageTests extends RunningSample {
 	@AutoClose
 	private static final Browser browser = new Browser();
 
+	@Autowired
+	private ThreadPoolTaskExecutor bootExecutor;
+
+	private final ScheduledExecutorService refills = Executors.newSingleThreadScheduledExecutor();
+
 	@BeforeEach
 	void openThePage() {
 		browser.open(url("/"));
@@ -32,35 +42,49 @@ class FrontPageTests extends RunningSample {
 
 	@AfterEach
 	void stopTheFloods() throws Exception {
+		stopRefills();
 		delete("/flood");
 		delete("/default-executor/flood");
+		queue("thumbnails").resume();
+		eventually().until(() -> this.bootExecutor.getActiveCount() == 0);
 		this.queues.awaitIdle(Duration.ofSeconds(60));
 	}
 
 	@Test
-	void bothFloodsShowSideBySideWithTheirRequestTimes() throws IOException {
+	void bothFloodsShowSideBySideWithTheirRequestTimes() throws Exception {
 		assertThat(browser.find("#boot").getRect().getY()).isEqualTo(browser.find("#starter").getRect().getY());
 
-		flood("#boot", 5000);
-		browser.awaitText("#boot .badge.busy", (text) -> text.matches("8 running, 4,9\\d\\d waiting"));
-		assertThat(browser.text("#starter .badge")).isEqualTo("Idle");
+		whileBootsThreadsAreTaken(() -> {
+			flood("#boot", 5000);
+			browser.awaitText("#boot .badge.busy", (text) -> text.isEqualTo("8 running, 5,000 waiting"));
+			browser.awaitText("#starter .badge", (text) -> text.isEqualTo("Idle"));
+			flood("#boot", 5000);
+			browser.awaitText("#boot .problem", (text) -> text.contains("at most 5000 jobs"));
+		});
+		// The gateway takes 53 notifications a second, so this lasts 90 s on any machine.
 		watchFlood("#boot", "5,000 accepted and 0 refused");
-		flood("#boot", 5000);
-		browser.awaitText("#boot .problem", (text) -> text.contains("at most 5000 jobs"));
 
+		queue("thumbnails").pause();
 		flood("#starter", 600);
 		browser.awaitText("#boot .progress",
-				(text) -> text.containsPattern("Ended: \\d+ completed, [\\d,]+ cancelled"));
-		watchFlood("#starter", "5\\d\\d accepted and \\d+ refused");
+				(text) -> text.containsPattern("Ended: [\\d,]+ completed, [\\d,]+ cancelled"));
+		browser.awaitText("#starter .progress", (text) -> text.contains("500 accepted and 100 refused"));
+		queue("thumbnails").resume();
+		keepTheStarterFlooded();
+		watchFlood("#starter", "accepted and [\\d,]+ refused");
+		// Where cores are many, the gateway is the limit, and so the window holds.
 		browser.awaitText("#view details",
 				(text) -> text
 					.contains("refused, as the queue was full", "ThumbnailService#create", "Load: connections")
-					.containsPattern("Expected \\w+ load is \\d+%"));
+					.containsPattern("Expected \\w+ load is \\d+%|\\d+ are running, and \\d+ may"));
 		browser.screenshot("sample", Browser.DESKTOP);
 		browser.screenshot("sample-narrow", Browser.PHONE);
 		assertThat(browser.errors()).singleElement().asString().contains("409");
 
 		browser.resize(Browser.DESKTOP, 900);
+		queue("thumbnails").pause();
+		stopRefills();
+		eventually().until(browser.find("#starter .stop")::isEnabled);
 		browser.find("#starter .stop").click();
 		browser.awaitText("#starter .progress",
 				(text) -> text.contains("Ended:", "cancelled").doesNotContain("failed"));
@@ -72,6 +96,7 @@ class FrontPageTests extends RunningSample {
 	void theViewShowsAFloodAndWhatItsMethodCosts() throws IOException {
 		browser.open(url("/actuator/backpressure"));
 		post("/flood");
+		keepTheStarterFlooded();
 		eventually().until(() -> queue("thumbnails").snapshot().oldestAge().toSeconds() >= FLOOD_SECONDS);
 		browser.awaitText("details", (text) -> text.contains("Under pressure", "of a capacity of 500")
 			.containsPattern("ThumbnailService#create\\s+[1-9].*\\d\\hMB"));
@@ -97,6 +122,35 @@ class FrontPageTests extends RunningSample {
 		assertThat(browser.find("#boot").getRect().getY()).isLessThan(browser.find("#starter").getRect().getY());
 	}
 
+	/** No job starts meanwhile, so the page's counts are exact. */
+	private void whileBootsThreadsAreTaken(Runnable check) {
+		CompletableFuture<Void> release = new CompletableFuture<>();
+		try {
+			for (int i = 0; i < 8; i++) {
+				this.bootExecutor.execute(release::join);
+			}
+			eventually().until(() -> release.getNumberOfDependents() == 8);
+			check.run();
+		}
+		finally {
+			release.complete(null);
+		}
+	}
+
+	/** A fast machine would otherwise finish the flood before the browser has seen it. */
+	private void keepTheStarterFlooded() {
+		this.refills.scheduleWithFixedDelay(() -> {
+			if (queue("thumbnails").snapshot().queued() < 250) {
+				post("/flood?count=250");
+			}
+		}, 0, 100, TimeUnit.MILLISECONDS);
+	}
+
+	private void stopRefills() throws InterruptedException {
+		this.refills.shutdown();
+		assertThat(this.refills.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
+	}
+
 	private static void flood(String side, int count) {
 		WebElement field = browser.find("[name=count]");
 		field.clear();
@@ -106,7 +160,7 @@ class FrontPageTests extends RunningSample {
 
 	private static void watchFlood(String side, String answer) {
 		browser.awaitText(side + " .progress", (text) -> {
-			text.containsPattern(answer + "\\. So far: \\d+ completed in [\\d.]+\\hs");
+			text.containsPattern(answer + "\\. So far: [\\d,]+ completed in [\\d.]+\\hs");
 			assertThat(Double.parseDouble(text.actual().replaceAll(".* in |\\hs\\.", ""))).isGreaterThan(FLOOD_SECONDS);
 		});
 		browser.awaitText(side + " .figures", (text) -> text.containsPattern("\\d\\hm?s\\s+median request"));

@@ -1,8 +1,10 @@
 package io.github.backpressure.sample;
 
+import java.time.Duration;
 import java.util.List;
 
 import io.github.backpressure.Outcome;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -17,6 +19,11 @@ import org.springframework.test.annotation.DirtiesContext;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class SampleApplicationTests extends RunningSample {
+
+	@BeforeEach
+	void awaitTheJobsOfEarlierTests() throws Exception {
+		this.queues.awaitIdle(Duration.ofSeconds(60));
+	}
 
 	@Test
 	void anAcceptedJobSendsItsThumbnailToTheGateway(@Autowired PushGateway gateway) {

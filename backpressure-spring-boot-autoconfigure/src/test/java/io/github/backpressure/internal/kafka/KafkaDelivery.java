@@ -58,11 +58,11 @@ abstract class KafkaDelivery {
 	@Test
 	void fullQueuePausesTheConsumerForLongerThanThePollInterval() {
 		this.instance.topic = this.broker.numbers(1, 50);
-		this.instance.consumerConfig.put("max.poll.interval.ms", 2000);
+		this.instance.consumerConfig.put("max.poll.interval.ms", 5000);
 		this.instance.work = (number) -> this.app.hold();
 		tied().run((context) -> {
 			Instance.soon().until(() -> this.instance.pauseEvents.size() == 1);
-			await().during(Duration.ofMillis(2300)).until(() -> this.instance.committed() == 0);
+			Instance.soon().during(Duration.ofMillis(5300)).until(() -> this.instance.committed() == 0);
 			assertThat(TestApplication.queue(context, "work").usage().used()).isEqualTo(4);
 			assertThat(this.instance.pauseEvents).containsExactly("pause");
 			this.app.release();
@@ -101,18 +101,25 @@ abstract class KafkaDelivery {
 			container.pause();
 			container.start();
 			Instance.soon()
-				.until(() -> container.getAssignmentsByClientId()
-					.values()
-					.stream()
+				.untilAsserted(() -> assertThat(container.getAssignmentsByClientId().values()).hasSize(3)
 					.allMatch((partitions) -> partitions.size() == 1));
 			container.resume();
 			try {
-				permits.release(600);
+				// One at a time, or two consumers could use all before the third has
+				// fetched.
+				AtomicInteger left = new AtomicInteger(600);
+				Instance.soon().untilAsserted(() -> {
+					if (left.get() > 0) {
+						left.decrementAndGet();
+						permits.release();
+					}
+					assertThat(List.copyOf(this.instance.ran).stream().map((number) -> number % 3).distinct())
+						.as("partitions that have had a share")
+						.hasSize(3);
+				});
+				permits.release(left.get());
 				Instance.soon().until(() -> this.instance.committed() > 0 && permits.availablePermits() == 0);
 				assertThat(this.instance.committed()).isLessThanOrEqualTo(600);
-				assertThat(List.copyOf(this.instance.ran).stream().map((number) -> number % 3).distinct())
-					.as("partitions that have had a share")
-					.hasSize(3);
 			}
 			finally {
 				permits.release(3000);

@@ -166,7 +166,7 @@ abstract class KafkaParity {
 	void backOffsOfSixPartitionsDoNotAddUpToAnEviction() {
 		both((instance) -> {
 			instance.topic = this.broker.numbers(6, 6);
-			instance.consumerConfig.put("max.poll.interval.ms", 3000);
+			instance.consumerConfig.put("max.poll.interval.ms", 5000);
 			instance.factory.setCommonErrorHandler(new DefaultErrorHandler(
 					(record, failure) -> instance.notes.add("assignments: " + instance.assignments),
 					new FixedBackOff(1000, 1)));

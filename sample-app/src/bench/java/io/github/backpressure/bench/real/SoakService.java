@@ -26,7 +26,9 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The real jobs' service, which submits jobs when the soak asks and counts their ends. */
+/**
+ * The real jobs' service, which submits jobs when the soak asks and counts their ends.
+ */
 @RestController
 class SoakService {
 

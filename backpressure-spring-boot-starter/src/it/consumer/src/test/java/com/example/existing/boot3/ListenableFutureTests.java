@@ -1,6 +1,7 @@
 package com.example.existing.boot3;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -39,6 +40,7 @@ class ListenableFutureTests {
 					throw failure;
 				}).addCallback(heard::add, heard::add);
 				await().untilAsserted(() -> assertThat(heard).containsExactlyInAnyOrder("sent", failure));
+				context.getBean(Queues.class).awaitIdle(Duration.ofSeconds(30));
 				assertThat(context.getBean(Queues.class).find("mail").orElseThrow().snapshot().count(Outcome.FAILED))
 					.isOne();
 				assertThat(legacy.completable().get()).startsWith("mail");
