@@ -15,11 +15,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadFactory;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.internal.Daemons;
-import io.github.backpressure.internal.OutOfMemory;
 import io.github.backpressure.internal.PeriodicTask;
 import org.jspecify.annotations.Nullable;
 
@@ -199,11 +197,8 @@ public final class ResourceSampler implements AutoCloseable {
 	@GuardedBy("this.lock")
 	private Executor monitorThreads() {
 		if (this.monitorThreads == null) {
-			// One call in flight for each monitor bounds the pool. A thread that meets a
-			// full heap between calls retires, and the next poll starts another.
-			ThreadFactory threads = Daemons.named("backpressure-monitor");
-			this.monitorThreads = Executors
-				.newCachedThreadPool((worker) -> threads.newThread(() -> OutOfMemory.tolerate(worker)));
+			// One call in flight for each monitor bounds the pool.
+			this.monitorThreads = Executors.newCachedThreadPool(Daemons.named("backpressure-monitor"));
 		}
 		return this.monitorThreads;
 	}
