@@ -119,12 +119,11 @@ class PassOverTests {
 
 	@Test
 	void passedWorkAgesAndExpires() throws Exception {
-		// The real window would grow as time passes.
-		BackpressureExecutor executor = this.executors.create(
-				gated().minConcurrency(0).deadline(Duration.ofSeconds(10)),
-				(builder) -> builder.admission(admission())
-					.strategy("test", (context) -> (head, conditions) -> head.profile().equals(HUNG)
-							? new Objection(Objection.CONCURRENCY, "window", 0, 0) : null));
+		BackpressureExecutor executor = withFullWindow(gated().maxConcurrency(100).deadline(Duration.ofSeconds(10)));
+		// The window grows as time passes, but cannot let so many start.
+		for (int i = 0; i < 100; i++) {
+			submitHung(executor, i, 0);
+		}
 		Future<?> passed = submitHung(executor, "passed", 0);
 		passWith(executor, OTHER);
 		this.machine.advance(Duration.ofSeconds(4));
