@@ -64,7 +64,11 @@ final class HeapRule {
 				|| shortage(task, growthCounts, largest, now) == null) {
 			return true;
 		}
-		// The task that holds most always goes on, so that pauses cannot deadlock.
+		// The task that holds most always goes on, so that pauses cannot deadlock. If it
+		// needs a connection that only paused tasks can free, they inherit its priority.
+		if (task.connections > 0 && largest.find().awaitsPausedHolders(task)) {
+			return held >= largest.holders.except(task);
+		}
 		double ceiling = (this.heap.max() - this.heap.base() + this.tasks.room(task)) / 2;
 		boolean fitsCeiling = this.tasks.total.bytes - task.charge.bytes + task.heap.expected() <= ceiling;
 		return held >= (fitsCeiling ? largest.find().notStuck : largest.find().notHopeless).except(task);
@@ -136,6 +140,14 @@ final class HeapRule {
 
 		private final TopTwo notStuck = new TopTwo();
 
+		/** The tasks that hold a connection. */
+		private final TopTwo holders = new TopTwo();
+
+		private int unpausedHolders;
+
+		/** The largest charge of a task that is stuck waiting for a connection, or -1. */
+		private double stuckForConnection = -1;
+
 		/** The most bytes that any one task may yet come to hold. */
 		private double eventual;
 
@@ -156,6 +168,14 @@ final class HeapRule {
 			return this;
 		}
 
+		/**
+		 * True if the largest task waits for a connection, and no other holder can run.
+		 */
+		private boolean awaitsPausedHolders(MeteredTask holder) {
+			return this.stuckForConnection >= this.notHopeless.first
+					&& this.unpausedHolders == (holder.isPaused() ? 0 : 1);
+		}
+
 		private void add(MeteredTask task) {
 			boolean waits = task.isWaiting() || task.isPausedFor(Readings.CONNECTIONS);
 			long waited = waits ? this.now - task.stateSince : 0;
@@ -163,6 +183,13 @@ final class HeapRule {
 			this.notHopeless.add((waited > HOPELESS) ? 0 : task.charge.bytes);
 			this.notStuck.add((waited > STUCK) ? 0 : task.charge.bytes);
 			this.paused = Math.max(this.paused, task.charge.pausedBytes);
+			if (task.isPausedFor(Readings.CONNECTIONS) && waited > STUCK) {
+				this.stuckForConnection = Math.max(this.stuckForConnection, task.charge.bytes);
+			}
+			else if (task.connections > 0) {
+				this.holders.add(task.charge.bytes);
+				this.unpausedHolders += task.isPaused() ? 0 : 1;
+			}
 			if (task.heap.hasPassedCheckpoint() && !task.stated.statesHeap()) {
 				this.eventual = Math.max(this.eventual, HeapCharge.eventual(task, HeapRule.this.tasks.room(task)));
 			}

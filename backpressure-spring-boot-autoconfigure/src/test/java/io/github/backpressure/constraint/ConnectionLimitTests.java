@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 
 import io.github.backpressure.constraint.Fixture.Task;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
+import io.github.backpressure.internal.checkpoint.Wait;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -82,6 +83,35 @@ class ConnectionLimitTests {
 		large.connect(this.pool);
 		tasks.get(0).end();
 		assertThat(List.of(large, tasks.get(4))).map(Task::isPaused).containsExactly(false, true);
+	}
+
+	@Test
+	void aPausedHolderGoesOnWhenLargerTasksWaitForItsConnection() {
+		Task holder = pausedBehindWaiters(() -> 2);
+		this.jvm.look(900);
+		assertThat(holder.isPaused()).isTrue();
+		this.jvm.look(200);
+		assertThat(holder.isPaused()).isFalse();
+	}
+
+	@Test
+	void aPausedHolderWaitsWhileAnotherCanStillFreeAConnection() {
+		ConnectionPool pool = () -> 3;
+		holders(pool, 1).get(0).await(Wait.RESULT);
+		Task holder = pausedBehindWaiters(pool);
+		this.jvm.look(5000);
+		assertThat(holder.isPaused()).isTrue();
+	}
+
+	/** Returns a task with the pool's last connection, whose next step does not fit. */
+	private Task pausedBehindWaiters(ConnectionPool pool) {
+		this.jvm.collect(300, true);
+		for (int i = 0; i < 2; i++) {
+			this.jvm.start().await(Wait.RESULT).allocate(1).pass().allocate(25).end();
+		}
+		Task holder = holders(pool, 1).get(0).await(Wait.RESULT);
+		Stream.of(60, 55, 50, 45, 40, 35).forEach((megabytes) -> this.jvm.start().allocate(megabytes).connect(pool));
+		return holder.allocate(30).pass();
 	}
 
 	@Test
