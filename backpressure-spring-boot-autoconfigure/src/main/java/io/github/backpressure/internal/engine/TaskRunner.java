@@ -1,8 +1,8 @@
 package io.github.backpressure.internal.engine;
 
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicLongFieldUpdater;
-import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.atomic.AtomicReference;
 
 import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class TaskRunner implements Entry.Runner {
 
 	/*
-	 * Confined to its thread, but for the volatile fields. The entry is published before
-	 * it is started, and an abort raises its flag before it reads the entry, so either
-	 * the abort finds the entry or the runner finds the flag.
+	 * Confined to its thread, but for the volatile fields and `entry`. The entry is
+	 * published before it is started, and an abort raises its flag before it reads the
+	 * entry, so either the abort finds the entry or the runner finds the flag.
 	 *
 	 * `runningSince` is cleared before a timed entry is published, so whoever reads the
 	 * entry and then the time never takes an earlier task's. An entry that is not timed
@@ -21,13 +21,6 @@ final class TaskRunner implements Entry.Runner {
 	 */
 
 	private static final ThreadLocal<@Nullable TaskRunner> CURRENT = new ThreadLocal<>();
-
-	@SuppressWarnings("rawtypes")
-	private static final AtomicReferenceFieldUpdater<TaskRunner, Entry> ENTRY = AtomicReferenceFieldUpdater
-		.newUpdater(TaskRunner.class, Entry.class, "entry");
-
-	private static final AtomicLongFieldUpdater<TaskRunner> RUNNING_SINCE = AtomicLongFieldUpdater
-		.newUpdater(TaskRunner.class, "runningSince");
 
 	final Lifecycle lifecycle;
 
@@ -43,7 +36,7 @@ final class TaskRunner implements Entry.Runner {
 
 	private final WatchdogTimer timer;
 
-	private volatile @Nullable Entry<?> entry;
+	private final AtomicReference<@Nullable Entry<?>> entry = new AtomicReference<>();
 
 	private volatile @Nullable ChildTasks children;
 
@@ -92,16 +85,17 @@ final class TaskRunner implements Entry.Runner {
 	long run(Entry<?> entry, boolean timed) {
 		this.runNanos = 0;
 		if (timed) {
-			RUNNING_SINCE.lazySet(this, Entry.UNTIMED);
+			this.runningSince = Entry.UNTIMED;
+			VarHandle.storeStoreFence();
 		}
 		if (timed || !this.batchKind.equals(entry.profile.kind())) {
 			countBatch();
 			this.batchKind = entry.profile.kind();
 		}
 		// No fence here or at the reset: the atomic update that follows each is one.
-		ENTRY.lazySet(this, entry);
+		this.entry.setOpaque(entry);
 		if (!entry.start()) {
-			this.entry = null;
+			this.entry.set(null);
 			this.gate.release(null);
 			return 0;
 		}
@@ -112,7 +106,7 @@ final class TaskRunner implements Entry.Runner {
 		this.startedAt = timed ? this.timings.nanoTime() : Entry.UNTIMED;
 		try {
 			if (timed) {
-				RUNNING_SINCE.lazySet(this, this.startedAt);
+				this.runningSince = this.startedAt;
 				this.timeout.watch();
 			}
 			this.discards.abortIfLate(entry);
@@ -148,7 +142,7 @@ final class TaskRunner implements Entry.Runner {
 		catch (Throwable ex) {
 			// In practice a full heap. A lost timing must not cost the slot.
 		}
-		ENTRY.lazySet(this, null);
+		this.entry.setOpaque(null);
 		if (outcome == Outcome.COMPLETED && !timed) {
 			this.ledger.shares.release(entry);
 			completeInBatch();
@@ -174,15 +168,15 @@ final class TaskRunner implements Entry.Runner {
 
 	/** Runs an entry that has no slot, within the current run and on its permit. */
 	void runInline(Entry<?> inner) {
-		Entry<?> outer = this.entry;
+		Entry<?> outer = entry();
 		if (outer == null) {
 			this.runningSince = this.timings.nanoTime();
-			this.entry = inner;
+			this.entry.set(inner);
 			this.timeout.watch();
 		}
 		inner.start();
 		inner.run((ended, outcome) -> {
-			this.entry = outer;
+			this.entry.set(outer);
 			if (outcome == Outcome.TIMED_OUT) {
 				Thread.interrupted();
 			}
@@ -192,11 +186,11 @@ final class TaskRunner implements Entry.Runner {
 
 	/** Returns the running entry; null between tasks and during dependent stages. */
 	@Nullable Entry<?> entry() {
-		return this.entry;
+		return this.entry.get();
 	}
 
 	@Nullable Run currentRun() {
-		Entry<?> entry = this.entry;
+		Entry<?> entry = entry();
 		return (entry != null) ? new Run(entry, this.runningSince, this.gate) : null;
 	}
 
