@@ -309,6 +309,7 @@
 									<!-- Records that have gained components, with an upgrade step in CHANGELOG.md. -->
 									<exclude>io.github.backpressure.AdmissionSnapshot#AdmissionSnapshot(java.lang.String,java.util.Map,java.util.Map,java.util.Map,long)</exclude>
 									<exclude>io.github.backpressure.KindSnapshot#KindSnapshot(long,int,double,long,java.time.Duration,int)</exclude>
+								<exclude>io.github.backpressure.QueueSettings#QueueSettings(io.github.backpressure.QueueType,int,int,int,io.github.backpressure.Overflow,java.time.Duration,io.github.backpressure.QueueOrder,boolean,java.time.Duration,java.util.Map,boolean,io.github.backpressure.ShutdownMode,java.time.Duration)</exclude>
 								</excludes>
 							</parameter>
 						</configuration>

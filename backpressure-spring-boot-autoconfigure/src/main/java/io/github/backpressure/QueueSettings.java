@@ -74,14 +74,6 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		thresholds = Collections.unmodifiableMap(checked);
 	}
 
-	/** Creates settings with neither a timeout nor a rate. */
-	public QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
-			Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
-			Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout) {
-		this(type, capacity, maxConcurrency, minConcurrency, overflow, blockTimeout, order, virtualThreads, deadline,
-				thresholds, observeOnly, shutdownMode, shutdownTimeout, null, null);
-	}
-
 	/** Starts the settings of an elastic queue: 8 at once, 10,000 in all. */
 	public static Builder elastic() {
 		return new Builder(QueueType.ELASTIC);

@@ -2,8 +2,6 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.Wait;
@@ -34,7 +32,7 @@ final class Budget {
 
 	private final TaskMeter meter;
 
-	private final HeapRule heapRule;
+	final HeapRule heapRule;
 
 	private final Pauses pauses;
 
@@ -146,19 +144,6 @@ final class Budget {
 		this.pauses.resumeAll(now);
 	}
 
-	synchronized int window(MeteredTask head, long now) {
-		return head.kind.limit.sizeForStart(head.queue.maxOfAKind(), now);
-	}
-
-	/** Returns whether some of a kind's tasks have waited far longer than usual. */
-	synchronized boolean hasOverdueTasks(Kind kind) {
-		return kind.load.overdue > 0;
-	}
-
-	synchronized HeapRule.@Nullable Shortage judgeHeap(MeteredTask head, double threshold, long now) {
-		return this.heapRule.judgeStart(head, threshold, now);
-	}
-
 	synchronized long pausedNanos(MeteredTask task) {
 		return task.pausedNanos + (task.isPaused() ? this.machine.nanoTime() - task.stateSince : 0);
 	}
@@ -248,21 +233,17 @@ final class Budget {
 		return true;
 	}
 
-	synchronized ConnectionLimit connectionsOf(ConnectionPool pool) {
-		return this.connections.of(pool);
-	}
-
 	/** Gives a task a connection of a pool, or pauses it until there is one. */
-	synchronized void requestConnection(MeteredTask task, ConnectionLimit limit, int poolSize) {
+	synchronized void requestConnection(MeteredTask task, ConnectionPool pool, int poolSize) {
 		long now = this.machine.nanoTime();
 		if (endStep(task, now)) {
-			this.connections.request(task, limit, poolSize, now);
+			this.connections.request(task, pool, poolSize, now);
 			this.pauses.resumeAll(now);
 		}
 	}
 
-	synchronized void releaseConnection(MeteredTask task, ConnectionLimit limit) {
-		if (limit.release(task)) {
+	synchronized void releaseConnection(MeteredTask task, ConnectionPool pool) {
+		if (this.connections.of(pool).release(task)) {
 			task.heap.endStage();
 			task.hasPauseDeadline &= task.connections > 0;
 			this.connections.grant(this.machine.nanoTime());

@@ -22,7 +22,8 @@ final class ConnectionLimits {
 	}
 
 	/** Pauses a task until it is its turn for a connection, which may be at once. */
-	void request(MeteredTask task, ConnectionLimit limit, int poolSize, long now) {
+	void request(MeteredTask task, ConnectionPool pool, int poolSize, long now) {
+		ConnectionLimit limit = of(pool);
 		this.pauses.pause(task, Readings.CONNECTIONS, now);
 		limit.enqueue(task, poolSize);
 		// One more holder that waits can be what lets another pool pass its limit.

@@ -2,8 +2,6 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.resource.Readings;
 import io.github.backpressure.resource.ResourceSampler;
 
@@ -29,10 +27,6 @@ final class CpuCorrection {
 
 	private boolean generous;
 
-	private @Nullable Readings readings;
-
-	private double measured;
-
 	void held(long now) {
 		if (!isHolding(now)) {
 			this.holdingSince = now;
@@ -42,22 +36,13 @@ final class CpuCorrection {
 		this.lastHeld = now;
 	}
 
-	@SuppressWarnings("ReferenceEquality") // Thousands of tasks may meet one sample.
-	private double measured(Readings readings) {
-		if (readings != this.readings) {
-			this.readings = readings;
-			this.measured = readings.latest(Readings.CPU);
-		}
-		return this.measured;
-	}
-
 	private boolean isHolding(long now) {
 		return this.holding && now - this.lastHeld < GAP;
 	}
 
 	/** Returns the cores that may be predicted on top of the threshold. */
 	double extraCores(Readings readings, double threshold, double cores, long now) {
-		double measured = measured(readings);
+		double measured = readings.latest(Readings.CPU);
 		if (!isHolding(now) || !(measured <= threshold + MARGIN)) {
 			this.generous = false;
 		}

@@ -11,18 +11,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.Hold;
 import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSettings;
+import io.github.backpressure.internal.Holds;
 import io.github.backpressure.internal.RateLimitedLogger;
-import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.heap.ExplicitGc;
 import io.github.backpressure.internal.heap.HeapRefresher;
 import io.github.backpressure.internal.heap.PayloadGuard;
 import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hands out one queue's permits. It is public for the library's other packages.
@@ -84,8 +84,9 @@ public final class Gate {
 		this.strategy = new GuardedStrategy(queueName, Collections.singletonList(strategy));
 		this.predictorGuard = new PluginGuard("The load predictor of queue '" + queueName + "'", false);
 		this.recorder = new Recorder(queueName, shared.machine());
-		this.refresher = new HeapRefresher(shared.machine());
-		this.payloads = new PayloadGuard(shared.machine(), this.budget::heldByTasks);
+		ExplicitGc gc = ExplicitGc.of(shared.machine());
+		this.refresher = new HeapRefresher(shared.machine(), gc);
+		this.payloads = new PayloadGuard(shared.machine(), this.budget::heldByTasks, gc);
 		configure(queue.settings);
 	}
 
@@ -128,14 +129,15 @@ public final class Gate {
 					this.queue.thresholds.all(), this.running.get(), settings.maxConcurrency());
 			// A task that would only queue for a connection is not worth a thread.
 			boolean queues = permit.task.kind.pausedForConnection > 0;
-			permit.task.atOwnLimit = queues;
+
 			Objection objection = queues ? new Objection(Readings.CONNECTIONS, Readings.CONNECTIONS,
 					this.budget.connectionLoad(), this.queue.thresholds.connections())
 					: this.strategy.judge(permit.view, conditions);
-			permit.task.kind.atOwnLimit = objection != null && permit.task.atOwnLimit;
+			permit.task.kind.atOwnLimit = queues || (objection != null && permit.task.atOwnLimit);
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
-				this.holds.note(objection, conditions.nanoTime());
+				this.holds.note(objection.resource(), objection.rule(), objection.load(), objection.threshold(),
+						TimeUnit.NANOSECONDS.convert(objection.recheck()), conditions.nanoTime());
 				if (!settings.observeOnly()) {
 					return objection;
 				}
@@ -156,11 +158,6 @@ public final class Gate {
 		return this.queue.kinds.isAtOwnLimit(head.kind());
 	}
 
-	/** Returns the nanoseconds for which a task has been paused so far. */
-	public long pausedNanos(Permit permit) {
-		return this.budget.pausedNanos(permit.task);
-	}
-
 	/** Returns a permit whatever the load, for work that must not wait. */
 	public Permit acquire(TaskProfile profile) {
 		Permit permit = track(profile);
@@ -176,7 +173,8 @@ public final class Gate {
 		Load load = (predictor == LoadPredictor.DECLARED) ? null
 				: this.predictorGuard.call(() -> predictor.predict(profile, kind.learned()));
 		load = (load != null) ? load : LoadPredictor.DECLARED.predict(profile, Load.NONE);
-		return new Permit(new MeteredTask(this.queue, profile, kind, load, this.shared.machine().currentThread()));
+		return new Permit(this.budget,
+				new MeteredTask(this.queue, profile, kind, load, this.shared.machine().currentThread()));
 	}
 
 	/** Reserves for a task that already counts as running, or else undoes that too. */
@@ -229,32 +227,13 @@ public final class Gate {
 	 * Begins to measure a task. Call it on the task's thread, just before it runs.
 	 * @param queuedNanos the time since it was submitted, or 0 if that is not known
 	 * @param child whether a running task submitted it
-	 * @return its checkpoints, which are also those of the calling thread until it ends
 	 */
-	public GatedTask start(Permit permit, long queuedNanos, boolean child) {
+	public void start(Permit permit, long queuedNanos, boolean child) {
 		permit.task.queuedNanos = queuedNanos;
 		permit.task.child = child;
 		this.queue.starts.incrementAndGet();
-		TaskCheckpoints checkpoints = new TaskCheckpoints(this.budget, permit.task, GatedTask.current());
-		permit.checkpoints = checkpoints;
-		if (permit.task.thread.equals(Thread.currentThread())) {
-			GatedTask.setCurrent(checkpoints);
-		}
+		permit.bindToThread();
 		this.budget.start(permit.task);
-		return checkpoints;
-	}
-
-	/** Takes a simulated task to a checkpoint, where it may be paused but never parks. */
-	public void simulateCheckpoint(Permit permit) {
-		this.budget.checkpoint(permit.task, true);
-		permit.task.inGate = permit.isPaused();
-	}
-
-	/** Resumes simulated tasks that may go on, and returns how soon to call again. */
-	public long simulatePause(Permit permit) {
-		long nanos = this.budget.poll(permit.task);
-		permit.task.inGate = permit.isPaused();
-		return nanos;
 	}
 
 	/** Learns from a task and releases its permit. Call it on the task's thread. */
@@ -284,10 +263,7 @@ public final class Gate {
 	/** Releases a permit without learning from it. */
 	public void abandon(Permit permit) {
 		try {
-			TaskCheckpoints checkpoints = permit.checkpoints;
-			if (checkpoints != null && checkpoints.equals(GatedTask.current())) {
-				GatedTask.setCurrent(checkpoints.outer());
-			}
+			permit.unbindFromThread();
 			for (int i = 0; i < permit.monitoredCharges.size(); i++) {
 				ResourceModel.Charge charge = permit.monitoredCharges.get(i);
 				charge.model().release(charge, this.shared.nanoTime());
@@ -359,6 +335,11 @@ public final class Gate {
 	/** Stands in for {@link #isHeapFull} where tasks are too brief to be worth it. */
 	public void skipHeapCheck() {
 		this.payloads.skip();
+	}
+
+	/** Returns the settings in force. */
+	public QueueSettings settings() {
+		return this.queue.settings;
 	}
 
 	/** Puts new thresholds and sizes in force. */

@@ -1,10 +1,9 @@
 package io.github.backpressure.constraint;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.TaskHeap;
 import io.github.backpressure.internal.limit.Call;
+import org.jspecify.annotations.Nullable;
 
 /** A task that is at the gate or past it, and the gate's measurements of it. */
 final class MeteredTask {
@@ -39,7 +38,7 @@ final class MeteredTask {
 	volatile boolean inGate;
 
 	/** The rule that last held its start counts only tasks of its kind. */
-	volatile boolean atOwnLimit;
+	boolean atOwnLimit;
 
 	/** When it entered its state. */
 	long stateSince;

@@ -1,11 +1,12 @@
 package io.github.backpressure.constraint;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the head when every rule finds room for it beside the work that has started. */
 final class PredictiveStrategy implements BuiltInStrategy {
+
+	private static final String WINDOW = "window";
 
 	private final Budget budget;
 
@@ -22,8 +23,20 @@ final class PredictiveStrategy implements BuiltInStrategy {
 	}
 
 	@Override
-	public @Nullable Objection judge(TrackedTask view, Conditions conditions) {
-		MeteredTask head = view.task;
+	public @Nullable Objection judge(TrackedTask head, Conditions conditions) {
+		synchronized (this.budget) {
+			Objection objection = judge(head.task, conditions);
+			head.task.atOwnLimit = objection != null && isOwnLimit(objection.rule(), head.task.kind);
+			return objection;
+		}
+	}
+
+	/** Returns whether only a kind's own tasks stand in its way, as when they hang. */
+	private static boolean isOwnLimit(String rule, Kind kind) {
+		return rule.equals(WINDOW) || (rule.equals(HeapRule.GROWTH) && kind.load.overdue > 0);
+	}
+
+	private @Nullable Objection judge(MeteredTask head, Conditions conditions) {
 		GatedQueue queue = head.queue;
 		long now = conditions.nanoTime();
 		// Looking at the running tasks teaches, so it is done whichever rule holds.
@@ -40,7 +53,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 			if (lack != null && (conditions.running() == 0 || !this.escape.allows(head, lack, forecast, now))) {
 				return lack;
 			}
-			head.atOwnLimit = false;
+
 		}
 		this.budget.fairness.withdraw(queue);
 		return objection;
@@ -50,9 +63,9 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		Kind kind = head.kind;
 		int running = kind.running.get();
 		// Work that lives on the CPU can always use the cores, whatever noise says.
-		int size = Math.max(this.budget.window(head, now), kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
-		head.atOwnLimit = running >= size;
-		return head.atOwnLimit ? new Objection(Objection.CONCURRENCY, "window", running, size) : null;
+		int size = Math.max(kind.limit.sizeForStart(head.queue.maxOfAKind(), now),
+				kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
+		return (running >= size) ? new Objection(Objection.CONCURRENCY, WINDOW, running, size) : null;
 	}
 
 	private @Nullable Objection judgeHeap(MeteredTask head, LoadForecast forecast, double threshold, long now) {
@@ -60,9 +73,9 @@ final class PredictiveStrategy implements BuiltInStrategy {
 			return null;
 		}
 		Fairness fairness = this.budget.fairness;
-		HeapRule.Shortage shortage = this.budget.judgeHeap(head, threshold, now);
+		HeapRule.Shortage shortage = this.budget.heapRule.judgeStart(head, threshold, now);
 		if (shortage != null) {
-			head.atOwnLimit = shortage.rule().equals(HeapRule.GROWTH) && this.budget.hasOverdueTasks(head.kind);
+
 			fairness.claim(head.queue, Readings.HEAP, forecast.ownBytes(), shortage.bytes(), now);
 			return new Objection(Readings.HEAP, shortage.rule(), shortage.load(), threshold);
 		}

@@ -2,7 +2,6 @@ package io.github.backpressure.queue;
 
 import java.lang.System.Logger.Level;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
@@ -22,8 +21,6 @@ final class HeadRemover<T> {
 	 */
 
 	private final ItemUniformity uniformity;
-
-	private final ReentrantLock lock = new ReentrantLock();
 
 	private final RateLimitedLogger failures = RateLimitedLogger.once(HeadRemover.class);
 
@@ -61,15 +58,9 @@ final class HeadRemover<T> {
 		}
 	}
 
-	private @Nullable T peekAndPoll(Predicate<T> covered) {
-		this.lock.lock();
-		try {
-			T head = this.delegate.peek();
-			return (head != null && covered.test(head)) ? pollExpecting(head) : null;
-		}
-		finally {
-			this.lock.unlock();
-		}
+	private synchronized @Nullable T peekAndPoll(Predicate<T> covered) {
+		T head = this.delegate.peek();
+		return (head != null && covered.test(head)) ? pollExpecting(head) : null;
 	}
 
 	boolean isTiny(T item) {
@@ -94,14 +85,8 @@ final class HeadRemover<T> {
 	}
 
 	/** Runs a removal that does not pass the gate, and returns its result. */
-	boolean remove(BooleanSupplier removal) {
-		this.lock.lock();
-		try {
-			return removal.getAsBoolean();
-		}
-		finally {
-			this.lock.unlock();
-		}
+	synchronized boolean remove(BooleanSupplier removal) {
+		return removal.getAsBoolean();
 	}
 
 	TaskProfile profileOf(T item) {

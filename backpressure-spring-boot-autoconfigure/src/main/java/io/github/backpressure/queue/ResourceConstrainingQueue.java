@@ -6,11 +6,13 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.Spliterator;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.Hold;
@@ -53,23 +55,22 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	private final Gate gate;
 
-	private final GateSettings settings;
+	private final ResourceSampler sampler;
 
 	private ResourceConstrainingQueue(Builder builder, BlockingQueue<T> delegate) {
 		// A new admission shares the JVM's budget, and is collected with the queue.
 		Admission admission = (builder.admission != null) ? builder.admission
 				: Admission.builder(Admission.shared().sampler()).build();
 		String name = (builder.name != null) ? builder.name : "queue-" + Builder.UNNAMED.incrementAndGet();
-		ResourceSampler sampler = admission.sampler();
-		QueueSettings settings = builder.settings.build();
+		this.sampler = admission.sampler();
 		this.delegate = delegate;
-		this.gate = admission.gate(name, settings, builder.strategyName, builder.strategy);
-		this.settings = new GateSettings(settings, this.gate, sampler);
+		this.gate = admission.gate(name, monitored(builder.settings.build()), builder.strategyName, builder.strategy);
+
 		delegate.forEach(this.uniformity::note);
 		this.head = new HeadRemover<>(name, delegate, this.gate, this.uniformity);
 		Permits permits = new Permits(this.gate);
 		this.poller = new GatedPoller<>(delegate, this.gate, this.head, this.signal, permits);
-		sampler.addListener(new SampleListener(sampler, new WeakReference<>(this.poller), permits));
+		this.sampler.addListener(new SampleListener(this.sampler, new WeakReference<>(this.poller), permits));
 	}
 
 	/** Returns an unbounded FIFO queue that keeps CPU under 0.9 and heap under 0.8. */
@@ -175,7 +176,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	/** Returns the thresholds in force, by resource name in lower case. */
 	public Map<String, Double> thresholds() {
-		return this.settings.current().thresholds();
+		return this.gate.settings().thresholds();
 	}
 
 	/**
@@ -183,19 +184,42 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	 * @throws InvalidSettingException if one cannot work, and then nothing changes
 	 */
 	public void setThresholds(Map<String, Double> thresholds) {
-		this.settings.setThresholds(thresholds);
-		this.poller.reconsider();
+		reconfigure((next) -> {
+			thresholds().keySet().forEach(next::noThreshold);
+			thresholds.forEach(next::threshold);
+			monitored(next.build());
+		});
 	}
 
 	/** Returns how many items may always run, whatever the load. */
 	public int minConcurrency() {
-		return this.settings.current().minConcurrency();
+		return this.gate.settings().minConcurrency();
 	}
 
 	/** Sets how many items may always run, whatever the load. */
 	public void setMinConcurrency(int minConcurrency) {
-		this.settings.setMinConcurrency(minConcurrency);
+		reconfigure((next) -> next.minConcurrency(minConcurrency));
+	}
+
+	private void reconfigure(Consumer<QueueSettings.Builder> change) {
+		synchronized (this.gate) {
+			QueueSettings.Builder next = this.gate.settings().toBuilder();
+			change.accept(next);
+			this.gate.configure(next.build());
+		}
 		this.poller.reconsider();
+	}
+
+	/** Refuses a threshold on an unknown resource, which would have no effect. */
+	private QueueSettings monitored(QueueSettings settings) {
+		Set<String> known = this.sampler.resources();
+		for (String resource : settings.thresholds().keySet()) {
+			if (!known.contains(resource) && !this.sampler.hasSilentMonitors()) {
+				throw new InvalidSettingException("thresholds." + resource,
+						"names a resource that no monitor reports; there are " + known);
+			}
+		}
+		return settings;
 	}
 
 	@Override
@@ -286,7 +310,10 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 		private static final AtomicInteger UNNAMED = new AtomicInteger();
 
-		private final QueueSettings.Builder settings = GateSettings.defaults();
+		/** The number of consumers is the real bound; the gate only needs a ceiling. */
+		private final QueueSettings.Builder settings = QueueSettings.resourceConstraining()
+			.capacity(10_000)
+			.maxConcurrency(10_000);
 
 		private @Nullable String name;
 

@@ -134,7 +134,7 @@ final class Playback {
 		if (queue.queued() + queue.running() == 0) {
 			return;
 		}
-		AdmissionSnapshot snapshot = queue.gate().snapshot();
+		AdmissionSnapshot snapshot = queue.gate.snapshot();
 		settings.thresholds().forEach((resource, threshold) -> {
 			Double measured = snapshot.measured().get(resource);
 			if (measured != null) {

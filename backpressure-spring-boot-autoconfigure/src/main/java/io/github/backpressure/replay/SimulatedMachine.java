@@ -6,15 +6,13 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-
-import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.replay.Job.Compute;
 import io.github.backpressure.replay.Job.Wait;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.Activity;
 import io.github.backpressure.resource.Machine.GarbageCollection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cores that are shared evenly, and a generational heap that is collected in no time.
@@ -80,20 +78,17 @@ final class SimulatedMachine implements Machine {
 		return this.peakLive / this.maxHeap;
 	}
 
-	/**
-	 * Gives a task the thread that {@link #currentThread()} has just offered the gate.
-	 */
+	/** Adds a task, whose thread is the {@link #currentThread()}. */
 	void attach(SimulatedTask task) {
-		task.thread = currentThread();
+
 		this.tasksByThread.put(this.spareThreads.pop(), task);
 		this.tasks.add(task);
 	}
 
 	void detach(SimulatedTask task) {
 		this.tasks.remove(task);
-		Thread thread = Objects.requireNonNull(task.thread);
-		this.tasksByThread.remove(thread);
-		this.spareThreads.addLast(thread);
+		this.tasksByThread.remove(task.thread);
+		this.spareThreads.addLast(task.thread);
 		this.oldGarbage += task.promoted;
 	}
 

@@ -3,11 +3,8 @@ package io.github.backpressure.replay;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
-
-import org.jspecify.annotations.Nullable;
 
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
@@ -18,13 +15,13 @@ import io.github.backpressure.internal.checkpoint.Wait;
 /**
  * An unbounded backlog in front of a real gate, which it asks when an executor would: at
  * a submission to an empty queue, after a start or an end, and on the gate's own timer.
- * Without a gate it is a fixed pool.
+ *
  */
 final class SimulatedQueue {
 
 	private final SimulatedMachine machine;
 
-	private final @Nullable Gate gate;
+	final Gate gate;
 
 	private final int maxConcurrency;
 
@@ -39,21 +36,21 @@ final class SimulatedQueue {
 
 	private long judgeAt = Long.MAX_VALUE;
 
-	SimulatedQueue(SimulatedMachine machine, QueueSettings settings, @Nullable Gate gate) {
+	SimulatedQueue(SimulatedMachine machine, QueueSettings settings, Gate gate) {
 		this.machine = machine;
 		this.gate = gate;
 		this.maxConcurrency = settings.maxConcurrency();
 		boolean prioritized = settings.order() == QueueOrder.PRIORITY;
-		this.backlog = new PriorityQueue<>(Comparator
-			.<Waiting>comparingLong((next) -> prioritized ? -(long) next.task().job.profile().priority() : 0)
-			.thenComparingLong(Waiting::sequence));
+		this.backlog = new PriorityQueue<>(
+				Comparator.<Waiting>comparingLong((next) -> prioritized ? -(long) next.job().profile().priority() : 0)
+					.thenComparingLong(Waiting::sequence));
 	}
 
 	void submit(Job job) {
 		if (this.backlog.isEmpty()) {
 			this.judgeAt = this.machine.nanoTime();
 		}
-		this.backlog.add(new Waiting(new SimulatedTask(job, this.machine.nanoTime()), this.submitted++));
+		this.backlog.add(new Waiting(job, this.machine.nanoTime(), this.submitted++));
 	}
 
 	/** Sets what hears of each job that has ended. */
@@ -67,10 +64,6 @@ final class SimulatedQueue {
 
 	int running() {
 		return this.running.size();
-	}
-
-	Gate gate() {
-		return Objects.requireNonNull(this.gate, "A fixed pool has no gate");
 	}
 
 	long judgeAt() {
@@ -89,7 +82,7 @@ final class SimulatedQueue {
 			}
 		}
 		for (SimulatedTask task : this.running) {
-			if (task.paused && !Objects.requireNonNull(task.permit).isPaused()) {
+			if (task.paused && !task.permit.isPaused()) {
 				task.nanosLeft = 0;
 			}
 		}
@@ -102,12 +95,12 @@ final class SimulatedQueue {
 	private boolean step(SimulatedTask task) {
 		while (task.nanosLeft < 0.5) {
 			Permit permit = task.permit;
-			if (permit != null && task.checkpointDue) {
+			if (task.checkpointDue) {
 				task.checkpointDue = false;
-				gate().simulateCheckpoint(permit);
+				permit.simulateCheckpoint();
 			}
-			long pollNanos = (permit != null && (task.paused || permit.isPaused())) ? gate().simulatePause(permit) : 0;
-			task.paused = permit != null && permit.isPaused();
+			long pollNanos = (task.paused || permit.isPaused()) ? permit.simulatePause() : 0;
+			task.paused = permit.isPaused();
 			if (task.paused) {
 				this.machine.begin(task, new Job.Wait(pollNanos));
 				return true;
@@ -118,8 +111,8 @@ final class SimulatedQueue {
 			Job.Step step = task.job.steps().get(task.nextStep++);
 			boolean guarded = step instanceof Job.Wait wait && wait.guarded();
 			task.checkpointDue = guarded || step instanceof Job.Pass;
-			if (guarded && task.checkpoints != null) {
-				task.checkpoints.beginWait(Wait.REPLY);
+			if (guarded) {
+				permit.beginWait(Wait.REPLY);
 			}
 			if (!(step instanceof Job.Pass)) {
 				this.machine.begin(task, step);
@@ -131,39 +124,34 @@ final class SimulatedQueue {
 	/** Returns when to try again. */
 	private long startHead(long now) {
 		Waiting head = this.backlog.peek();
-		if (head == null && this.gate != null) {
+		if (head == null) {
 			this.gate.clearHold();
 		}
 		if (head == null || this.running.size() >= this.maxConcurrency) {
 			return Long.MAX_VALUE;
 		}
-		SimulatedTask task = head.task();
-		Permit permit = (this.gate != null) ? this.gate.tryAcquire(task.job.profile()) : null;
-		if (this.gate != null && permit == null) {
+		Permit permit = this.gate.tryAcquire(head.job().profile());
+		if (permit == null) {
 			return now + this.gate.recheckNanos();
 		}
+		SimulatedTask task = new SimulatedTask(head.job(), permit, this.machine.currentThread(), head.submittedAt(),
+				now);
 		this.backlog.remove();
 		this.running.add(task);
 		this.machine.attach(task);
-		task.permit = permit;
-		task.startedAt = now;
-		if (this.gate != null && permit != null) {
-			task.checkpoints = this.gate.start(permit, now - task.submittedAt, false);
-		}
+		this.gate.start(permit, now - task.submittedAt, false);
 		step(task);
 		return now;
 	}
 
 	private void end(SimulatedTask task) {
 		task.endedAt = this.machine.nanoTime();
-		if (this.gate != null && task.permit != null) {
-			this.gate.finish(task.permit, true);
-		}
+		this.gate.finish(task.permit, true);
 		this.machine.detach(task);
 		this.onEnd.accept(task);
 	}
 
-	private record Waiting(SimulatedTask task, long sequence) {
+	private record Waiting(Job job, long submittedAt, long sequence) {
 	}
 
 }

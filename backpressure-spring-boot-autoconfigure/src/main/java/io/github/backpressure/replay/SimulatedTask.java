@@ -1,28 +1,24 @@
 package io.github.backpressure.replay;
 
+import io.github.backpressure.constraint.Permit;
+import io.github.backpressure.replay.Job.Compute;
 import org.jspecify.annotations.Nullable;
 
-import io.github.backpressure.constraint.Permit;
-import io.github.backpressure.internal.checkpoint.GatedTask;
-import io.github.backpressure.replay.Job.Compute;
-
-/** A job's progress through the simulation. */
+/** A started job's progress through the simulation. */
 final class SimulatedTask {
 
 	final Job job;
 
 	final long submittedAt;
 
-	long startedAt;
+	final long startedAt;
 
 	long endedAt;
 
-	@Nullable Permit permit;
+	final Permit permit;
 
 	/** Never started: it only gives the gate something to ask the machine about. */
-	@Nullable Thread thread;
-
-	@Nullable GatedTask checkpoints;
+	final Thread thread;
 
 	int nextStep;
 
@@ -49,9 +45,12 @@ final class SimulatedTask {
 	 */
 	double promoted;
 
-	SimulatedTask(Job job, long submittedAt) {
+	SimulatedTask(Job job, Permit permit, Thread thread, long submittedAt, long startedAt) {
 		this.job = job;
+		this.permit = permit;
+		this.thread = thread;
 		this.submittedAt = submittedAt;
+		this.startedAt = startedAt;
 	}
 
 }

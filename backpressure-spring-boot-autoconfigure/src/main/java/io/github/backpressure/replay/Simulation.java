@@ -7,7 +7,6 @@ import java.util.PriorityQueue;
 import java.util.function.BooleanSupplier;
 
 import io.github.backpressure.QueueSettings;
-import io.github.backpressure.QueueType;
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.resource.ResourceMonitor;
@@ -45,11 +44,10 @@ final class Simulation {
 		every(ResourceSampler.PERIOD.toNanos(), sampler::sample);
 	}
 
-	/** Adds a queue. An elastic one is a fixed pool, and ignores the strategy. */
 	SimulatedQueue queue(String name, QueueSettings settings, ConstraintStrategyFactory strategy) {
-		boolean gated = settings.type() == QueueType.RESOURCE_CONSTRAINING;
+
 		SimulatedQueue queue = new SimulatedQueue(this.machine, settings,
-				gated ? this.admission.gate(name, settings, "simulated", strategy) : null);
+				this.admission.gate(name, settings, "simulated", strategy));
 		this.queues.add(queue);
 		return queue;
 	}
@@ -68,10 +66,6 @@ final class Simulation {
 			action.run();
 			repeat(nanoTime + intervalNanos, intervalNanos, action);
 		});
-	}
-
-	boolean isIdle() {
-		return this.queues.stream().allMatch((queue) -> queue.queued() + queue.running() == 0);
 	}
 
 	/**

@@ -76,7 +76,7 @@ class BindingTests {
 			assertThat(settings(context, "reports")).isEqualTo(new QueueSettings(QueueType.RESOURCE_CONSTRAINING, 1000,
 					9, 2, Overflow.BLOCK, Duration.ofMillis(200), QueueOrder.PRIORITY, false, Duration.ofSeconds(2),
 					Map.of("cpu", 0.5, "heap", 0.7, "connections", 0.8), true, ShutdownMode.CANCEL,
-					Duration.ofMinutes(1)));
+					Duration.ofMinutes(1), null, null));
 			assertThat(context.getBean("reports")).isInstanceOf(AsyncTaskExecutor.class)
 				.isInstanceOf(ExecutorService.class);
 			assertThat(output.getAll())

@@ -4,12 +4,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-import org.junit.jupiter.api.Test;
-
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.Fixture.Task;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.Wait;
+import org.junit.jupiter.api.Test;
 
 import static io.github.backpressure.constraint.Fixture.MB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -123,7 +122,7 @@ class CheckpointTests {
 		teachExport(0.1);
 		receive(15);
 		Task task = this.jvm.start();
-		task.checkpoints.limitPauses(Duration.ofSeconds(4));
+		task.permit.limitPauses(Duration.ofSeconds(4));
 		task.await(Wait.RESULT).allocate(14).pass();
 		this.jvm.look(1900);
 		assertThat(task.isPaused()).isTrue();

@@ -9,7 +9,6 @@ import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
-import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.Activity;
@@ -76,7 +75,8 @@ final class Fixture implements Machine {
 			return null;
 		}
 		this.next = new Thread();
-		return new Task(gate, permit, gate.start(permit, 0, false));
+		gate.start(permit, 0, false);
+		return new Task(gate, permit);
 	}
 
 	/** Lets time pass, and has the gate look at its tasks. */
@@ -160,14 +160,12 @@ final class Fixture implements Machine {
 
 		final Permit permit;
 
-		final GatedTask checkpoints;
-
 		private final Gate gate;
 
-		Task(Gate gate, Permit permit, GatedTask checkpoints) {
+		Task(Gate gate, Permit permit) {
 			this.gate = gate;
 			this.permit = permit;
-			this.checkpoints = checkpoints;
+
 		}
 
 		Task allocate(double megabytes) {
@@ -184,27 +182,27 @@ final class Fixture implements Machine {
 		}
 
 		Task await(Wait wait) {
-			this.checkpoints.beginWait(wait);
+			this.permit.beginWait(wait);
 			return this;
 		}
 
 		/** Comes to a checkpoint, which ends its guarded wait if it is in one. */
 		Task pass() {
 			Fixture.this.waiting.remove(this.permit.task.thread);
-			this.gate.simulateCheckpoint(this.permit);
+			this.permit.simulateCheckpoint();
 			return this;
 		}
 
 		/** Asks for a connection, and returns what gives it back. */
 		Runnable connect(ConnectionPool pool) {
 			Budget budget = Fixture.this.admission.shared.budget();
-			ConnectionLimit limit = budget.connectionsOf(pool);
-			budget.requestConnection(this.permit.task, limit, pool.maxSize());
-			return () -> budget.releaseConnection(this.permit.task, limit);
+
+			budget.requestConnection(this.permit.task, pool, pool.maxSize());
+			return () -> budget.releaseConnection(this.permit.task, pool);
 		}
 
 		boolean isPaused() {
-			this.gate.simulatePause(this.permit);
+			this.permit.simulatePause();
 			return this.permit.isPaused();
 		}
 

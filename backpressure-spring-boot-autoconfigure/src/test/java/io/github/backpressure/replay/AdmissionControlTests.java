@@ -37,7 +37,7 @@ class AdmissionControlTests {
 	}
 
 	private static String holder(SimulatedQueue queue) {
-		Hold hold = queue.gate().hold();
+		Hold hold = queue.gate.hold();
 		return (hold != null) ? hold.resource() : "nothing";
 	}
 

@@ -1,5 +1,6 @@
 package io.github.backpressure.replay;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IntSummaryStatistics;
@@ -31,7 +32,7 @@ final class Rig {
 
 	final Simulation simulation;
 
-	private int queues;
+	private final List<SimulatedQueue> queues = new ArrayList<>();
 
 	Rig(double cores) {
 		this.machine = new SimulatedMachine(cores, HEAP);
@@ -71,15 +72,19 @@ final class Rig {
 	}
 
 	SimulatedQueue queue(QueueSettings.Builder settings, ConstraintStrategyFactory strategy) {
-		return this.simulation.queue("queue" + this.queues++, settings.build(), strategy);
+		SimulatedQueue queue = this.simulation.queue("queue" + this.queues.size(), settings.build(), strategy);
+		this.queues.add(queue);
+		return queue;
 	}
 
 	SimulatedQueue predictive() {
 		return queue(QueueSettings.resourceConstraining(), ConstraintStrategies.predictive());
 	}
 
+	/** Returns a fixed pool: a gate without thresholds, whose minimum is its maximum. */
 	SimulatedQueue pool(int size) {
-		return queue(QueueSettings.elastic().maxConcurrency(size), ConstraintStrategies.predictive());
+		return queue(QueueSettings.elastic().minConcurrency(size).maxConcurrency(size),
+				ConstraintStrategies.predictive());
 	}
 
 	/**
@@ -89,9 +94,12 @@ final class Rig {
 	double run(SimulatedQueue queue, List<Job> jobs) {
 		long start = this.machine.nanoTime();
 		jobs.forEach(queue::submit);
-		assertThat(this.simulation.runUntil(this.simulation::isIdle, start + 3600 * SECOND)).as("all jobs end")
-			.isTrue();
+		assertThat(this.simulation.runUntil(this::isIdle, start + 3600 * SECOND)).as("all jobs end").isTrue();
 		return (this.machine.nanoTime() - start) / 1e9;
+	}
+
+	private boolean isIdle() {
+		return this.queues.stream().allMatch((queue) -> queue.queued() + queue.running() == 0);
 	}
 
 	/** Keeps a backlog in the queue from now on. */

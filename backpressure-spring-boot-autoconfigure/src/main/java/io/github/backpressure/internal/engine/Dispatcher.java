@@ -248,25 +248,11 @@ public final class Dispatcher implements ManagedQueue {
 	}
 
 	@Override
-	public void reconfigure(Consumer<QueueSettings.Builder> change) {
-		QueueSettings before;
-		QueueSettings.Builder builder;
-		do {
-			before = this.settings;
-			builder = before.toBuilder();
-			change.accept(builder);
-		}
-		while (!replaceSettings(before, builder.build()));
-		this.consumers.wakeAll();
-		this.deadline.watch();
-		this.timeout.watch();
-	}
-
-	@SuppressWarnings("ReferenceEquality") // Asks whether anyone has replaced them.
-	private synchronized boolean replaceSettings(QueueSettings before, QueueSettings after) {
-		if (this.settings != before) {
-			return false;
-		}
+	public synchronized void reconfigure(Consumer<QueueSettings.Builder> change) {
+		QueueSettings before = this.settings;
+		QueueSettings.Builder builder = before.toBuilder();
+		change.accept(builder);
+		QueueSettings after = builder.build();
 		if (after.order() != before.order() || after.virtualThreads() != before.virtualThreads()) {
 			throw new InvalidSettingException((after.order() != before.order()) ? "order" : "virtual-threads",
 					"cannot be changed while queue '" + this.name + "' exists");
@@ -278,7 +264,9 @@ public final class Dispatcher implements ManagedQueue {
 			this.gate.configure(after);
 		}
 		apply(after);
-		return true;
+		this.consumers.wakeAll();
+		this.deadline.watch();
+		this.timeout.watch();
 	}
 
 	private void apply(QueueSettings settings) {

@@ -135,7 +135,7 @@ final class GateClient {
 	/** Returns for how long the task has been paused. Read its entry first. */
 	long pausedNanos() {
 		Permit permit = this.permit;
-		return (this.gate != null && permit != null) ? this.gate.pausedNanos(permit) : 0;
+		return (permit != null) ? permit.pausedNanos() : 0;
 	}
 
 	long recheckNanos() {

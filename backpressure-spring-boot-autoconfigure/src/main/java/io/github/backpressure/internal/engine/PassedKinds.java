@@ -1,11 +1,13 @@
 package io.github.backpressure.internal.engine;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import io.github.backpressure.QueueOrder;
 import org.jspecify.annotations.Nullable;
@@ -160,10 +162,27 @@ final class PassedKinds {
 	 * As {@link Deques#pollDiscardable}, among the lanes and the other items together.
 	 */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, Deques others) {
-		Victim victim = new Victim(test);
-		this.lanes.forEach((lane) -> victim.seekIn(lane.items));
-		victim.seekIn(others);
-		return victim.poll();
+		Map<Entry<?>, Deques> oldest = new LinkedHashMap<>();
+		Stream.concat(this.lanes.stream().map((lane) -> lane.items), Stream.of(others)).forEach((items) -> {
+			var unused = items.pollDiscardable((entry) -> {
+				if (test.test(entry)) {
+					oldest.put(entry, items);
+				}
+				// Nothing is taken yet.
+				return false;
+			});
+		});
+		// If the entry has died since it was found, its successor is taken.
+		return oldest.entrySet()
+			.stream()
+			.reduce((first, next) -> goesBefore(next.getKey(), first.getKey()) ? next : first)
+			.map((first) -> first.getValue().pollDiscardable(test))
+			.orElse(null);
+	}
+
+	private boolean goesBefore(Entry<?> one, Entry<?> other) {
+		return (priorityOf(one) != priorityOf(other)) ? priorityOf(one) < priorityOf(other)
+				: ItemDeque.earlier(other.submittedAt, one.submittedAt) != other.submittedAt;
 	}
 
 	/** As {@link Deques#without}. */
@@ -223,42 +242,6 @@ final class PassedKinds {
 				this.items.removeFirst();
 			}
 			return head;
-		}
-
-	}
-
-	/** The search for the oldest discardable entry of the lowest priority. */
-	private final class Victim {
-
-		private final Predicate<Entry<?>> test;
-
-		private @Nullable Entry<?> entry;
-
-		private @Nullable Deques holder;
-
-		Victim(Predicate<Entry<?>> test) {
-			this.test = test;
-		}
-
-		void seekIn(Deques items) {
-			// The test always fails, so nothing is taken yet.
-			var unused = items.pollDiscardable((candidate) -> {
-				if (this.test.test(candidate) && (this.entry == null || goesBefore(candidate, this.entry))) {
-					this.entry = candidate;
-					this.holder = items;
-				}
-				return false;
-			});
-		}
-
-		private boolean goesBefore(Entry<?> one, Entry<?> other) {
-			return (priorityOf(one) != priorityOf(other)) ? priorityOf(one) < priorityOf(other)
-					: ItemDeque.earlier(other.submittedAt, one.submittedAt) != other.submittedAt;
-		}
-
-		/** If the entry has died since it was found, its successor is taken. */
-		@Nullable Entry<?> poll() {
-			return (this.holder != null) ? this.holder.pollDiscardable(this.test) : null;
 		}
 
 	}

@@ -1,12 +1,12 @@
 package io.github.backpressure.internal.engine;
 
-import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.Hold;
 import io.github.backpressure.Rate;
+import io.github.backpressure.internal.Holds;
 import org.jspecify.annotations.Nullable;
 
 /** Spaces a queue's starts evenly, so that no period holds more than its rate allows. */
@@ -26,10 +26,9 @@ final class RateLimiter {
 	/** A waiting thread asks again this soon, which keeps the hold from lapsing. */
 	private static final long MAX_RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-	/** A queue at its rate starts and holds by turns; this long unheld ends a hold. */
-	private static final long HOLD_LAPSE_NANOS = TimeUnit.SECONDS.toNanos(1);
-
 	private static final String RATE = "rate";
+
+	final Holds holds = new Holds();
 
 	private final LongSupplier clock;
 
@@ -38,10 +37,6 @@ final class RateLimiter {
 
 	@GuardedBy("this")
 	private long lastScheduledAt = Entry.UNTIMED;
-
-	private volatile @Nullable Hold hold;
-
-	private volatile long lastHeldAt;
 
 	RateLimiter(LongSupplier clock) {
 		this.clock = clock;
@@ -73,14 +68,11 @@ final class RateLimiter {
 
 	/** Returns whether waiting work may not start yet, and notes the hold if so. */
 	boolean holds() {
-		if (recheckNanos() == 0) {
-			return false;
+		long recheckNanos = recheckNanos();
+		if (recheckNanos > 0) {
+			this.holds.note(RATE, RATE, 1, 1, recheckNanos, this.clock.getAsLong());
 		}
-		if (hold() == null) {
-			this.hold = new Hold(RATE, RATE, 1, 1, Instant.now());
-		}
-		this.lastHeldAt = this.clock.getAsLong();
-		return true;
+		return recheckNanos > 0;
 	}
 
 	/** Returns how soon to ask again, or zero if a start is due. */
@@ -101,15 +93,7 @@ final class RateLimiter {
 
 	/** Returns the hold, if the rate has lately held work. */
 	@Nullable Hold hold() {
-		Hold hold = this.hold;
-		return (hold != null && isSet() && this.clock.getAsLong() - this.lastHeldAt < HOLD_LAPSE_NANOS) ? hold : null;
-	}
-
-	/** Notes that nothing is waiting. */
-	void clearHold() {
-		if (this.hold != null) {
-			this.hold = null;
-		}
+		return isSet() ? this.holds.current(this.clock.getAsLong()) : null;
 	}
 
 }

@@ -85,7 +85,7 @@ final class TaskPoller {
 				this.held = this.backlog.hasPassed();
 				if (!this.held) {
 					this.gate.clearHold();
-					this.rate.clearHold();
+					this.rate.holds.clear();
 				}
 				return null;
 			}

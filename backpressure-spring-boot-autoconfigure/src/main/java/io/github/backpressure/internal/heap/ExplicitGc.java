@@ -3,10 +3,9 @@ package io.github.backpressure.internal.heap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.Daemons;
 import io.github.backpressure.resource.Machine;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the library's explicit collections, one at a time, and charges them to one
@@ -15,7 +14,7 @@ import io.github.backpressure.resource.Machine;
  * This object's lock guards the budget and the collection in progress. It is never held
  * while a collection runs.
  */
-final class ExplicitGc {
+public final class ExplicitGc {
 
 	/** Boxed in advance, as a full heap must not leave a submitter waiting. */
 	private static final Long NOT_COLLECTED = -1L;
@@ -38,7 +37,7 @@ final class ExplicitGc {
 	}
 
 	/** Returns the JVM's one instance, or a synchronous one for a simulated machine. */
-	static ExplicitGc of(Machine machine) {
+	public static ExplicitGc of(Machine machine) {
 		return machine.equals(Machine.system()) ? SYSTEM : new ExplicitGc(machine, Runnable::run);
 	}
 

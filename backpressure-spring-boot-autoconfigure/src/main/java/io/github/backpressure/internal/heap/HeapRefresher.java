@@ -37,10 +37,6 @@ public final class HeapRefresher {
 
 	private long nextRequestAt;
 
-	public HeapRefresher(Machine machine) {
-		this(machine, ExplicitGc.of(machine));
-	}
-
 	public HeapRefresher(Machine machine, ExplicitGc gc) {
 		this.machine = machine;
 		this.gc = gc;

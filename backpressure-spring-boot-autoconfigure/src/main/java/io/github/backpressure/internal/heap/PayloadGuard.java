@@ -4,10 +4,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.GarbageCollection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells when what queued tasks refer to is about to exhaust the heap, which can happen
@@ -41,10 +40,6 @@ public final class PayloadGuard {
 	private final BacklogEstimate estimate;
 
 	private volatile @Nullable Measurement measurement;
-
-	public PayloadGuard(Machine machine, LongSupplier heldByTasks) {
-		this(machine, heldByTasks, ExplicitGc.of(machine));
-	}
 
 	public PayloadGuard(Machine machine, LongSupplier heldByTasks, ExplicitGc gc) {
 		this.machine = machine;

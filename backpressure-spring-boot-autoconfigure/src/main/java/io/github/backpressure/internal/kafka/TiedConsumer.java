@@ -1,7 +1,6 @@
 package io.github.backpressure.internal.kafka;
 
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -16,6 +15,8 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetCommitCallback;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.util.ReflectionUtils;
 
 /**
  * The Kafka consumer as a tied container, its error handler and its listener see it.
@@ -116,13 +117,8 @@ final class TiedConsumer implements InvocationHandler {
 		}
 	}
 
-	private @Nullable Object forward(Method method, Object[] args) throws Throwable {
-		try {
-			return method.invoke(this.target, args);
-		}
-		catch (InvocationTargetException ex) {
-			throw ex.getTargetException();
-		}
+	private @Nullable Object forward(Method method, Object[] args) {
+		return ReflectionUtils.invokeMethod(method, this.target, args);
 	}
 
 	private record RebalanceListener(ConsumerRebalanceListener target,

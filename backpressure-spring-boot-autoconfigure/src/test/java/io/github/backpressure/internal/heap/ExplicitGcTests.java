@@ -5,12 +5,11 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 
+import io.github.backpressure.resource.Machine;
+import io.github.backpressure.resource.SimulatedMachine;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-
-import io.github.backpressure.resource.Machine;
-import io.github.backpressure.resource.SimulatedMachine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -88,7 +87,7 @@ class ExplicitGcTests {
 	@Test
 	void aRefresherAsksEverLessOftenWhileNothingIsFreed() {
 		this.machine.collect(90, true);
-		HeapRefresher refresher = new HeapRefresher(this.machine);
+		HeapRefresher refresher = new HeapRefresher(this.machine, ExplicitGc.of(this.machine));
 		for (int second = 0; second < 60; second++) {
 			refresher.onHeld(second * SECOND, 0.8, () -> 0);
 			this.machine.run(Duration.ofSeconds(1), 0);
@@ -100,7 +99,7 @@ class ExplicitGcTests {
 	@Test
 	void aRefresherLeavesAloneAHeapThatRunningTasksFill() {
 		this.machine.collect(90, true);
-		new HeapRefresher(this.machine).onHeld(10 * SECOND, 0.8, () -> 80);
+		new HeapRefresher(this.machine, ExplicitGc.of(this.machine)).onHeld(10 * SECOND, 0.8, () -> 80);
 		assertThat(this.machine.requestedCollections).isZero();
 	}
 
