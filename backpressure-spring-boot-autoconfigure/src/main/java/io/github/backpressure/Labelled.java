@@ -8,9 +8,7 @@ public interface Labelled {
 	/** Returns the name of the constant. */
 	String name();
 
-	/**
-	 * Returns the constant as it is written outside Java, such as {@code drop-oldest}.
-	 */
+	/** Returns the constant's spelling outside Java, such as {@code drop-oldest}. */
 	default String label() {
 		return name().toLowerCase(Locale.ROOT).replace('_', '-');
 	}

@@ -18,9 +18,7 @@ public interface Queues {
 	 */
 	Optional<ManagedQueue> find(String name);
 
-	/**
-	 * Returns the load of each monitored resource, {@code NaN} where it is unavailable.
-	 */
+	/** Returns each monitored resource's load, {@code NaN} where it is unavailable. */
 	Map<String, Double> resources();
 
 	/**

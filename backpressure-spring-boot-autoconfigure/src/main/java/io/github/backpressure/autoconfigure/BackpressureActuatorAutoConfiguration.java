@@ -145,8 +145,7 @@ public final class BackpressureActuatorAutoConfiguration {
 		SmartInitializingSingleton backpressureMetricsBinding(QueueRegistry queues, BackpressureMetrics metrics,
 				ObjectProvider<MeterRegistry> registries) {
 			return () -> queues.subscribe((queue) -> registries.ifUnique((registry) -> {
-				// Boot binds a composite, and through both every timing would count
-				// twice.
+				// Boot binds a composite, through which timings would count twice.
 				if (registries.stream()
 					.noneMatch((other) -> other instanceof CompositeMeterRegistry composite
 							&& composite.getRegistries().contains(registry))) {

@@ -31,9 +31,7 @@ public final class BackpressureCheckpointAutoConfiguration {
 
 	private static final Log logger = LogFactory.getLog(BackpressureCheckpointAutoConfiguration.class);
 
-	/**
-	 * A channel is built after the beans that its handler uses, too late to wrap them.
-	 */
+	/** A channel is built after the beans that it uses, too late to wrap them. */
 	@Bean
 	SmartInitializingSingleton backpressureCheckpointCheck(ConfigurableListableBeanFactory beanFactory,
 			Environment environment) {

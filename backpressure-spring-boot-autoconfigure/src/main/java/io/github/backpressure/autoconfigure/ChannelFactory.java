@@ -60,9 +60,7 @@ record ChannelFactory(BackpressureConfiguration configuration, QueueRegistry que
 		}
 	}
 
-	/**
-	 * Returns the channels with settings that neither this context nor its parent has.
-	 */
+	/** Returns the configured channels that neither this context nor its parent has. */
 	List<String> unbuilt(BackpressureConfiguration configuration) {
 		return configuration.channelNames()
 			.stream()

@@ -20,9 +20,7 @@ import org.springframework.util.StringUtils;
 record GaugeMonitor(String resource, BackpressureProperties.Meter meter,
 		MeterRegistry registry) implements ResourceMonitor {
 
-	/**
-	 * Looks the registry up here, so that the caller can be loaded without Micrometer.
-	 */
+	/** Looks the registry up here, so that the caller loads without Micrometer. */
 	GaugeMonitor(String resource, BackpressureProperties.Meter meter, BeanFactory beanFactory) {
 		this(resource, meter, beanFactory.getBean(MeterRegistry.class));
 	}

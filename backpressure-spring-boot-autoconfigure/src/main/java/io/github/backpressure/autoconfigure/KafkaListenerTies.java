@@ -57,9 +57,7 @@ final class KafkaListenerTies implements SmartLifecycle {
 		}
 	}
 
-	/**
-	 * An environment variable can spell neither the case nor the punctuation of an id.
-	 */
+	/** An environment variable can spell neither an id's case nor its punctuation. */
 	private MessageListenerContainer find(String id, String key) {
 		Map<String, MessageListenerContainer> containers = new TreeMap<>();
 		this.registries.forEach((registry) -> registry.getListenerContainers()

@@ -57,9 +57,7 @@ final class PropertyBinder {
 		}
 	}
 
-	/**
-	 * Boot leaves out an entry without values, but {@code mail:} declares an executor.
-	 */
+	/** Boot skips an entry without values, but {@code mail:} declares an executor. */
 	private <T> void addEmptyEntries(String section, Map<String, T> entries, Class<T> type) {
 		ConfigurationPropertyName map = ConfigurationPropertyName.of(PREFIX + section);
 		this.sources.known.keySet()

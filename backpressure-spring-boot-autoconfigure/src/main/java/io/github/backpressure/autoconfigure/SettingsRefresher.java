@@ -130,8 +130,7 @@ final class SettingsRefresher implements SmartApplicationListener {
 			change.accept(trial);
 			QueueSettings settings = trial.build();
 			if (!next.executors().containsKey(queue.name())) {
-				// A channel's builder refuses the settings that only an executor can
-				// have.
+				// A channel's builder refuses settings that only executors can have.
 				new Channels().named(queue.name(), Object.class).settings(settings);
 			}
 		}

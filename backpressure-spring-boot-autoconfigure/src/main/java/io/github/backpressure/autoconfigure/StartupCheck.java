@@ -13,9 +13,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.util.ClassUtils;
 
-/**
- * Connects the plug-ins once all singletons exist, and runs the checks that need them.
- */
+/** Once all singletons exist, connects the plug-ins and runs the remaining checks. */
 record StartupCheck(BackpressureConfiguration configuration, QueueRegistry queues, ResourceSampler sampler,
 		LateBeans lateBeans, ChannelFactory channels,
 		ConfigurableListableBeanFactory beanFactory) implements SmartInitializingSingleton {

@@ -33,9 +33,7 @@ public final class Channels {
 		this.registrar = Objects.requireNonNull(registrar, "registrar");
 	}
 
-	/**
-	 * Starts a channel whose type of result follows from its callback and its handler.
-	 */
+	/** Starts a channel whose result type follows from its callback and handler. */
 	public <T> ChannelBuilder<T, Object> named(String name, Class<T> itemType) {
 		return named(name, itemType, Object.class);
 	}

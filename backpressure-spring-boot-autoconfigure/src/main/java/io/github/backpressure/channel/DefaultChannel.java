@@ -82,9 +82,7 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 		return (last != null && last.merge(item)) ? new Ending.Coalesced<>(last) : null;
 	}
 
-	/**
-	 * Discards the messages of older revisions; false if a newer revision is known.
-	 */
+	/** Discards the messages of older revisions; false if a newer revision is known. */
 	private boolean makeNewest(@Nullable Object key, long revision) {
 		KeyQueue<T, R> keyQueue = (key != null) ? this.context.keyQueues().find(key) : null;
 		if (revision < this.context.revisions().newest()

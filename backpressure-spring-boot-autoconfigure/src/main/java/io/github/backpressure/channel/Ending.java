@@ -45,9 +45,7 @@ public sealed interface Ending<T, R extends @Nullable Object> {
 
 	}
 
-	/**
-	 * The channel held an item with the same identity, whose completion tells the rest.
-	 */
+	/** An item with the same identity was in the channel, and stands for this one. */
 	record Duplicate<T, R extends @Nullable Object>(Receipt<T, R> original) implements Ending<T, R> {
 
 		@Override

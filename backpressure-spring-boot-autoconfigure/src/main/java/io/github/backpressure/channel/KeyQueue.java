@@ -57,9 +57,7 @@ final class KeyQueue<T, R extends @Nullable Object> {
 		return message;
 	}
 
-	/**
-	 * Removes a message, and returns the new first message if that has changed.
-	 */
+	/** Removes a message, and returns the new first message if that has changed. */
 	synchronized @Nullable Node<T, R> remove(Node<T, R> message) {
 		Node<T, R> previous = message.previous;
 		Node<T, R> next = message.next;
@@ -93,9 +91,7 @@ final class KeyQueue<T, R extends @Nullable Object> {
 		return older;
 	}
 
-	/**
-	 * A message as its key's queue sees it. The links are intrusive, to save an object.
-	 */
+	/** A message as its key's queue sees it. Intrusive links save an object. */
 	abstract static class Node<T, R extends @Nullable Object> extends Payload<T, R> {
 
 		/** Null without a key. Written before any other thread can find the message. */

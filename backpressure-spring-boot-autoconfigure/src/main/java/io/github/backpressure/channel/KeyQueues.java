@@ -56,9 +56,7 @@ final class KeyQueues<T, R extends @Nullable Object> {
 		}
 	}
 
-	/**
-	 * Takes an ended message out of its queue, and lets the next go if it was the first.
-	 */
+	/** Removes an ended message, and lets the next one go if it was its key's first. */
 	void leave(KeyQueue<T, R> keyQueue, Node<T, R> message) {
 		Node<T, R> next = keyQueue.remove(message);
 		if (next != null) {

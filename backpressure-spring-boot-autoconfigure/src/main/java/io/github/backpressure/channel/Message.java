@@ -36,9 +36,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> {
 	@GuardedBy("this")
 	private boolean halfEnded;
 
-	/**
-	 * Whether this result holds off newer ones. Confined to the last attempt's thread.
-	 */
+	/** Whether newer results wait for this one. Confined to the attempt's thread. */
 	private boolean applying;
 
 	/** Set if it turned out to be a duplicate, or was merged, after it got a slot. */

@@ -110,9 +110,7 @@ abstract class Payload<T, R extends @Nullable Object> extends ChannelEntry<Compl
 		return STATE.compareAndSet(this, null, SEALED_AS_SENT) || SEALED_AS_SENT.equals(this.state);
 	}
 
-	/**
-	 * The item with what has been merged into it, or null for the item as it was sent.
-	 */
+	/** The item with what was merged into it, or null for the item as it was sent. */
 	private record State<T>(@Nullable T merged, long revision, boolean sealed) {
 	}
 

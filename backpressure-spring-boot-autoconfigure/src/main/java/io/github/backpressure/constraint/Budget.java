@@ -213,9 +213,7 @@ final class Budget {
 		}
 	}
 
-	/**
-	 * Ends a task's step or guarded wait, and returns whether it still has its permit.
-	 */
+	/** Ends a task's step or guarded wait; false if the task has lost its permit. */
 	private boolean endStep(MeteredTask task, long now) {
 		if (!task.isUnderway()) {
 			return false;

@@ -7,10 +7,9 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The connections of one pool that tasks hold, handed out in order. Guarded by the
@@ -18,9 +17,7 @@ import io.github.backpressure.resource.Readings;
  */
 final class ConnectionLimit {
 
-	/**
-	 * A child that has waited so long is probably what its parent's connection waits for.
-	 */
+	/** After this time, a child is probably what its parent's connection waits for. */
 	private static final long CHILD_PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
 	/** One entry for each connection. */
@@ -47,9 +44,7 @@ final class ConnectionLimit {
 		this.urgent.remove(task);
 	}
 
-	/**
-	 * Gives a connection to the first task in line and returns it, if it may have one.
-	 */
+	/** Gives a connection to the first waiting task if it may have one; else null. */
 	@Nullable MeteredTask grant(long now) {
 		Deque<MeteredTask> line = this.urgent.isEmpty() ? this.waiting : this.urgent;
 		MeteredTask task = line.peek();

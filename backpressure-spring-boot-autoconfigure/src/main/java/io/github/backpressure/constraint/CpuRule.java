@@ -3,9 +3,8 @@ package io.github.backpressure.constraint;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
 
 /** Holds the head while running tasks and foreign load are expected to fill the CPU. */
 final class CpuRule {
@@ -21,8 +20,7 @@ final class CpuRule {
 	}
 
 	@Nullable Objection judge(MeteredTask head, LoadForecast forecast, double threshold, Readings readings, long now) {
-		// The head's first core is not counted: with it, nothing would fit on a small
-		// quota.
+		// The head's first core is not counted, or nothing would fit a small quota.
 		double extra = head.stated.statesCores() ? Math.max(0, head.stated.cores() - 1) : 0;
 		double lacks = forecast.busyCores() + Math.min(extra, forecast.cores() * threshold / 2)
 				- threshold * forecast.cores();

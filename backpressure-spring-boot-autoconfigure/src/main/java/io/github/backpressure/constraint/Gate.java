@@ -277,9 +277,7 @@ public final class Gate {
 		}
 	}
 
-	/**
-	 * Returns whether a task is so small that, amid others like it, it needs no permit.
-	 */
+	/** Returns whether a task is tiny enough to run in a batch without a permit. */
 	@SuppressWarnings("ReferenceEquality")
 	public boolean exempts(TaskProfile profile) {
 		return profile.load() == null && this.strategy.isBuiltIn() && this.shared.predictor() == LoadPredictor.DECLARED

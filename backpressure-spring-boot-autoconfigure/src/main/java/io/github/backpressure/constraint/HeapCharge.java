@@ -42,9 +42,7 @@ record HeapCharge(double bytes, double exposure) {
 	/** The part of the room for a step of which nothing is known: three run at once. */
 	private static final double UNKNOWN = 0.33;
 
-	/**
-	 * A task that has not shown its size in this time counts as one of Boot's threads.
-	 */
+	/** After this time, a task of unknown size counts as one of Boot's threads. */
 	private static final long UNKNOWN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
 	/** The part of the room for an outlier, so that outliers take turns. */

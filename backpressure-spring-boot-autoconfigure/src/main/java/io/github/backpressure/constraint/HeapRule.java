@@ -2,10 +2,9 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether the heap has room for a task to start, or to go on from a checkpoint.
@@ -22,14 +21,10 @@ final class HeapRule {
 	/** Rounds the exposure to whole threads of Boot's executor. */
 	private static final double MAX_EXPOSURE = 1 + HeapCharge.THREAD_SHARE / 2;
 
-	/**
-	 * A task that has waited so long may be waiting for a lock that a paused one holds.
-	 */
+	/** A task that has waited so long may need a lock that a paused task holds. */
 	private static final long STUCK = TimeUnit.SECONDS.toNanos(1);
 
-	/**
-	 * The usual timeout of a lock or a connection pool: waiting longer would fail tasks.
-	 */
+	/** The usual timeout of a lock or a connection pool, after which tasks fail. */
 	private static final long HOPELESS = TimeUnit.SECONDS.toNanos(30);
 
 	/** If all tasks grow by this part at once, that still fits above the threshold. */
@@ -101,8 +96,7 @@ final class HeapRule {
 		if (wanted > room) {
 			return new Shortage(HEAP, load(wanted), wanted - room);
 		}
-		// More tasks that get halfway and pause would take the room of those that could
-		// end.
+		// More tasks that pause halfway would take the room of those that could end.
 		if (!passes && all.pausedForHeap > 1 && task.heap.held() < all.pausedBytes / all.pausedForHeap
 				&& all.pausedBytes - largest.find().paused > share) {
 			return new Shortage(HEAP, load(wanted), all.pausedBytes);
@@ -168,9 +162,7 @@ final class HeapRule {
 			return this;
 		}
 
-		/**
-		 * True if the largest task waits for a connection, and no other holder can run.
-		 */
+		/** True if the largest task awaits a connection, and no other holder runs. */
 		private boolean awaitsPausedHolders(MeteredTask holder) {
 			return this.stuckForConnection >= this.notHopeless.first
 					&& this.unpausedHolders == (holder.isPaused() ? 0 : 1);

@@ -55,9 +55,7 @@ final class MeteredTask {
 
 	long pausedNanos;
 
-	/**
-	 * The time between looks that both found it running, on a core or waiting for one.
-	 */
+	/** Nanoseconds between looks that both found it on a core, or waiting for one. */
 	long busyNanos;
 
 	/** When a look last found it running, if it has been so since. */

@@ -5,11 +5,10 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pauses tasks at checkpoints for want of a core, heap or a slot for a retry, and resumes
@@ -17,9 +16,7 @@ import io.github.backpressure.resource.Readings;
  */
 final class Pauses {
 
-	/**
-	 * Within this time a woken task has shown what it allocates, and others may follow.
-	 */
+	/** Within this time a woken task shows what it allocates, and others may follow. */
 	private static final long TURN = TimeUnit.SECONDS.toNanos(1);
 
 	/** How soon one of the paused tasks checks whether a running one has blocked. */

@@ -96,8 +96,7 @@ public final class Permit extends GatedTask {
 
 	@Override
 	public void abortWait() {
-		// A first failure usually ends the task, which frees its heap sooner than a
-		// pause.
+		// A first failure usually ends the task, which frees heap sooner than a pause.
 		boolean mayPause = this.hasFailed;
 		this.hasFailed = true;
 		try {

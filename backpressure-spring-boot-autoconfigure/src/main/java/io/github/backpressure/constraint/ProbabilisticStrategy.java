@@ -28,8 +28,7 @@ final class ProbabilisticStrategy implements BuiltInStrategy {
 
 	@Override
 	public @Nullable Objection judge(TrackedTask head, Conditions conditions) {
-		// A lost draw stands for a while, or being asked often would be as good as
-		// winning.
+		// A lost draw stands for a while, or asking often would be as good as winning.
 		if (this.lostDraw != null && conditions.nanoTime() - this.drawnAt < Objection.LATER.toNanos()) {
 			return this.lostDraw;
 		}

@@ -143,8 +143,7 @@ final class ResourceModel {
 				}
 			}
 			double slope = (this.covariance[this.lag] + PRIOR) / (this.variance[this.lag] + PRIOR);
-			// A monitor that reports in steps shows nothing at first, which is no
-			// evidence.
+			// A monitor that reports in steps shows nothing at first, so it needs time.
 			this.lessons = Math.min(PATIENCE, this.lessons + 1);
 			double least = Math.max(MIN_FACTOR, ((this.lessons < PATIENCE) ? 1 : MAX_FALL) * this.factor);
 			this.factor = Math.max(least, Math.min(MAX_FACTOR, slope));

@@ -99,8 +99,7 @@ final class TaskTable {
 		else {
 			boolean brief = task.cpuSinceWaking < Kind.NOTABLE_CPU_NANOS && task.kind.blocksAtOnce();
 			charge.busyCores = !busy ? 0 : brief ? BRIEF_CORES : 1;
-			// A task that hangs would otherwise keep its share of a core from others for
-			// good.
+			// A task that hangs must not keep its share of a core for good.
 			charge.meanCores = (busy || (task.state == State.BLOCKED && !overdue)) ? task.kind.cpuShare() : 0;
 		}
 		charge.unmeteredCores = (task.isUnderway() && !task.isMetered()) ? charge.busyCores : 0;
@@ -115,9 +114,7 @@ final class TaskTable {
 		count(task, 1);
 	}
 
-	/**
-	 * Returns the bytes that tasks may take together, by the threshold of one's queue.
-	 */
+	/** Returns the bytes that tasks may take together, by this task's heap threshold. */
 	double room(MeteredTask task) {
 		double threshold = task.queue.thresholds.heap();
 		return this.heap.room(Double.isNaN(threshold) ? 1 : threshold);

@@ -18,9 +18,7 @@ import io.github.backpressure.internal.engine.Shutdown;
  */
 public final class JointShutdown {
 
-	/**
-	 * How long interrupted tasks get to end before they are reported as still running.
-	 */
+	/** How long interrupted tasks get to end before they count as still running. */
 	private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
 	private JointShutdown() {

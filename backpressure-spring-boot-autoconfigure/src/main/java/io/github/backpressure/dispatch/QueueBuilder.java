@@ -75,9 +75,7 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 		return self();
 	}
 
-	/**
-	 * Sets the factory of worker threads, in place of the one that the settings imply.
-	 */
+	/** Sets the factory of worker threads, in place of the one the settings imply. */
 	public B threadFactory(ThreadFactory threadFactory) {
 		this.threadFactory = Objects.requireNonNull(threadFactory, "threadFactory");
 		return self();

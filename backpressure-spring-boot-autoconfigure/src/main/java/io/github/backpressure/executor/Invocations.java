@@ -111,8 +111,7 @@ final class Invocations<T extends @Nullable Object> {
 				});
 			}
 			if (!first.isDone()) {
-				// Unlike a wait on the first result alone, this one provably depends on
-				// the tasks.
+				// Unlike a wait on `first` alone, this provably depends on the tasks.
 				await(CompletableFuture.anyOf(first, CompletableFuture.allOf(stages)));
 			}
 			return first.get();

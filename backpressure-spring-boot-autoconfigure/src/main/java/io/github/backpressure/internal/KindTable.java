@@ -26,9 +26,7 @@ public final class KindTable<V> {
 		this.newRow = newRow;
 	}
 
-	/**
-	 * Returns the row of a kind, which it adds if there is room, or else the shared row.
-	 */
+	/** Returns a kind's row, adding it if there is room, or else the shared row. */
 	public synchronized V add(String kind) {
 		return this.rows.computeIfAbsent((!isFull() || this.rows.containsKey(kind)) ? kind : OTHERS, this.newRow);
 	}

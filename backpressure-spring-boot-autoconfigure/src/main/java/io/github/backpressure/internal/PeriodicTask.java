@@ -73,8 +73,7 @@ public final class PeriodicTask {
 	private void loop() {
 		while (isCurrentThread()) {
 			try {
-				// An interrupt would turn the wait into a spin; only stop() ends the
-				// thread.
+				// An interrupt would make the wait spin; only stop() ends the thread.
 				Thread.interrupted();
 				LockSupport.parkNanos(this, this.delayNanos);
 				if (isCurrentThread()) {

@@ -127,8 +127,7 @@ final class GatedPoller<T> {
 			if (item != null) {
 				scope.begin(tiny, epoch);
 				if (!OutOfMemory.tolerate(this.start, permit, tiny)) {
-					// The item has left the queue, so it must be returned, measured or
-					// not.
+					// The item has left the queue, so it is returned unmeasured.
 					scope.discardMeasurement();
 				}
 			}

@@ -97,8 +97,7 @@ final class HeadRemover<T> {
 			return TaskProfile.of(item);
 		}
 		catch (RuntimeException ex) {
-			// If rethrown, every poll would fail on this item, and it would stay the
-			// head.
+			// If rethrown, the item would stay the head and fail every poll.
 			this.failures.log(Level.WARNING, () -> "An item of queue '" + this.queueName
 					+ "' failed to state its load or priority, and is judged by its class", ex);
 			return TaskProfile.ofType(item.getClass());

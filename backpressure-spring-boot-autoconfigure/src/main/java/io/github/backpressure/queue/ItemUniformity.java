@@ -48,9 +48,7 @@ final class ItemUniformity {
 		this.lost = true;
 	}
 
-	/**
-	 * Returns whether the items are uniform. If so, they stay so until {@link #leave}.
-	 */
+	/** Returns whether the items are uniform; if so, they are until {@link #leave}. */
 	boolean enter() {
 		return !this.lost && this.readers.incrementAndGet(PADDED_INDEX) > 0;
 	}

@@ -116,9 +116,7 @@ final class Playback {
 		this.machine.setBaseHeap(background.baseHeap());
 	}
 
-	/**
-	 * Resources read idle after the recording's end, so a last high load cannot stall.
-	 */
+	/** Resources read idle after the recording, so a last high load cannot stall. */
 	private Map<String, Double> outsideLoads() {
 		long now = this.machine.nanoTime();
 		Map<String, Double> loads = new HashMap<>();

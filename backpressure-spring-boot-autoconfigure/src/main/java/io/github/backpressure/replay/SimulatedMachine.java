@@ -58,9 +58,7 @@ final class SimulatedMachine implements Machine {
 		this.foreignCores = foreignCores;
 	}
 
-	/**
-	 * Sets the heap that is live outside the jobs. What is freed stays until collected.
-	 */
+	/** Sets the live heap outside the jobs. What is freed stays until collected. */
 	void setBaseHeap(long bytes) {
 		double growth = bytes - this.baseHeap;
 		this.baseHeap = bytes;

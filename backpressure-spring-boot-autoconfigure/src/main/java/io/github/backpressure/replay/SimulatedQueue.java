@@ -73,8 +73,7 @@ final class SimulatedQueue {
 	/** Ends the jobs that are done, and starts what may start. */
 	void dispatch() {
 		long now = this.machine.nanoTime();
-		// Oldest first: of jobs that start together, the first reaches a dependency
-		// first.
+		// Oldest first, so that jobs reach a dependency in the order of their starts.
 		for (int i = 0; i < this.running.size(); i++) {
 			if (!step(this.running.get(i))) {
 				end(this.running.remove(i--));

@@ -40,9 +40,7 @@ final class SimulatedTask {
 
 	double live;
 
-	/**
-	 * The bytes that it held at the last collection; only a full collection frees them.
-	 */
+	/** The bytes that it held at the last collection, which only a full one frees. */
 	double promoted;
 
 	SimulatedTask(Job job, Permit permit, Thread thread, long submittedAt, long startedAt) {

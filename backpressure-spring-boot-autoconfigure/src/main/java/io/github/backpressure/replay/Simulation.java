@@ -12,9 +12,7 @@ import io.github.backpressure.constraint.ConstraintStrategyFactory;
 import io.github.backpressure.resource.ResourceMonitor;
 import io.github.backpressure.resource.ResourceSampler;
 
-/**
- * Runs queues with real gates and a real sampler on a simulated machine, event by event.
- */
+/** Runs real gates and a real sampler on a simulated machine, event by event. */
 final class Simulation {
 
 	final SimulatedMachine machine;
@@ -68,9 +66,7 @@ final class Simulation {
 		});
 	}
 
-	/**
-	 * Runs until the condition holds or the clock reaches the limit; true for the first.
-	 */
+	/** Runs until the condition holds, or else to the limit; true if it holds. */
 	boolean runUntil(BooleanSupplier condition, long limit) {
 		while (true) {
 			long now = this.machine.nanoTime();

@@ -53,8 +53,7 @@ final class CachingMonitor implements ResourceMonitor {
 			return () -> loads;
 		}
 		catch (RuntimeException ex) {
-			// A dependency that is failing is the last one that should be asked more
-			// often.
+			// A failing dependency must not be asked more often than a healthy one.
 			return () -> {
 				throw ex;
 			};

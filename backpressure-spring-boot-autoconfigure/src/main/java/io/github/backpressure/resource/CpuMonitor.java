@@ -28,8 +28,7 @@ final class CpuMonitor {
 		long used = this.machine.processCpuNanos();
 		boolean measured = used >= 0 && this.cpuNanos >= 0;
 		if (!measured || now - this.readAt >= MIN_SPAN_NANOS) {
-			// Not capped at 1: a quota is spent in bursts, and a cap would lower the
-			// average.
+			// A quota is spent in bursts, so a cap at 1 would lower the average.
 			this.load = measured ? (used - this.cpuNanos) / ((now - this.readAt) * this.machine.cores()) : 0;
 			this.readAt = now;
 			this.cpuNanos = used;

@@ -22,9 +22,7 @@ final class CsvLoads {
 
 	private static final Pattern COMMENT_OR_QUOTED = Pattern.compile("(?m)^\\h*#.*|\"[^\"]*\"");
 
-	/**
-	 * Beside any of these, a comma is a decimal mark. A tab beside a comma is padding.
-	 */
+	/** Beside any of these, a comma is a decimal mark. A tab by a comma is padding. */
 	private static final Pattern SEPARATOR = Pattern.compile("[;|]|(?<=[^,\\s]) *+\t(?!\\h*+(,|;|\\||$))");
 
 	/** A missing value, a date or a time of day. */

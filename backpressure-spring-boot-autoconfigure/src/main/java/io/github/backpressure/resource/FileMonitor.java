@@ -75,13 +75,10 @@ final class FileMonitor implements ResourceMonitor {
 		return loads;
 	}
 
-	/**
-	 * Learns the resource names, unless no value is a number, as in a half-written file.
-	 */
+	/** Learns the resource names, unless the file has no number, as if half-written. */
 	private void declare(LoadFile content) {
 		if (content.values().values().stream().flatMap(List::stream).anyMatch(Loads::isNumber)) {
-			// Names that are gone make room, or a file whose names change would fill the
-			// table.
+			// Old names make room, or a file whose names change would fill the table.
 			if (this.readings.size() > Loads.MAX_RESOURCES) {
 				this.readings.keySet().retainAll(content.values().keySet());
 			}

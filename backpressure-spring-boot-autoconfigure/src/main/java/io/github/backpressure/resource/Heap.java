@@ -12,9 +12,8 @@ import java.util.stream.Stream;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.internal.OutOfMemory;
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.resource.Machine.GarbageCollection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The heap's size and its last collection, on any collector.
@@ -84,8 +83,7 @@ final class Heap {
 		this.pools = pools.stream()
 			.filter((pool) -> pool.getType() == MemoryType.HEAP)
 			.collect(Collectors.toMap(MemoryPoolMXBean::getName, (pool) -> pool));
-		// The beans left out count the pauses within a cycle, when garbage is still
-		// there.
+		// The omitted beans count pauses within a cycle, when garbage is still there.
 		this.collectors = collectors.stream()
 			.filter((bean) -> !bean.getName().contains("Concurrent") && !bean.getName().contains("Pauses"))
 			.toArray(GarbageCollectorMXBean[]::new);
@@ -227,8 +225,7 @@ final class Heap {
 			Counters.CollectionEnd end = this.counters.lastCollection(collector);
 			long millis = (end != null) ? end.millis() : Long.MIN_VALUE;
 			boolean whole = end != null && coversHeap && (quiet || !countsCycles(collector));
-			// A young collection that fails turns into a full one within the same
-			// millisecond.
+			// A failed young collection turns into a full one in the same millisecond.
 			if (millis > latest || (millis == latest && !full)) {
 				latest = millis;
 				usedAfter = (end != null) ? onHeap(end.pools()) : used();

@@ -45,7 +45,7 @@ class IdleThreadTests {
 	}
 
 	@Test
-	void allButTheLookoutRetireWhileTheHeapHoldsWork() throws Exception {
+	void allButTheSearcherRetireWhileTheHeapHoldsWork() throws Exception {
 		Future<Integer> held = submitHeldBy("heap");
 		// Half of the time after which they would retire anyway.
 		await().atMost(Duration.ofSeconds(15)).until(() -> threads() == 1);

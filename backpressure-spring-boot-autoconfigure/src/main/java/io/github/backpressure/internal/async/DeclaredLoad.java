@@ -105,9 +105,7 @@ final class DeclaredLoad {
 		return load;
 	}
 
-	/**
-	 * One value of the annotation, whose {@code literal} reads a number with its unit.
-	 */
+	/** One value of the annotation. {@code literal} parses a number with its unit. */
 	private record Part(String description, Expression amount, ToDoubleFunction<String> literal,
 			BiFunction<Load, Double, Load> setter) {
 

@@ -3,9 +3,7 @@ package io.github.backpressure.internal.checkpoint;
 /** What a task is waiting for in a guarded wait. */
 public enum Wait {
 
-	/**
-	 * A result of any size, which is allocated during the wait, as a query's rows are.
-	 */
+	/** A result of any size that is allocated during the wait, like a query's rows. */
 	RESULT,
 
 	/** An answer of a fixed small size, such as response headers or a connection. */

@@ -211,9 +211,7 @@ final class Backlog {
 		}
 	}
 
-	/**
-	 * Takes the oldest discardable entry of the lowest priority, if it passes the test.
-	 */
+	/** Takes the oldest discardable entry of lowest priority, if it passes the test. */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test) {
 		synchronized (this.lock) {
 			if (hasPassed()) {
@@ -334,9 +332,7 @@ final class Backlog {
 		}
 	}
 
-	/**
-	 * Removes the item that {@link #head()} has just returned, and returns the argument.
-	 */
+	/** Removes the item that {@link #head()} has just returned, and returns it. */
 	@GuardedBy("lock")
 	private <T> T removeHead(T head) {
 		if (!hasPassed()) {

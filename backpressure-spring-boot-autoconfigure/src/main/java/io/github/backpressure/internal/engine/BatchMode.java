@@ -124,8 +124,7 @@ final class BatchMode implements WorkerSignal.Searcher {
 
 	/** Counts the bare task that has just returned, if another can follow it at once. */
 	private @Nullable Runnable nextBareTask() {
-		// An abort halts the backlog before it interrupts, so no task misses that
-		// interrupt.
+		// An abort halts the backlog before it interrupts, so no task misses the signal.
 		Thread.interrupted();
 		if (!isUnderway() || this.runner.children() != null) {
 			return null;

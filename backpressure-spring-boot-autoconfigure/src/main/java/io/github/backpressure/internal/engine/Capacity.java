@@ -10,9 +10,7 @@ import java.util.function.LongSupplier;
 
 import io.github.backpressure.internal.OutOfMemory;
 
-/**
- * The one exact bound on queued plus running work, and the producers that wait for it.
- */
+/** The exact bound on queued plus running work, and the producers that wait for room. */
 @SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 final class Capacity {
 
@@ -193,9 +191,7 @@ final class Capacity {
 		return this.counts.get(TAKEN) & ~CLOSED_TO_ALL;
 	}
 
-	/**
-	 * Returns the slots in use; under traffic it errs low, so it never passes the bound.
-	 */
+	/** Returns the slots in use. Under traffic it errs low, and never high. */
 	int used() {
 		long taken = taken();
 		return (int) Math.max(0, taken - this.freed.getAsLong());

@@ -14,9 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What a channel may do with its queue and its {@link ChannelEntry entries}. */
 public final class ChannelEntries {
 
-	/**
-	 * Gives the count of numbers, which only producers write, a cache line of its own.
-	 */
+	/** Gives the counter of ids, which only producers write, its own cache line. */
 	private static final int PADDING = 8;
 
 	/** Added to an id, gives a position ahead of all that were handed out. */
@@ -110,9 +108,7 @@ public final class ChannelEntries {
 		this.backlog.add(entry);
 	}
 
-	/**
-	 * Keeps an entry aside until {@link #rejoin}. Runs none of the application's code.
-	 */
+	/** Keeps an entry aside until {@link #rejoin}. Runs no application code. */
 	public void setAside(ChannelEntry<?> entry) {
 		this.backlog.setAside(entry);
 	}
@@ -123,9 +119,7 @@ public final class ChannelEntries {
 		this.consumers.signal();
 	}
 
-	/**
-	 * Ends a waiting entry and announces it on this thread; false if it was not waiting.
-	 */
+	/** Ends and announces a waiting entry on this thread; false if it is not waiting. */
 	public boolean withdraw(ChannelEntry<?> entry, Outcome outcome) {
 		return this.discards.withdraw(entry, outcome);
 	}

@@ -42,9 +42,7 @@ final class Deadline {
 		}
 	}
 
-	/**
-	 * Expires an entry that is about to start if it is late, and returns whether it was.
-	 */
+	/** Expires an entry that is about to start, if it is late; true if it was. */
 	boolean expireIfLate(Entry<?> entry) {
 		if (!isSet() || !entry.isDiscardable() || !isLate(entry, this.timings.nanoTime(), 1)) {
 			return false;
@@ -73,8 +71,7 @@ final class Deadline {
 			return false;
 		}
 		long slackNanos = deadlineNanos - this.kinds.meanRunNanos(entry.profile.kind());
-		// Work that can start at once always does, and so corrects a mean that is too
-		// high.
+		// Work that can start at once always does, which corrects too high a mean.
 		return now - entry.submittedAt > Math.max(slackUsed * slackNanos, deadlineNanos / 10.0);
 	}
 

@@ -18,9 +18,7 @@ interface Deques {
 	/** Removes the first item, and returns whether there is another. */
 	boolean removeFirst();
 
-	/**
-	 * Takes the oldest discardable entry of the lowest priority, if it passes the test.
-	 */
+	/** Takes the oldest discardable entry of lowest priority, if it passes the test. */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test);
 
 	/**

@@ -93,9 +93,7 @@ final class Discards implements Entry.Host {
 		return true;
 	}
 
-	/**
-	 * Discards and announces the oldest entries that pass the test; false if none does.
-	 */
+	/** Discards and announces the oldest entries that pass the test; true if any did. */
 	boolean discardWhile(Predicate<Entry<?>> test, Discard discard) {
 		boolean any = false;
 		try {

@@ -99,9 +99,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		}
 	}
 
-	/**
-	 * Returns whether the submitter would learn that this entry was dropped or expired.
-	 */
+	/** Returns whether the submitter would learn of this entry's drop or expiry. */
 	protected boolean isDiscardable() {
 		return true;
 	}
@@ -160,8 +158,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		T value = null;
 		Throwable failure = null;
 		try {
-			// Nobody could tell that an undiscardable task was skipped, so it always
-			// runs.
+			// An undiscardable task always runs, as nobody would learn of a skip.
 			if (isRunningHere() || !isDiscardable()) {
 				value = call();
 			}
@@ -276,8 +273,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		if (callOff(null, new Cancelled(), mayInterruptIfRunning)) {
 			return true;
 		}
-		// Future.cancel promises isDone() on return, and the winner is about to see to
-		// it.
+		// Future.cancel promises isDone() on return, and the winner is about to end it.
 		Outcome winner = awaitOutcome();
 		boolean ran = winner == Outcome.COMPLETED || winner == Outcome.FAILED;
 		for (int yields = 0; !isDone() && (ran || yields < YIELDS_BEFORE_HELPING); yields++) {

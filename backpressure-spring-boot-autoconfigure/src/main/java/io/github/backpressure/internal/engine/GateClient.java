@@ -119,8 +119,7 @@ final class GateClient {
 			}
 		}
 		catch (Throwable ex) {
-			// The application's task tracker runs here, and must not cost a slot or a
-			// future.
+			// The application's tracker runs here, and must not cost a slot or a future.
 		}
 		this.enteredAt = OUTSIDE;
 	}

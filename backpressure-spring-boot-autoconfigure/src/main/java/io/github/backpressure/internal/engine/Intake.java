@@ -16,9 +16,7 @@ import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.Gate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The producer's side of a queue: a slot and the backlog, or else the overflow policy.
- */
+/** The producer's side of a queue: takes a slot, or applies the overflow policy. */
 final class Intake {
 
 	/*
@@ -312,9 +310,7 @@ final class Intake {
 		return this.capacity.waiting() + this.polling.get();
 	}
 
-	/**
-	 * Hands the victim's slot straight to the newcomer, so nobody can take it between.
-	 */
+	/** Hands the victim's slot straight to the newcomer, so no other can take it. */
 	private @Nullable RefusalReason replaceOldest(Entry<?> newcomer, @Nullable TaskRunner parent) {
 		awaitWakingWorkers();
 		boolean prioritized = this.settings.get().order() == QueueOrder.PRIORITY;
@@ -343,9 +339,7 @@ final class Intake {
 		}
 	}
 
-	/**
-	 * Work that a waking thread is about to take is not queued, and must not be evicted.
-	 */
+	/** Keeps work that a waking thread is about to take from being evicted. */
 	private void awaitWakingWorkers() {
 		long start = System.nanoTime();
 		while (this.signal.hasSearcher() && !this.signal.isBatching() && this.backlog.hasWork()

@@ -15,9 +15,7 @@ final class ItemDeque {
 
 	private final ArrayDeque<Object> rest = new ArrayDeque<>(1);
 
-	/**
-	 * Entries that were aside. Each comes before the first item with a later position.
-	 */
+	/** Entries that were aside. Each precedes the first item with a later position. */
 	private final Queue<ChannelEntry<?>> returned = new PriorityQueue<>(1, ChannelEntry.BY_POSITION);
 
 	static boolean isDead(Object item) {

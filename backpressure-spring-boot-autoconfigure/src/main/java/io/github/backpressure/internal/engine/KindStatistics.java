@@ -53,9 +53,7 @@ final class KindStatistics {
 		kind.longestNanos = Math.max(runNanos, longest - longest / FADING);
 	}
 
-	/**
-	 * Returns a kind's recent mean run time, or zero until a timed task has completed.
-	 */
+	/** Returns a kind's recent mean run time; zero until a timed task has completed. */
 	long meanRunNanos(String kind) {
 		return get(kind).meanNanos;
 	}

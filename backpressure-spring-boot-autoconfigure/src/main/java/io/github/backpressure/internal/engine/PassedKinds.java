@@ -121,8 +121,7 @@ final class PassedKinds {
 				lane.priority = priorityOf(head);
 			}
 			else {
-				// A lane's items are the older ones, but in fair order age gives no
-				// right.
+				// A lane's items are older, which counts in any order but fair.
 				boolean first = other == null || ((this.order == QueueOrder.FAIR) ? lane.turn <= this.othersTurn
 						: lane.priority >= priorityOf(other));
 				return first ? lane : null;
@@ -158,9 +157,7 @@ final class PassedKinds {
 		this.othersTurn = ++this.turns;
 	}
 
-	/**
-	 * As {@link Deques#pollDiscardable}, among the lanes and the other items together.
-	 */
+	/** As {@link Deques#pollDiscardable}, over the lanes and the other items. */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test, Deques others) {
 		Map<Entry<?>, Deques> oldest = new LinkedHashMap<>();
 		Stream.concat(this.lanes.stream().map((lane) -> lane.items), Stream.of(others)).forEach((items) -> {

@@ -78,8 +78,7 @@ final class PullConsumers implements Consumers {
 					return null;
 				}
 				if (listed) {
-					// Nothing signals that the gate has opened, or that the last slot is
-					// free.
+					// Nothing signals an open gate, or the last slot's release.
 					long recheck = poller.isHeld() ? poller.recheckNanos()
 							: this.capacity.isClosed() ? WatchdogTimer.STEADY_NANOS : left;
 					LockSupport.parkNanos(this, Math.min(left, recheck));
@@ -122,8 +121,7 @@ final class PullConsumers implements Consumers {
 				ended.conclude((entry, outcome) -> {
 					this.running.remove(entry);
 					if (outcome == Outcome.TIMED_OUT) {
-						// The interrupt was the queue's, and must not stop the
-						// application's loop.
+						// The queue's interrupt must not stop the application's loop.
 						Thread.interrupted();
 					}
 					if (outcome != null) {

@@ -13,9 +13,7 @@ record Run(Entry<?> entry, long startedAt, GateClient gate) {
 		return (this.startedAt != Entry.UNTIMED) ? Math.max(0, now - this.startedAt) : 0;
 	}
 
-	/**
-	 * Returns the time until it has run for the limit. Pauses at the gate do not count.
-	 */
+	/** Returns the nanoseconds left of a limit. Pauses at the gate do not count. */
 	long nanosLeft(long limitNanos, long now) {
 		long left = limitNanos - ageNanos(now);
 		// Reading the pauses takes the lock that all gates share.

@@ -83,9 +83,7 @@ final class SharedScheduler {
 		}
 	}
 
-	/**
-	 * Waits for a timer and runs it; false if the thread has been idle for long enough.
-	 */
+	/** Waits for a timer and runs it; false if none came within the keep-alive time. */
 	private static boolean runNext() throws InterruptedException {
 		Timer due;
 		synchronized (timers) {

@@ -69,9 +69,7 @@ public final class Shutdown {
 		this.onTerminated = onTerminated;
 	}
 
-	/**
-	 * Marks the queue as shutting down, which makes what its tasks submit follow-up work.
-	 */
+	/** Marks the queue as shutting down, so what its tasks submit is follow-up work. */
 	private synchronized void begin() {
 		if (!this.lifecycle.shuttingDown) {
 			this.countsAtStart = this.ledger.outcomes();
@@ -102,9 +100,7 @@ public final class Shutdown {
 		this.discards.announce();
 	}
 
-	/**
-	 * Refuses new work, gives up accepted work, and returns the tasks that had not run.
-	 */
+	/** Refuses new work, gives up accepted work, and returns the unstarted tasks. */
 	public List<Runnable> shutdownNow() {
 		// Sized first, so that it need not grow once an entry has left the backlog.
 		List<Runnable> unstarted = new ArrayList<>(this.capacity.used());
@@ -146,9 +142,7 @@ public final class Shutdown {
 		}
 	}
 
-	/**
-	 * Repeats a sweep of the backlog, which may have missed an entry that was just added.
-	 */
+	/** Repeats the shutdown's sweep of the backlog, which may have missed an entry. */
 	void sweepAgain() {
 		if (this.lifecycle.aborted) {
 			abort(null);

@@ -104,8 +104,7 @@ final class TaskPoller {
 					this.lastKind = entry.profile.kind();
 					return entry;
 				}
-				// Another thread may have held the kind because of the permit just
-				// returned.
+				// The permit just returned may have made another thread hold the kind.
 				this.backlog.recheckPassed(head.profile.kind());
 			}
 			else if (this.gate.mayPassOver(head)) {
@@ -166,9 +165,7 @@ final class TaskPoller {
 		return this.backlog.hasWork() && (this.hasPermit ? !this.signal.isOverLimit() : this.signal.hasFreePermit());
 	}
 
-	/**
-	 * Returns whether the last poll failed because the gate or the rate held the head.
-	 */
+	/** Returns whether the gate or the rate held the head at the last poll. */
 	boolean isHeld() {
 		return this.held;
 	}

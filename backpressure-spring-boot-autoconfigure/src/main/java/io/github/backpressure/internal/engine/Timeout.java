@@ -42,9 +42,7 @@ final class Timeout {
 		}
 	}
 
-	/**
-	 * Ends the runs whose time is up, and returns the nanoseconds until the next look.
-	 */
+	/** Ends overdue runs, and returns the nanoseconds until the next sweep. */
 	long sweep(List<Run> runs) {
 		long timeoutNanos = this.timeoutNanos;
 		long now = this.timings.nanoTime();

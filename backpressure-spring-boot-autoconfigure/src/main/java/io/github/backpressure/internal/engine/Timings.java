@@ -39,9 +39,7 @@ final class Timings {
 		return nanosSince(entry.submittedAt);
 	}
 
-	/**
-	 * A head that is not in the timed sample is about as old as the last one that was.
-	 */
+	/** An untimed head is taken to be as old as the last timed entry that started. */
 	Duration ageOfHead(long submittedAt) {
 		return Duration.ofNanos(nanosSince((submittedAt != Entry.UNTIMED) ? submittedAt : this.lastStartedSubmittedAt));
 	}

@@ -88,9 +88,7 @@ final class WaitGraph {
 		}
 	}
 
-	/**
-	 * Pushes a node of its own, which an executor is shown, and returns the one below.
-	 */
+	/** Returns a future's top node, by pushing a probe that an executor is shown. */
 	private static @Nullable Object topNode(CompletableFuture<?> future) {
 		if (future.isDone() || future.getNumberOfDependents() == 0) {
 			return null;

@@ -59,8 +59,7 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 		while (awaitWaking()) {
 			Compensation compensation = this.compensation;
 			try {
-				// In here because it allocates, and a searcher that died would keep its
-				// role.
+				// This allocates, and a searcher that died of it would keep its role.
 				this.runner.bindToThread();
 				if (compensation == null) {
 					work();
@@ -188,9 +187,7 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 
 		void addIdle(Worker worker);
 
-		/**
-		 * Removes an idle worker that is no longer needed, and returns whether it did.
-		 */
+		/** Removes an idle worker if it is no longer needed; true if it was removed. */
 		boolean retireIfSurplus(Worker worker);
 
 		/** Unparks the worker that has been idle longest, if it is due to retire. */

@@ -25,17 +25,13 @@ final class WorkerPool implements Worker.Pool, Consumers {
 	 * retires only while it is on that list, so nobody wakes one that has gone.
 	 */
 
-	/**
-	 * While the heap holds work, collections are many, and every thread lengthens them.
-	 */
+	/** While the heap holds work, collections are many, and each thread slows them. */
 	private static final long KEEP_ALIVE_ON_FULL_HEAP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
 	/** How long the threads given back after a failed start are left to others. */
 	private static final long THREAD_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-	/**
-	 * With this many workers queued at the gate's lock, one more would only join them.
-	 */
+	/** With this many workers waiting for the gate's lock, one more would only wait. */
 	private static final int MAX_WORKERS_IN_GATE = 2;
 
 	private static final int UNLIMITED = Integer.MAX_VALUE;
@@ -88,9 +84,7 @@ final class WorkerPool implements Worker.Pool, Consumers {
 		this.signal.signal();
 	}
 
-	/**
-	 * Wakes an idle or a new worker as the searcher; false if there is none to be had.
-	 */
+	/** Wakes an idle or a new worker as the searcher; false if no thread can be had. */
 	boolean wakeSearcher() {
 		Worker worker = idleOrNew(true);
 		if (worker != null) {

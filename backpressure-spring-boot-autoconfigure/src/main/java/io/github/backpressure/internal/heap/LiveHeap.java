@@ -14,9 +14,7 @@ import io.github.backpressure.resource.Machine.GarbageCollection;
  */
 public final class LiveHeap {
 
-	/**
-	 * By so much of the heap the base drifts unseen, as classes and threads are added.
-	 */
+	/** The part of the heap that the base drifts by, as classes and threads are added. */
 	private static final double DRIFT = 1.0 / 50;
 
 	/** A collector that is kept busy cleans the old generation within this time. */

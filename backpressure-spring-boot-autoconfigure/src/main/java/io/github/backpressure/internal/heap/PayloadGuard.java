@@ -113,9 +113,7 @@ public final class PayloadGuard {
 		}
 	}
 
-	/**
-	 * A heap that was already full is not the backlog's doing: refusing cures nothing.
-	 */
+	/** Returns the live bytes at which to refuse. A heap already full gets a margin. */
 	private long limit(double threshold) {
 		long maxHeap = this.machine.maxHeap();
 		return Math.max(Math.round(threshold * maxHeap), (this.estimate.baselineBytes() + maxHeap) / 2);

@@ -27,9 +27,7 @@ final class StepTable {
 			.record((double) stepBytes / Math.max(MIN_BYTES, bytesBefore), now);
 	}
 
-	/**
-	 * Returns the bytes of the next step, or NaN if no task has ended that had the stage.
-	 */
+	/** Returns the bytes of the next step, or NaN if no ended task had this stage. */
 	double predict(int stage, long bytesBefore) {
 		int key = key(stage, bytesBefore);
 		Map.Entry<Integer, Tail> smaller = inStage(this.ratios.floorEntry(key), stage);

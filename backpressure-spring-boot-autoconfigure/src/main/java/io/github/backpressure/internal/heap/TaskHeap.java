@@ -52,9 +52,7 @@ public final class TaskHeap {
 	/** The bytes predicted for this step, or NaN. */
 	private double stepForecast;
 
-	/**
-	 * For each stage, the bytes before its largest step, and that step's bytes plus 1.
-	 */
+	/** For each stage, the bytes before its largest step, and that step's bytes + 1. */
 	private long @Nullable [] largestSteps;
 
 	/** What it allocated after a wait, for a flight recording. */

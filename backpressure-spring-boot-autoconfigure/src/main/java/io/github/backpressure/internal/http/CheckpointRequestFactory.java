@@ -11,9 +11,7 @@ import org.springframework.http.client.AbstractClientHttpRequestFactoryWrapper;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
 
-/**
- * Makes requests with checkpoints for a task, and the factory's own for other threads.
- */
+/** Gives a task requests with checkpoints, and other threads the factory's own. */
 final class CheckpointRequestFactory extends AbstractClientHttpRequestFactoryWrapper implements Checkpointed {
 
 	private CheckpointRequestFactory(ClientHttpRequestFactory delegate) {

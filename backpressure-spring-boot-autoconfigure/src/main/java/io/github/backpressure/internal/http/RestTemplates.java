@@ -14,9 +14,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.client.RestTemplate;
 
-/**
- * Gives checkpoints to a {@link RestTemplate}, and to those that Boot's builder makes.
- */
+/** Gives checkpoints to a {@link RestTemplate}, and to those from Boot's builder. */
 @SuppressWarnings("removal")
 final class RestTemplates {
 

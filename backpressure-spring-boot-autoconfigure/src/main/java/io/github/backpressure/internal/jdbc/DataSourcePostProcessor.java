@@ -21,9 +21,7 @@ import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostP
 import org.springframework.core.Ordered;
 import org.springframework.util.ClassUtils;
 
-/**
- * Gives checkpoints to every {@link DataSource} bean that can keep its type with them.
- */
+/** Gives checkpoints to each {@link DataSource} bean that can keep its type. */
 public final class DataSourcePostProcessor
 		implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton, Ordered {
 
@@ -113,9 +111,7 @@ public final class DataSourcePostProcessor
 		return (DataSource) proxy;
 	}
 
-	/**
-	 * True if the application can know an object of this class only by its interfaces.
-	 */
+	/** True if the application can know such an object only by its interfaces. */
 	private static boolean hasOnlyInterfaces(Class<?> type) {
 		return Proxy.isProxyClass(type) || (type.getSuperclass() == Object.class
 				&& (type.isAnonymousClass() || Modifier.isPrivate(type.getModifiers())));

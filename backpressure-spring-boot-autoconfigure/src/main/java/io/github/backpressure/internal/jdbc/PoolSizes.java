@@ -14,9 +14,7 @@ import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadata;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.util.ClassUtils;
 
-/**
- * Reads a pool's present size through Boot's metadata. Loaded only if that is present.
- */
+/** Reads a pool's current size through Boot's metadata. Loaded only if that exists. */
 record PoolSizes(List<DataSourcePoolMetadataProvider> providers) implements ToIntFunction<DataSource> {
 
 	private static final boolean HIKARI = ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource",

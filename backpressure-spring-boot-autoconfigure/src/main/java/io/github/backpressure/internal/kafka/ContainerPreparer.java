@@ -37,9 +37,7 @@ final class ContainerPreparer implements KafkaListenerContainerFactory<MessageLi
 
 	private final List<PreparedContainer> prepared;
 
-	/**
-	 * Creates a factory that adds the containers that can be tied to {@code prepared}.
-	 */
+	/** Creates a factory that adds each container it prepares to {@code prepared}. */
 	ContainerPreparer(KafkaListenerContainerFactory<?> target, ListableBeanFactory beans,
 			List<PreparedContainer> prepared) {
 		this.target = target;

@@ -20,9 +20,7 @@ import org.apache.kafka.common.errors.InterruptException;
  */
 final class QueueThrottle {
 
-	/**
-	 * A busy queue is full for moments all the time, which is not worth a pause event.
-	 */
+	/** A busy queue is often full for a moment, which is not worth a pause event. */
 	private static final long PAUSE_AFTER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
 	private final ReentrantLock lock = new ReentrantLock();

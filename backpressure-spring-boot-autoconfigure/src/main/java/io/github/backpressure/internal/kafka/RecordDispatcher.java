@@ -37,9 +37,7 @@ final class RecordDispatcher {
 	/** The longest wait while there may be something to notice that wakes no thread. */
 	private static final Duration SHORT_WAIT = Duration.ofMillis(10);
 
-	/**
-	 * Keeps a queue that refuses while it has room, as a closed one does, from a spin.
-	 */
+	/** Prevents a spin on a queue that refuses while it has room, as when closed. */
 	private static final Duration REFUSAL_BACK_OFF = Duration.ofMillis(100);
 
 	private final Map<TopicPartition, PartitionState> partitions = new LinkedHashMap<>();
@@ -245,9 +243,7 @@ final class RecordDispatcher {
 		return false;
 	}
 
-	/**
-	 * Commits what has ended, so that the next owner of a partition does not repeat it.
-	 */
+	/** Commits ended work, so that a partition's next owner does not repeat it. */
 	void commitEndedWork() {
 		collectEndedWork();
 		this.committer.commitFinally();

@@ -13,9 +13,7 @@ final class BackoffTrial {
 	/** Random failures leave a gap of so many times their mean once in 400. */
 	private static final int QUIET_GAPS = 6;
 
-	/**
-	 * Overload falls steeply with concurrency, so failures that outlast this are none.
-	 */
+	/** Failures that outlast a cut of the cap to this part are not from overload. */
 	private static final double DECISIVE_CUT = 0.8;
 
 	private static final int DECISIVE_FAILURES = 4;

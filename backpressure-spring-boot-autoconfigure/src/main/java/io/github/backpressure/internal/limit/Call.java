@@ -27,9 +27,7 @@ public final class Call {
 		return this.state == State.REFUSED || this.state == State.AWAITING_RETRY;
 	}
 
-	/**
-	 * Returns whether the task's latest call follows a refusal, and has no answer yet.
-	 */
+	/** Returns whether the task's latest call is a retry that has no answer yet. */
 	public boolean isRetry() {
 		return this.state == State.RETRYING;
 	}

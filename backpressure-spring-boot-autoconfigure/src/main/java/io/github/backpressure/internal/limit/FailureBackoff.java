@@ -21,9 +21,7 @@ final class FailureBackoff {
 	 */
 	private static final double FIRST_CUT = 0.75;
 
-	/**
-	 * A cap is lifted once it has risen this much, which is past where the burst began.
-	 */
+	/** A cap is lifted once it has risen by this factor, past where the burst began. */
 	private static final double LIFT = 1.5;
 
 	/** A rise adds one slot in so many, and a confirmed level leaves as many free. */

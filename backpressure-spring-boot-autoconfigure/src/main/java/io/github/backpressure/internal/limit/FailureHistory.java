@@ -11,9 +11,7 @@ final class FailureHistory {
 
 	private static final int CAPACITY = 64;
 
-	/**
-	 * A new kind counts as having had so many successes, so its first round can burst.
-	 */
+	/** A new kind is credited with so many successes, so its first round can burst. */
 	private static final int PRIOR_SUCCESSES = 32;
 
 	/**
@@ -22,9 +20,7 @@ final class FailureHistory {
 	 */
 	private static final double SIGNIFICANCE = 0.2;
 
-	/**
-	 * Overload is taken to be this much likelier a cause of a refusal than of an error.
-	 */
+	/** Overload is taken to cause a refusal this much more often than an error. */
 	private static final double REFUSAL_ODDS = 10;
 
 	/** In ascending order. */

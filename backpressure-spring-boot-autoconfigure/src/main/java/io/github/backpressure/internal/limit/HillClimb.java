@@ -2,9 +2,8 @@ package io.github.backpressure.internal.limit;
 
 import java.util.concurrent.TimeUnit;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.limit.SampleWindow.Sample;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Seeks the concurrency at which a kind has most successes a second. After each
@@ -45,9 +44,7 @@ final class HillClimb {
 	/** A task that starts below this part of the limit says nothing about it. */
 	private static final double BINDING = 0.85;
 
-	/**
-	 * Tasks that take this many times as long as before are more than a step explains.
-	 */
+	/** Tasks that slow down by this factor are slower than a step can explain. */
 	private static final double OVERDUE = 3;
 
 	/** Long tasks cannot afford a sample for each doubling, so they get one for this. */
@@ -126,8 +123,7 @@ final class HillClimb {
 			return null;
 		}
 		if (this.window == null) {
-			// Each of the two samples that are compared adds variance / count to the
-			// error.
+			// Each of the two compared samples adds variance / count to the error.
 			double error = SLOPE_ERROR * this.step;
 			double forNoise = 2 * this.variance / (error * error);
 			this.window = new SampleWindow((int) Math.max(forNoise, Math.max(MIN_SAMPLE, (1 - BINDING) * size)));
@@ -163,9 +159,7 @@ final class HillClimb {
 		}
 	}
 
-	/**
-	 * Counts a task that leaves unmeasured, which spoils the sample that it was part of.
-	 */
+	/** Counts a task that leaves unmeasured, which spoils its sample window. */
 	void onAbandon(@Nullable SampleWindow own) {
 		if (own != null && own.equals(this.window)) {
 			this.window = null;
@@ -206,8 +200,7 @@ final class HillClimb {
 	private double slope(Sample previous, Sample sample, int max) {
 		double change = Math.log(sample.concurrency() / previous.concurrency());
 		if (Math.abs(change) < MIN_STEP / 2) {
-			// There is no change to learn from, so it goes on, or at either end turns
-			// back.
+			// With no change to learn from, it goes on, or turns back at either end.
 			return (this.size < max && (this.size == MIN_SIZE || this.step > 0)) ? 1 : -1;
 		}
 		return Math.log(sample.throughput() / previous.throughput()) / change;

@@ -8,9 +8,7 @@ package io.github.backpressure.internal.limit;
  */
 final class SampleWindow {
 
-	/**
-	 * The part of the last tasks that need not end, or heavy tails would set the pace.
-	 */
+	/** The part of a window's tasks that need not end, or the slowest set the pace. */
 	private static final double STRAGGLERS = 0.25;
 
 	private final int capacity;
