@@ -129,7 +129,6 @@ public final class Gate {
 					this.queue.thresholds.all(), this.running.get(), settings.maxConcurrency());
 			// A task that would only queue for a connection is not worth a thread.
 			boolean queues = permit.task.kind.pausedForConnection > 0;
-
 			Objection objection = queues ? new Objection(Readings.CONNECTIONS, Readings.CONNECTIONS,
 					this.budget.connectionLoad(), this.queue.thresholds.connections())
 					: this.strategy.judge(permit.view, conditions);

@@ -53,7 +53,6 @@ final class PredictiveStrategy implements BuiltInStrategy {
 			if (lack != null && (conditions.running() == 0 || !this.escape.allows(head, lack, forecast, now))) {
 				return lack;
 			}
-
 		}
 		this.budget.fairness.withdraw(queue);
 		return objection;
@@ -75,7 +74,6 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		Fairness fairness = this.budget.fairness;
 		HeapRule.Shortage shortage = this.budget.heapRule.judgeStart(head, threshold, now);
 		if (shortage != null) {
-
 			fairness.claim(head.queue, Readings.HEAP, forecast.ownBytes(), shortage.bytes(), now);
 			return new Objection(Readings.HEAP, shortage.rule(), shortage.load(), threshold);
 		}

@@ -15,13 +15,12 @@ import io.github.backpressure.internal.checkpoint.Wait;
 /**
  * An unbounded backlog in front of a real gate, which it asks when an executor would: at
  * a submission to an empty queue, after a start or an end, and on the gate's own timer.
- *
  */
 final class SimulatedQueue {
 
-	private final SimulatedMachine machine;
-
 	final Gate gate;
+
+	private final SimulatedMachine machine;
 
 	private final int maxConcurrency;
 

@@ -43,7 +43,6 @@ final class Simulation {
 	}
 
 	SimulatedQueue queue(String name, QueueSettings settings, ConstraintStrategyFactory strategy) {
-
 		SimulatedQueue queue = new SimulatedQueue(this.machine, settings,
 				this.admission.gate(name, settings, "simulated", strategy));
 		this.queues.add(queue);
