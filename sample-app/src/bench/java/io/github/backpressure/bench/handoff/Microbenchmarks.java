@@ -34,9 +34,9 @@ public final class Microbenchmarks {
 		all.add(submit.burst(SMALL).producers(4));
 		all.add(invokeAll.burst(SMALL));
 		all.add(invokeAll.burst(LARGE));
-		all.add(new Microbenchmark("async-void", AsyncBenchmark.class, "returningVoid").burst(LARGE));
-		all.add(new Microbenchmark("async-future", AsyncBenchmark.class, "returningFuture").burst(LARGE));
-		all.add(new Microbenchmark("async-completable", AsyncBenchmark.class, "returningCompletable").burst(LARGE));
+		all.add(async("async-void", "returningVoid"));
+		all.add(async("async-future", "returningFuture"));
+		all.add(async("async-completable", "returningCompletable"));
 		all.add(new Microbenchmark("refusal", RefusalBenchmark.class, "refuse").withoutTarget());
 		all.add(new Microbenchmark("idle-to-start", LatencyBenchmark.class, "start").withoutTarget());
 		Microbenchmark fair = new Microbenchmark("fair", FairOrderBenchmark.class, "submit").target("10-keys", 0.5);
@@ -46,6 +46,10 @@ public final class Microbenchmarks {
 		Microbenchmark channel = new Microbenchmark("channel", ChannelBenchmark.class, "send").target("linked", 2);
 		List.of(0, 10, 1_000_000).forEach((keys) -> all.add(channel.burst(LARGE).with("keys", keys)));
 		return all;
+	}
+
+	private static Microbenchmark async(String name, String method) {
+		return new Microbenchmark(name, AsyncBenchmark.class, method).target("spring", 2).burst(LARGE);
 	}
 
 }
