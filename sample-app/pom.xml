@@ -187,6 +187,7 @@
 								<configuration>
 									<compileSourceRoots>
 										<root>${benchSourceDirectory}</root>
+										<root>${project.basedir}/../backpressure-spring-boot-autoconfigure/src/fixtures/java</root>
 									</compileSourceRoots>
 									<outputDirectory>${project.build.directory}/bench-classes</outputDirectory>
 									<generatedTestSourcesDirectory>${project.build.directory}/generated-bench-sources</generatedTestSourcesDirectory>

@@ -3,6 +3,7 @@ package io.github.backpressure.constraint;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
@@ -23,6 +24,8 @@ public final class Permit extends GatedTask {
 	final TrackedTask view;
 
 	private final Budget budget;
+
+	private final List<Runnable> pauseListeners = new CopyOnWriteArrayList<>();
 
 	/** The task that the thread was running before, as a consumer of another queue. */
 	private @Nullable GatedTask outer;
@@ -45,9 +48,15 @@ public final class Permit extends GatedTask {
 		return this.task.profile;
 	}
 
-	/** Returns whether the task is paused at a checkpoint. */
+	@Override
 	public boolean isPaused() {
 		return this.task.isPaused();
+	}
+
+	@Override
+	public Runnable onPause(Runnable listener) {
+		this.pauseListeners.add(listener);
+		return () -> this.pauseListeners.remove(listener);
 	}
 
 	/** Returns the nanoseconds for which the task has been paused so far. */
@@ -180,6 +189,7 @@ public final class Permit extends GatedTask {
 			return;
 		}
 		try {
+			this.pauseListeners.forEach(Runnable::run);
 			for (long nanos = this.budget.pollNanos(this.task); this.task.isPaused();) {
 				LockSupport.parkNanos(this, nanos);
 				if (Thread.currentThread().isInterrupted() && this.budget.withdraw(this.task)) {

@@ -58,6 +58,21 @@ public abstract class GatedTask {
 	 */
 	public abstract void limitPauses(Duration timeout);
 
+	/** Returns whether the task is paused. Any thread may ask. */
+	public boolean isPaused() {
+		return false;
+	}
+
+	/**
+	 * Adds a listener that the task's thread runs, under no lock, each time that it is
+	 * about to park at a checkpoint.
+	 * @return what removes the listener; any thread may run it
+	 */
+	public Runnable onPause(Runnable listener) {
+		return () -> {
+		};
+	}
+
 	/** Makes a call as a guarded wait. */
 	public final <T extends @Nullable Object, X extends Throwable> T await(Wait wait, Call<T, X> call) throws X {
 		beginWait(wait);

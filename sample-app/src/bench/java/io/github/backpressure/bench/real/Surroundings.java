@@ -16,6 +16,7 @@ import com.sun.net.httpserver.HttpServer;
 
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Work;
+import io.github.backpressure.fixtures.PostgresServer;
 
 /**
  * The database, the feed and webhook server and the users of the measured service. They
@@ -28,7 +29,15 @@ final class Surroundings implements AutoCloseable {
 
 	private final Semaphore webhookSlots = new Semaphore(WEBHOOK_CALLERS);
 
-	private final Postgres postgres;
+	private static final String SCHEMA = """
+			create table orders as select id, 'Customer ' || id % 5000 as customer, 'SKU-' || id % 900 as sku,
+				'City ' || id % 300 as city, date '2024-01-01' + id % 365 as placed, 1 + id % 9 as quantity,
+				(id % 9973) / 100.0 as price, 'open' as status from generate_series(1, 100000) id;
+			alter table orders add primary key (id);
+			create table totals (name text, total double precision);
+			analyze""";
+
+	private final PostgresServer postgres;
 
 	private final Feeds feeds = new Feeds();
 
@@ -39,7 +48,8 @@ final class Surroundings implements AutoCloseable {
 	private volatile Optional<Requests> requests = Optional.empty();
 
 	private Surroundings(Options options) throws IOException {
-		this.postgres = new Postgres(options);
+		this.postgres = new PostgresServer(options.postgres());
+		this.postgres.execute(SCHEMA);
 		// By default a reply waits 40 ms for an ACK, and only 200 connections are kept.
 		System.setProperty("sun.net.httpserver.nodelay", "true");
 		System.setProperty("sun.net.httpserver.maxIdleConnections", "4096");
