@@ -1,5 +1,6 @@
 package io.github.backpressure.constraint;
 
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.constraint.MeteredTask.State;
@@ -40,6 +41,8 @@ final class Budget {
 
 	private final ConnectionLimits connections;
 
+	private final PriorityInheritance inheritance = new PriorityInheritance();
+
 	/** Counts reservations, so that a judgement can tell whether it is outdated. */
 	private volatile long version;
 
@@ -75,6 +78,7 @@ final class Budget {
 	synchronized void start(MeteredTask task) {
 		long now = this.machine.nanoTime();
 		this.meter.start(task, now);
+		task.inheritsUntil = now;
 		task.call = task.kind.limit.onStart(task.queue.maxOfAKind(), now);
 	}
 
@@ -88,6 +92,7 @@ final class Budget {
 			this.meter.readCpu(task, now);
 			task.heap.endStep(this.heap.max(), now);
 			task.heap.finish(this.heap.max(), now);
+			this.connections.releaseAll(task, now);
 			task.teachKind(now);
 			task.call = null;
 			task.kind.limit.onEnd(call, succeeded, now - task.startedAt, task.queue.maxOfAKind(), now);
@@ -231,21 +236,42 @@ final class Budget {
 		return true;
 	}
 
+	synchronized ConnectionLimit limitOf(ConnectionPool pool) {
+		return this.connections.of(pool);
+	}
+
 	/** Gives a task a connection of a pool, or pauses it until there is one. */
-	synchronized void requestConnection(MeteredTask task, ConnectionPool pool, int poolSize) {
+	synchronized void requestConnection(MeteredTask task, ConnectionLimit limit) {
 		long now = this.machine.nanoTime();
-		if (endStep(task, now)) {
-			this.connections.request(task, pool, poolSize, now);
-			this.pauses.resumeAll(now);
+		if (!endStep(task, now)) {
+			return;
+		}
+		task.large = task.heap.held() > HeapCharge.THREAD_SHARE * this.tasks.room(task);
+		if (limit.tryTake(task, now)) {
+			task.heap.beginStep(now);
+			this.tasks.move(task, State.RUNNING, now);
+		}
+		else {
+			this.pauses.pause(task, Readings.CONNECTIONS, now);
+		}
+		this.pauses.resumeAll(now);
+	}
+
+	synchronized void releaseConnection(MeteredTask task, ConnectionLimit limit) {
+		long now = this.machine.nanoTime();
+		if (limit.release(task, now)) {
+			task.heap.endStage();
+			task.hasPauseDeadline &= task.connections > 0;
+			this.connections.grant(false, now);
 		}
 	}
 
-	synchronized void releaseConnection(MeteredTask task, ConnectionPool pool) {
-		if (this.connections.of(pool).release(task)) {
-			task.heap.endStage();
-			task.hasPauseDeadline &= task.connections > 0;
-			this.connections.grant(this.machine.nanoTime());
-		}
+	/** Returns whether the backstop starts a head that the gate's own rules hold. */
+	synchronized boolean isStalled(MeteredTask head) {
+		long now = this.machine.nanoTime();
+		look(now);
+		return Backstop.allowsStart(this.tasks.all().stream().filter((task) -> task.queue.equals(head.queue)).toList(),
+				this.heapRule.fitsCeiling(head), now);
 	}
 
 	/** Ends a task's pauses once so many more nanoseconds have passed. */
@@ -258,16 +284,22 @@ final class Budget {
 	}
 
 	/** Resumes the paused tasks that may go on, and returns when one should ask again. */
-	synchronized long poll(MeteredTask task) {
-		long now = this.machine.nanoTime();
-		look(now);
-		this.connections.grant(now);
-		return pollNanos(task);
+	long poll(MeteredTask task) {
+		long before = this.machine.nanoTime();
+		Map<Long, Long> owners = task.thread.equals(Thread.currentThread()) ? this.inheritance.lookIfDue(this) : null;
+		synchronized (this) {
+			long now = this.machine.nanoTime();
+			if (owners != null && !owners.isEmpty()) {
+				PriorityInheritance.apply(owners, this.tasks.all(), before, now);
+			}
+			look(now);
+			this.connections.grant(true, now);
+			return pollNanos(task);
+		}
 	}
 
 	synchronized long pollNanos(MeteredTask task) {
-		return (task.isPausedFor(Readings.CONNECTIONS) && !task.child) ? TimeUnit.SECONDS.toNanos(1)
-				: this.pauses.pollNanos(task);
+		return this.pauses.pollNanos(task);
 	}
 
 	/** Ends a task's pause, and returns false if it had already ended. */
@@ -276,8 +308,8 @@ final class Budget {
 		if (paused) {
 			long now = this.machine.nanoTime();
 			this.connections.withdraw(task);
-			this.pauses.withdraw(task, now);
-			this.connections.grant(now);
+			this.pauses.resume(task, now);
+			this.connections.grant(false, now);
 		}
 		return paused;
 	}

@@ -1,103 +1,130 @@
 package io.github.backpressure.constraint;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.constraint.MeteredTask.State;
-import io.github.backpressure.resource.Readings;
+import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connections of one pool that tasks hold, handed out in order. Guarded by the
- * budget's lock.
+ * The share of one pool's connections that tasks hold, handed out in order. Guarded by
+ * the budget's lock.
  */
 final class ConnectionLimit {
 
-	/** After this time, a child is probably what its parent's connection waits for. */
-	private static final long CHILD_PATIENCE = TimeUnit.SECONDS.toNanos(1);
+	final PoolSettings pool;
 
 	/** One entry for each connection. */
 	private final List<MeteredTask> holders = new ArrayList<>();
 
-	private final Deque<MeteredTask> waiting = new ArrayDeque<>();
+	private final List<MeteredTask> waiting = new ArrayList<>();
 
-	/** Tasks that hold a connection or much heap, or whose parent may. They go first. */
-	private final Deque<MeteredTask> urgent = new ArrayDeque<>();
+	/** When a connection was last given out or back. */
+	private long movedAt;
 
-	/** The size of the pool, or 0 if it is not known. */
-	private int size;
+	/** When one was last given back, or the first was given out. */
+	private long releasedAt;
 
-	/** Adds a task that is paused for a connection. */
-	void enqueue(MeteredTask task, int poolSize) {
-		this.size = poolSize;
-		((task.connections > 0 || task.child || task.charge.exposure > HeapCharge.THREAD_SHARE) ? this.urgent
-				: this.waiting)
-			.add(task);
+	ConnectionLimit(ConnectionPool pool) {
+		this.pool = new PoolSettings(pool);
+	}
+
+	/**
+	 * Gives a task a connection, or else puts it in line. A holder never waits, as the
+	 * other holders may be waiting for its locks.
+	 */
+	boolean tryTake(MeteredTask task, long now) {
+		if (this.holders.contains(task) || task.isExempt(now) || (this.waiting.isEmpty() && hasRoom(task))) {
+			take(task, now);
+			return true;
+		}
+		task.awaited = false;
+		task.awaitedUrgently = false;
+		// What a child or a large task gives back when it ends lets others go on too.
+		int place = this.waiting.size();
+		while (place > 0 && urgency(this.waiting.get(place - 1)) < urgency(task)) {
+			place--;
+		}
+		this.waiting.add(place, task);
+		return false;
+	}
+
+	private static int urgency(MeteredTask task) {
+		return task.generation + (task.large ? 1 : 0);
+	}
+
+	/** Gives a connection to the next task that may have one; else returns null. */
+	@Nullable MeteredTask grant(boolean waysOut, long now) {
+		MeteredTask task = this.waiting.isEmpty() ? null
+				: hasRoom(this.waiting.get(0)) ? this.waiting.get(0) : waysOut ? wayOut(now) : null;
+		if (task != null) {
+			if (!hasRoom(task)) {
+				task.pastShare = true;
+				this.holders.stream()
+					.filter(MeteredTask::isParked)
+					.forEach((holder) -> holder.queue.onDeadlock(now + Backstop.END));
+			}
+			this.waiting.remove(task);
+			take(task, now);
+		}
+		return task;
+	}
+
+	private @Nullable MeteredTask wayOut(long now) {
+		// A holder in a query will end by itself, and the pool could only fail a waiter.
+		boolean timedOut = now - this.releasedAt >= this.pool.timeoutNanos && this.holders.stream()
+			.anyMatch((holder) -> holder.stillNanos(now) >= this.pool.timeoutNanos
+					&& holder.thread.getState() != Thread.State.RUNNABLE);
+		int free = this.pool.size - this.holders.size();
+		boolean spare = free > 1 && this.holders.stream().noneMatch(MeteredTask::isParked);
+		for (MeteredTask task : this.waiting) {
+			if (task.awaitedUrgently || (task.awaited && spare) || task.isExempt(now)
+					|| (timedOut && task.stillNanos(now) >= this.pool.timeoutNanos)) {
+				return task;
+			}
+		}
+		return (free > 0) ? Backstop.pastShare(this.holders, this.waiting, free == 1, now - this.movedAt) : null;
+	}
+
+	private void take(MeteredTask task, long now) {
+		this.releasedAt = this.holders.isEmpty() ? now : this.releasedAt;
+		this.holders.add(task);
+		this.movedAt = now;
+		task.onConnect(this.pool, Collections.frequency(this.holders, task), now);
+	}
+
+	/** Leaves the pool one more than all holders could have and still want another. */
+	private boolean hasRoom(MeteredTask task) {
+		int share = this.pool.share(task.queue.thresholds.connections());
+		if (this.holders.size() >= share) {
+			return false;
+		}
+		int stuck = task.kind.connectionsAtOnce() - 1;
+		for (MeteredTask holder : this.holders) {
+			stuck += holder.kind.connectionsAtOnce() - 1;
+		}
+		return this.holders.isEmpty() || share == Integer.MAX_VALUE || stuck < this.pool.size;
 	}
 
 	void withdraw(MeteredTask task) {
 		this.waiting.remove(task);
-		this.urgent.remove(task);
-	}
-
-	/** Gives a connection to the first waiting task if it may have one; else null. */
-	@Nullable MeteredTask grant(long now) {
-		Deque<MeteredTask> line = this.urgent.isEmpty() ? this.waiting : this.urgent;
-		MeteredTask task = line.peek();
-		if (task == null || !(this.urgent.isEmpty() ? hasRoomForFirst(task) : hasRoomForUrgent(task, now))) {
-			return null;
-		}
-		this.holders.add(task);
-		line.remove();
-		task.connections++;
-		task.kind.connectionsAtOnce = Math.max(task.kind.connectionsAtOnce, Collections.frequency(this.holders, task));
-		return task;
-	}
-
-	/** Leaves enough for one task of the kind to open its nested transactions. */
-	private boolean hasRoomForFirst(MeteredTask task) {
-		return this.holders.isEmpty() || this.holders.size() + task.kind.connectionsAtOnce <= limit(task);
-	}
-
-	/** Passes the limit only where no holder could otherwise go on. */
-	private boolean hasRoomForUrgent(MeteredTask task, long now) {
-		int limit = limit(task);
-		if (this.holders.size() < limit) {
-			return true;
-		}
-		boolean deadlocked = this.holders.stream().allMatch(MeteredTask::isPaused);
-		if (task.connections > 0) {
-			return deadlocked && (this.holders.size() == limit
-					|| this.holders.stream().allMatch((holder) -> holder.isPausedFor(Readings.CONNECTIONS)));
-		}
-		boolean awaited = task.child && (now - task.stateSince >= CHILD_PATIENCE
-				|| this.holders.stream().allMatch((holder) -> holder.state == State.BLOCKED));
-		return this.holders.size() == limit && (deadlocked || awaited);
-	}
-
-	private int limit(MeteredTask task) {
-		double threshold = task.queue.thresholds.connections();
-		if (this.size <= 0 || Double.isNaN(threshold) || task.queue.settings.observeOnly()) {
-			return Integer.MAX_VALUE;
-		}
-		// The tolerance lets 70% of 10 be 7.
-		return Math.max(1, (int) (threshold * this.size + 1e-9));
 	}
 
 	/** Takes back one of a task's connections, and returns whether it held any. */
-	boolean release(MeteredTask task) {
+	boolean release(MeteredTask task, long now) {
 		boolean held = this.holders.remove(task);
-		task.connections -= held ? 1 : 0;
+		if (held) {
+			this.movedAt = now;
+			this.releasedAt = now;
+			task.onDisconnect(now);
+		}
 		return held;
 	}
 
 	/** Returns the part of the pool that tasks hold. */
 	double load() {
-		return (this.size > 0) ? (double) this.holders.size() / this.size : Double.NaN;
+		return (this.pool.size > 0) ? (double) this.holders.size() / this.pool.size : Double.NaN;
 	}
 
 }

@@ -4,7 +4,6 @@ import java.util.Map;
 import java.util.WeakHashMap;
 
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
-import io.github.backpressure.resource.Readings;
 
 /** Hands out the connections of every pool. Used under the budget's lock. */
 final class ConnectionLimits {
@@ -18,22 +17,13 @@ final class ConnectionLimits {
 	}
 
 	ConnectionLimit of(ConnectionPool pool) {
-		return this.limits.computeIfAbsent(pool, (key) -> new ConnectionLimit());
-	}
-
-	/** Pauses a task until it is its turn for a connection, which may be at once. */
-	void request(MeteredTask task, ConnectionPool pool, int poolSize, long now) {
-		ConnectionLimit limit = of(pool);
-		this.pauses.pause(task, Readings.CONNECTIONS, now);
-		limit.enqueue(task, poolSize);
-		// One more holder that waits can be what lets another pool pass its limit.
-		grant(now);
+		return this.limits.computeIfAbsent(pool, ConnectionLimit::new);
 	}
 
 	/** Gives the free connections to the tasks that are first in line. */
-	void grant(long now) {
+	void grant(boolean waysOut, long now) {
 		for (ConnectionLimit limit : this.limits.values()) {
-			for (MeteredTask task = limit.grant(now); task != null; task = limit.grant(now)) {
+			for (MeteredTask task = limit.grant(waysOut, now); task != null; task = limit.grant(waysOut, now)) {
 				this.pauses.resume(task, now);
 			}
 		}
@@ -46,8 +36,8 @@ final class ConnectionLimits {
 
 	/** Stops counting the connections that outlive a task: they are the application's. */
 	void releaseAll(MeteredTask task, long now) {
-		while (task.connections > 0 && this.limits.values().stream().anyMatch((limit) -> limit.release(task))) {
-			grant(now);
+		while (task.connections > 0 && this.limits.values().stream().anyMatch((limit) -> limit.release(task, now))) {
+			grant(false, now);
 		}
 	}
 

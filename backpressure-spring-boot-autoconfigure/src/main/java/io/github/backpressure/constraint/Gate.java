@@ -21,6 +21,7 @@ import io.github.backpressure.internal.RateLimitedLogger;
 import io.github.backpressure.internal.heap.ExplicitGc;
 import io.github.backpressure.internal.heap.HeapRefresher;
 import io.github.backpressure.internal.heap.PayloadGuard;
+import io.github.backpressure.internal.limit.AdaptiveLimit;
 import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
 
@@ -92,7 +93,16 @@ public final class Gate {
 
 	/** Returns a permit for the head, or null if it must wait. */
 	public @Nullable Permit tryAcquire(TaskProfile head) {
+		return tryAcquire(head, false);
+	}
+
+	/**
+	 * Returns a permit, or null if the task must wait.
+	 * @param awaited whether a running task waits for it, perhaps with a connection
+	 */
+	public @Nullable Permit tryAcquire(TaskProfile head, boolean awaited) {
 		Permit permit = track(head);
+		permit.task.awaited = awaited;
 		QueueSettings settings = this.queue.settings;
 		for (int running; (running = this.running.get()) < settings.minConcurrency();) {
 			if (this.running.compareAndSet(running, running + 1)) {
@@ -127,12 +137,12 @@ public final class Gate {
 			long version = this.budget.version();
 			Conditions conditions = new Conditions(this.shared.nanoTime(), this.shared.sampler().readings(),
 					this.queue.thresholds.all(), this.running.get(), settings.maxConcurrency());
-			// A task that would only queue for a connection is not worth a thread.
-			boolean queues = permit.task.kind.pausedForConnection > 0;
+			boolean queues = !permit.task.awaited && wouldQueueForConnection(permit.task.kind, conditions);
 			Objection objection = queues ? new Objection(Readings.CONNECTIONS, Readings.CONNECTIONS,
 					this.budget.connectionLoad(), this.queue.thresholds.connections())
 					: this.strategy.judge(permit.view, conditions);
-			permit.task.kind.atOwnLimit = queues || (objection != null && permit.task.atOwnLimit);
+			objection = (objection != null && isBackstopped(permit.task, objection)) ? null : objection;
+			permit.task.kind.atOwnLimit = objection != null && (queues || permit.task.atOwnLimit);
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
 				this.holds.note(objection.resource(), objection.rule(), objection.load(), objection.threshold(),
@@ -146,6 +156,21 @@ public final class Gate {
 				return objection;
 			}
 		}
+	}
+
+	private boolean wouldQueueForConnection(Kind kind, Conditions conditions) {
+		return kind.fillsShare(this.queue.thresholds.connections(), Backstop.PATIENCE)
+				|| (conditions.running() >= AdaptiveLimit.BOOT_THREADS && kind.mayConnect()
+						&& this.queue.hasDeadlocked(conditions.nanoTime()));
+	}
+
+	/** What the application has declared or measures itself is a bound, and stays. */
+	private boolean isBackstopped(MeteredTask head, Objection objection) {
+		String resource = objection.resource();
+		boolean own = this.strategy.isBuiltIn() && head.profile.load() == null
+				&& (resource.equals(Objection.CONCURRENCY) || !ResourceModel.isModelled(resource))
+				&& !this.shared.sampler().readings().overridden().contains(resource);
+		return own && (head.awaited || this.running.get() < AdaptiveLimit.BOOT_THREADS) && this.budget.isStalled(head);
 	}
 
 	/**
@@ -225,11 +250,11 @@ public final class Gate {
 	/**
 	 * Begins to measure a task. Call it on the task's thread, just before it runs.
 	 * @param queuedNanos the time since it was submitted, or 0 if that is not known
-	 * @param child whether a running task submitted it
+	 * @param generation how many running tasks above it have submitted it
 	 */
-	public void start(Permit permit, long queuedNanos, boolean child) {
+	public void start(Permit permit, long queuedNanos, int generation) {
 		permit.task.queuedNanos = queuedNanos;
-		permit.task.child = child;
+		permit.task.generation = generation;
 		this.queue.starts.incrementAndGet();
 		permit.bindToThread();
 		this.budget.start(permit.task);

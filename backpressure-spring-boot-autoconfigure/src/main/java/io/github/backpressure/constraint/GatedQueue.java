@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 import io.github.backpressure.QueueSettings;
+import org.jspecify.annotations.Nullable;
 
 /** What the tasks of one queue share. */
 final class GatedQueue {
@@ -29,10 +30,25 @@ final class GatedQueue {
 
 	volatile QueueSettings settings;
 
+	private volatile @Nullable Long cautiousUntil;
+
 	GatedQueue(String name, Kinds kinds, QueueSettings settings) {
 		this.name = name;
 		this.kinds = kinds;
 		this.settings = settings;
+	}
+
+	/** Notes that its tasks waited for one that needed a connection beyond the share. */
+	void onDeadlock(long cautiousUntil) {
+		this.cautiousUntil = cautiousUntil;
+	}
+
+	/**
+	 * True for a while after that, as more tasks could take the spare connections too.
+	 */
+	boolean hasDeadlocked(long now) {
+		Long until = this.cautiousUntil;
+		return until != null && now - until < 0;
 	}
 
 	/** Returns the most tasks of one kind that may run. */

@@ -1,7 +1,6 @@
 package io.github.backpressure.constraint;
 
-import java.util.concurrent.TimeUnit;
-
+import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +19,6 @@ final class HeapRule {
 
 	/** Rounds the exposure to whole threads of Boot's executor. */
 	private static final double MAX_EXPOSURE = 1 + HeapCharge.THREAD_SHARE / 2;
-
-	/** A task that has waited so long may need a lock that a paused task holds. */
-	private static final long STUCK = TimeUnit.SECONDS.toNanos(1);
-
-	/** The usual timeout of a lock or a connection pool, after which tasks fail. */
-	private static final long HOPELESS = TimeUnit.SECONDS.toNanos(30);
 
 	/** If all tasks grow by this part at once, that still fits above the threshold. */
 	private static final double LAST_PART = 1.0 / 16;
@@ -46,7 +39,7 @@ final class HeapRule {
 	@Nullable Shortage judgeStart(MeteredTask head, double threshold, long now) {
 		// Under min-concurrency 0, a guess or a large head must not shut an empty gate.
 		boolean alone = this.tasks.all().isEmpty() && this.heap.base() <= threshold * this.heap.max();
-		return alone ? null : shortage(head, true, new Largest(now), now);
+		return alone ? null : shortage(head, !head.awaited, new Largest(now), now);
 	}
 
 	/**
@@ -64,9 +57,24 @@ final class HeapRule {
 		if (task.connections > 0 && largest.find().awaitsPausedHolders(task)) {
 			return held >= largest.holders.except(task);
 		}
+		// One whose step fits the share of one of Boot's threads need not wait to find
+		// out
+		// whether a parked task waits for it.
+		boolean modest = task.heap.expected() <= HeapCharge.THREAD_SHARE * this.tasks.room(task);
+		Largest found = largest.find();
+		return held >= found.notHopeless.except(task)
+				|| (held >= (modest ? found.notParked : found.notStuck).except(task) && fitsCeiling(task));
+	}
+
+	/** Returns whether a task's next step stays under halfway from the room to full. */
+	boolean fitsCeiling(MeteredTask task) {
 		double ceiling = (this.heap.max() - this.heap.base() + this.tasks.room(task)) / 2;
-		boolean fitsCeiling = this.tasks.total.bytes - task.charge.bytes + task.heap.expected() <= ceiling;
-		return held >= (fitsCeiling ? largest.find().notStuck : largest.find().notHopeless).except(task);
+		double bytes = task.heap.expected();
+		for (MeteredTask other : this.tasks.all()) {
+			// One that is parked may never take what is reserved for it.
+			bytes += other.equals(task) ? 0 : other.isParked() ? other.heap.held() : other.charge.bytes;
+		}
+		return bytes <= ceiling;
 	}
 
 	/**
@@ -134,6 +142,8 @@ final class HeapRule {
 
 		private final TopTwo notStuck = new TopTwo();
 
+		private final TopTwo notParked = new TopTwo();
+
 		/** The tasks that hold a connection. */
 		private final TopTwo holders = new TopTwo();
 
@@ -172,10 +182,12 @@ final class HeapRule {
 			boolean waits = task.isWaiting() || task.isPausedFor(Readings.CONNECTIONS);
 			long waited = waits ? this.now - task.stateSince : 0;
 			this.all.add(task.charge.bytes);
-			this.notHopeless.add((waited > HOPELESS) ? 0 : task.charge.bytes);
-			this.notStuck.add((waited > STUCK) ? 0 : task.charge.bytes);
+			this.notHopeless.add((waited > Backstop.END) ? 0 : task.charge.bytes);
+			this.notStuck.add((waited > Backstop.PATIENCE) ? 0 : task.charge.bytes);
+			boolean parked = task.state == State.BLOCKED && task.isParked();
+			this.notParked.add((parked || waited > Backstop.PATIENCE) ? 0 : task.charge.bytes);
 			this.paused = Math.max(this.paused, task.charge.pausedBytes);
-			if (task.isPausedFor(Readings.CONNECTIONS) && waited > STUCK) {
+			if (task.isPausedFor(Readings.CONNECTIONS) && waited > Backstop.PATIENCE) {
 				this.stuckForConnection = Math.max(this.stuckForConnection, task.charge.bytes);
 			}
 			else if (task.connections > 0) {

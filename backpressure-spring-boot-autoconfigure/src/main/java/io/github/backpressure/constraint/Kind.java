@@ -8,6 +8,7 @@ import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.internal.heap.KindHeap;
 import io.github.backpressure.internal.limit.AdaptiveLimit;
 import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What has been learned about the tasks of one kind in one queue. It is written under the
@@ -50,8 +51,13 @@ final class Kind {
 
 	volatile int pausedForConnection;
 
-	/** The most connections of one pool that a task has held. */
-	int connectionsAtOnce = 1;
+	/** The pool that a task last used. */
+	volatile @Nullable PoolSettings pool;
+
+	/** The most connections of one pool that a task has held; it fades with each task. */
+	private double connectionsAtOnce = 1;
+
+	private volatile double connectedNanos;
 
 	/** When a task last asked for it. A lost update does no harm. */
 	long usedAt;
@@ -82,6 +88,41 @@ final class Kind {
 		this.bytes = blend(this.bytes, (double) allocatedBytes, weight);
 		this.guardedNanos = blend(this.guardedNanos, (double) guarded, weight);
 		this.samples = samples;
+	}
+
+	void onConnect(int atOnce) {
+		this.connectionsAtOnce = Math.max(this.connectionsAtOnce, atOnce);
+	}
+
+	void learnConnections(@Nullable PoolSettings pool, int atOnce, long nanos) {
+		this.pool = (pool != null) ? pool : this.pool;
+		this.connectionsAtOnce = Math.max(Math.max(1, atOnce), (1 - MIN_WEIGHT) * this.connectionsAtOnce);
+		this.connectedNanos = blend(this.connectedNanos, (double) nanos, Math.max(MIN_WEIGHT, 1.0 / this.samples));
+	}
+
+	/** True of an unknown kind too. */
+	boolean mayConnect() {
+		return this.samples == 0 || this.pool != null;
+	}
+
+	int connectionsAtOnce() {
+		return (int) Math.round(this.connectionsAtOnce);
+	}
+
+	/**
+	 * Returns whether one more task would only queue for a connection. By Little's law a
+	 * task counts for the part of its time that it holds one, and in full if that is so
+	 * long that waiting for it would look like a deadlock.
+	 */
+	boolean fillsShare(double threshold, long longHoldNanos) {
+		PoolSettings pool = this.pool;
+		double each = Math.min(1, this.connectedNanos / Math.max(1, Math.min(this.runNanos, longHoldNanos)));
+		int running = this.running.get();
+		if (pool == null || running == 0 || (running + 1) * each <= pool.share(threshold)) {
+			return this.pausedForConnection > 0;
+		}
+		pool.refresh();
+		return this.pausedForConnection > 0 || (running + 1) * each > pool.share(threshold);
 	}
 
 	private static double blend(double mean, double sample, double weight) {

@@ -1,5 +1,7 @@
 package io.github.backpressure.constraint;
 
+import java.util.concurrent.locks.LockSupport;
+
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.TaskHeap;
 import io.github.backpressure.internal.limit.Call;
@@ -94,8 +96,35 @@ final class MeteredTask {
 	/** How many connections it holds. */
 	int connections;
 
-	/** A running task submitted it, and may be waiting for it. */
-	boolean child;
+	/** The pool that it last took a connection from, and the most it held of one. */
+	private @Nullable PoolSettings pool;
+
+	private int connectionsAtOnce;
+
+	private long connectedSince;
+
+	private long connectedNanos;
+
+	/** How many running tasks above it have submitted it, and may be waiting for it. */
+	int generation;
+
+	/** It held much heap when it last asked for a connection. */
+	boolean large;
+
+	/** A way out gave it its last connection. */
+	volatile boolean pastShare;
+
+	/** A hash of its stack at that connection, if it waited long or passed the share. */
+	volatile int callSite;
+
+	/** Until this time it has the priority of a thread that waits for its lock. */
+	long inheritsUntil;
+
+	/** A thread waits for its start, or for its lock while it waits for a connection. */
+	boolean awaited;
+
+	/** That thread holds a connection or is no task, or one such waits behind it. */
+	boolean awaitedUrgently;
 
 	MeteredTask(GatedQueue queue, TaskProfile profile, Kind kind, Load stated, Thread thread) {
 		this.queue = queue;
@@ -131,10 +160,53 @@ final class MeteredTask {
 		return this.state == State.BLOCKED || this.state == State.GUARDED;
 	}
 
+	/** Returns whether nothing may hold it now. */
+	boolean mustGoOn(long now) {
+		return now - this.inheritsUntil < 0 || isExempt(now);
+	}
+
+	/** Returns whether its queue only observes, or a timeout of its own is at stake. */
+	boolean isExempt(long now) {
+		return this.queue.settings.observeOnly() || (this.hasPauseDeadline && now - this.pauseDeadline >= 0);
+	}
+
+	/** Returns for how long it has waited, or been paused. */
+	long stillNanos(long now) {
+		return (isWaiting() || isPaused()) ? now - this.stateSince : 0;
+	}
+
+	/** Returns whether it waits for another thread, and not for a socket or the clock. */
+	boolean isParked() {
+		Thread.State state = this.thread.getState();
+		return (isWaiting() || isPaused()) && (state == Thread.State.WAITING || state == Thread.State.BLOCKED
+				|| LockSupport.getBlocker(this.thread) != null);
+	}
+
+	boolean sharesMethod(MeteredTask other) {
+		return this.kind.equals(other.kind) && this.generation == other.generation;
+	}
+
+	boolean sharesCallSite(MeteredTask other) {
+		return sharesMethod(other) && this.callSite == other.callSite;
+	}
+
+	/** Notes a connection, with which it holds so many of that pool. */
+	void onConnect(PoolSettings pool, int atOnce, long now) {
+		this.connectedSince = (this.connections++ == 0) ? now : this.connectedSince;
+		this.connectionsAtOnce = Math.max(this.connectionsAtOnce, atOnce);
+		this.pool = pool;
+		this.kind.onConnect(atOnce);
+	}
+
+	void onDisconnect(long now) {
+		this.connectedNanos += (--this.connections == 0) ? now - this.connectedSince : 0;
+	}
+
 	/** Teaches the kind what the task, which has ended, cost. */
 	void teachKind(long now) {
 		this.kind.learn(now - this.startedAt - this.pausedNanos, isMetered() ? this.cpu - this.cpuAtStart : 0,
 				this.busyNanos, this.guardedNanos, this.heap.allocated);
+		this.kind.learnConnections(this.pool, this.connectionsAtOnce, this.connectedNanos);
 	}
 
 	/** Returns whether the thread reports its CPU time, which a virtual one does not. */

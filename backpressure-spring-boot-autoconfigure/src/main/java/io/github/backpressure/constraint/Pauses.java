@@ -11,8 +11,10 @@ import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pauses tasks at checkpoints for want of a core, heap or a slot for a retry, and resumes
- * them in order. Guarded by the budget's lock.
+ * Holds running tasks for want of a core, heap, a connection or a slot for a retry, and
+ * resumes them in order. A held task keeps its locks, so every wait has ways out:
+ * {@link PriorityInheritance}, and the {@link Backstop}. The task that was paused last
+ * polls for all. Guarded by the budget's lock.
  */
 final class Pauses {
 
@@ -38,13 +40,12 @@ final class Pauses {
 
 	/** Lets a task that is at a checkpoint go on, or pauses it. */
 	void arrive(MeteredTask task, long now) {
-		boolean othersFirst = needsCore(task) && task.kind.pausedForCore > 0;
+		boolean othersFirst = needsCore(task) && task.kind.pausedForCore > 0 && !task.mustGoOn(now);
 		String lacking = othersFirst ? Readings.CPU : lacking(task, this.heap.new Largest(now), now);
 		if (lacking == null) {
 			this.tasks.move(task, State.RUNNING, now);
 			return;
 		}
-		this.paused.add(task);
 		pause(task, lacking, now);
 		// It may have been what the others were waiting for.
 		resumeAll(now);
@@ -52,7 +53,6 @@ final class Pauses {
 
 	/** Pauses a task until fewer calls are in flight than when its last was refused. */
 	void awaitRetry(MeteredTask task, long now) {
-		this.paused.add(task);
 		pause(task, Objection.CONCURRENCY, now);
 		resumeAll(now);
 	}
@@ -63,13 +63,14 @@ final class Pauses {
 		Kind lacksCores = null;
 		for (int i = 0; i < this.paused.size(); i++) {
 			MeteredTask task = this.paused.get(i);
-			if (task.kind.equals(lacksCores) && task.isPausedFor(Readings.CPU)) {
+			if (task.isPausedFor(Readings.CONNECTIONS)
+					|| (task.kind.equals(lacksCores) && task.isPausedFor(Readings.CPU) && !task.mustGoOn(now))) {
 				continue;
 			}
 			largest = (largest != null) ? largest : this.heap.new Largest(now);
 			String lacking = lacking(task, largest, now);
 			if (lacking == null) {
-				this.paused.remove(i--);
+				i--;
 				resume(task, now);
 				largest = null;
 			}
@@ -86,7 +87,7 @@ final class Pauses {
 	/** Returns the resource that a task must wait for, or null. */
 	private @Nullable String lacking(MeteredTask task, HeapRule.Largest largest, long now) {
 		GatedQueue queue = task.queue;
-		if (queue.settings.observeOnly() || (task.hasPauseDeadline && now - task.pauseDeadline >= 0)) {
+		if (task.mustGoOn(now)) {
 			return null;
 		}
 		if (task.isPausedFor(Objection.CONCURRENCY)) {
@@ -118,6 +119,7 @@ final class Pauses {
 
 	/** Marks a task as paused. The caller sees to its resumption. */
 	void pause(MeteredTask task, String resource, long now) {
+		this.paused.add(task);
 		task.queue.paused.incrementAndGet();
 		setReason(task, resource);
 		this.tasks.move(task, State.PAUSED, now);
@@ -127,17 +129,16 @@ final class Pauses {
 		if (task.call != null && task.isPausedFor(Objection.CONCURRENCY)) {
 			task.kind.limit.onRetry(task.call);
 		}
+		int index = this.paused.indexOf(task);
+		this.paused.remove(index);
+		if (index > 0 && index == this.paused.size()) {
+			LockSupport.unpark(this.paused.get(index - 1).thread);
+		}
 		endPause(task, now);
 		this.tasks.move(task, State.RUNNING, now);
 		if (!task.thread.equals(Thread.currentThread())) {
 			LockSupport.unpark(task.thread);
 		}
-	}
-
-	/** Ends the pause of a task that is not to wait any longer. */
-	void withdraw(MeteredTask task, long now) {
-		this.paused.remove(task);
-		resume(task, now);
 	}
 
 	private static void endPause(MeteredTask task, long now) {
@@ -155,10 +156,18 @@ final class Pauses {
 		task.kind.countPaused(resource, 1);
 	}
 
-	/** Returns how long a paused task waits before it looks, so that all take turns. */
+	/** Returns how long a paused task waits before it polls. */
 	long pollNanos(MeteredTask task) {
-		return Math.max(1, this.paused.size())
-				* (task.isPausedFor(Readings.CPU) ? CORE_POLL : Objection.SOON.toNanos());
+		if (!task.thread.isAlive()) {
+			// A simulated task cannot be woken to take over, so all take turns.
+			return Math.max(1, this.paused.size())
+					* (task.isPausedFor(Readings.CPU) ? CORE_POLL : Objection.SOON.toNanos());
+		}
+		if (this.paused.isEmpty() || !task.equals(this.paused.get(this.paused.size() - 1))) {
+			return Backstop.PATIENCE;
+		}
+		boolean forCore = this.paused.stream().anyMatch((other) -> other.isPausedFor(Readings.CPU));
+		return forCore ? CORE_POLL : Objection.SOON.toNanos();
 	}
 
 }

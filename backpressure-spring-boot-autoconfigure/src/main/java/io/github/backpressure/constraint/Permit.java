@@ -1,6 +1,7 @@
 package io.github.backpressure.constraint;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -10,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,9 @@ public final class Permit extends GatedTask {
 
 	/** The task that the thread was running before, as a consumer of another queue. */
 	private @Nullable GatedTask outer;
+
+	/** The pool that it last asked for a connection. */
+	private @Nullable ConnectionLimit awaited;
 
 	/** One of its guarded calls has thrown. */
 	private boolean hasFailed;
@@ -154,13 +159,19 @@ public final class Permit extends GatedTask {
 
 	@Override
 	public Runnable acquire(ConnectionPool pool) {
-		int size = pool.maxSize();
-
-		inGate(() -> this.budget.requestConnection(this.task, pool, size));
+		ConnectionLimit limit = this.budget.limitOf(pool);
+		limit.pool.refresh();
+		this.task.callSite = 0;
+		this.task.pastShare = false;
+		this.awaited = limit;
+		inGate(() -> this.budget.requestConnection(this.task, limit));
+		if (this.task.pastShare) {
+			noteCallSite();
+		}
 		AtomicBoolean held = new AtomicBoolean(true);
 		return () -> {
 			if (held.getAndSet(false)) {
-				this.budget.releaseConnection(this.task, pool);
+				this.budget.releaseConnection(this.task, limit);
 			}
 		};
 	}
@@ -184,6 +195,15 @@ public final class Permit extends GatedTask {
 		return nanos;
 	}
 
+	private void noteCallSite() {
+		if (this.task.callSite == 0) {
+			this.task.callSite = Arrays.stream(new Throwable().getStackTrace())
+				.filter((frame) -> !frame.getClassName().equals(Permit.class.getName()))
+				.toList()
+				.hashCode();
+		}
+	}
+
 	private void awaitResumption() {
 		if (!this.task.isPaused()) {
 			return;
@@ -195,6 +215,10 @@ public final class Permit extends GatedTask {
 				if (Thread.currentThread().isInterrupted() && this.budget.withdraw(this.task)) {
 					throw new CancellationException(
 							"A task of queue '" + this.task.queue.name + "' was interrupted at a checkpoint");
+				}
+				if (this.awaited != null && this.task.isPausedFor(Readings.CONNECTIONS)) {
+					this.awaited.pool.refresh();
+					noteCallSite();
 				}
 				nanos = this.task.isPaused() ? this.budget.poll(this.task) : 0;
 			}

@@ -47,7 +47,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		objection = (objection != null) ? objection : judgeWindow(head, forecast.cores(), now);
 		if (objection == null) {
 			Objection lack = judgeHeap(head, forecast, thresholds.heap(), now);
-			lack = (lack != null || Double.isNaN(thresholds.cpu())) ? lack
+			lack = (lack != null || head.awaited || Double.isNaN(thresholds.cpu())) ? lack
 					: this.cpu.judge(head, forecast, thresholds.cpu(), conditions.readings(), now);
 			// With nothing running, min-concurrency is 0, which asks for a full stop.
 			if (lack != null && (conditions.running() == 0 || !this.escape.allows(head, lack, forecast, now))) {
@@ -64,7 +64,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 		// Work that lives on the CPU can always use the cores, whatever noise says.
 		int size = Math.max(kind.limit.sizeForStart(head.queue.maxOfAKind(), now),
 				kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));
-		return (running >= size) ? new Objection(Objection.CONCURRENCY, WINDOW, running, size) : null;
+		return (running >= size && !head.awaited) ? new Objection(Objection.CONCURRENCY, WINDOW, running, size) : null;
 	}
 
 	private @Nullable Objection judgeHeap(MeteredTask head, LoadForecast forecast, double threshold, long now) {

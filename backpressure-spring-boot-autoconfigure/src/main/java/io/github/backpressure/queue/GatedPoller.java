@@ -145,7 +145,7 @@ final class GatedPoller<T> {
 		if (!tiny) {
 			wakeIfWork();
 		}
-		this.gate.start(permit, 0, false);
+		this.gate.start(permit, 0, 0);
 	}
 
 	/** A delay queue shows a head that it will not give up yet. */

@@ -137,7 +137,7 @@ final class SimulatedQueue {
 		this.backlog.remove();
 		this.running.add(task);
 		this.machine.attach(task);
-		this.gate.start(permit, now - task.submittedAt, false);
+		this.gate.start(permit, now - task.submittedAt, 0);
 		step(task);
 		return now;
 	}

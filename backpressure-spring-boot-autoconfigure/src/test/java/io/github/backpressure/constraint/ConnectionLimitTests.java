@@ -39,41 +39,49 @@ class ConnectionLimitTests {
 	}
 
 	@Test
-	void aNestedTransactionPassesTheLimitOnlyIfAllHoldersWait() {
+	void aHolderNeverWaitsForTheShare() {
 		List<Task> tasks = holders(this.pool, 4);
-		tasks.subList(0, 3).forEach((task) -> task.connect(this.pool));
-		assertThat(tasks).map(Task::isPaused).containsExactly(true, true, true, false);
-		tasks.get(3).connect(this.pool);
-		assertThat(tasks).map(Task::isPaused).containsExactly(false, true, true, true);
+		tasks.forEach((task) -> task.connect(this.pool));
+		assertThat(tasks).noneMatch(Task::isPaused);
 	}
 
 	@Test
-	void aKindThatNestsLeavesAConnectionForThat() {
+	void aKindThatNestsDeeplyLeavesThePoolEnoughForOneTaskToEnd() {
 		Task first = holders(this.pool, 1).get(0);
 		first.connect(this.pool);
+		first.connect(this.pool);
 		first.end();
-		assertThat(holders(this.pool, 4)).map(Task::isPaused).containsExactly(false, false, false, true);
+		assertThat(holders(this.pool, 3)).map(Task::isPaused).containsExactly(false, false, true);
 	}
 
 	@Test
-	void tasksThatTakeTwoPoolsInOppositeOrderDoNotDeadlock() {
-		ConnectionPool other = () -> 5;
-		List<Task> here = holders(this.pool, 4);
-		List<Task> there = holders(other, 4);
-		here.forEach((task) -> task.connect(other));
-		there.forEach((task) -> task.connect(this.pool));
-		assertThat(Stream.concat(here.stream(), there.stream()).filter((task) -> !task.isPaused())).hasSize(1);
+	void whenNothingMovesOneMoreGoesOnEachSecondButTheLastConnectionIsKept() {
+		List<Task> waiting = holders(() -> 15, 15).subList(12, 15);
+		for (int second = 0; second < 4; second++) {
+			assertThat(waiting).filteredOn(Task::isPaused).hasSize(Math.max(1, 3 - second));
+			this.jvm.look(1000);
+		}
 	}
 
 	@Test
-	void aChildWhoseParentsHoldAllConnectionsGetsOneAfterASecond() {
-		holders(this.pool, 5);
+	void aChildGoesFirst() {
+		List<Task> tasks = holders(this.pool, 5);
 		Task child = this.jvm.start();
-		child.permit.task.child = true;
+		child.permit.task.generation = 1;
 		child.connect(this.pool);
-		assertThat(child.isPaused()).isTrue();
-		this.jvm.look(1000);
-		assertThat(child.isPaused()).isFalse();
+		tasks.get(0).end();
+		assertThat(List.of(child, tasks.get(4))).map(Task::isPaused).containsExactly(false, true);
+	}
+
+	@Test
+	void noMoreTasksStartThanTheShareServes() {
+		Task first = holders(this.pool, 1).get(0);
+		this.jvm.look(100);
+		first.end();
+		holders(this.pool, 3).forEach((task) -> task.await(Wait.RESULT));
+		this.jvm.tryStart().await(Wait.REPLY);
+		assertThat(this.jvm.tryStart()).isNull();
+		assertThat(this.jvm.gate.hold().rule()).isEqualTo("connections");
 	}
 
 	@Test

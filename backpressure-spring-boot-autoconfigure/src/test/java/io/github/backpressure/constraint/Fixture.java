@@ -75,7 +75,7 @@ final class Fixture implements Machine {
 			return null;
 		}
 		this.next = new Thread();
-		gate.start(permit, 0, false);
+		gate.start(permit, 0, 0);
 		return new Task(gate, permit);
 	}
 
@@ -197,8 +197,10 @@ final class Fixture implements Machine {
 		Runnable connect(ConnectionPool pool) {
 			Budget budget = Fixture.this.admission.shared.budget();
 
-			budget.requestConnection(this.permit.task, pool, pool.maxSize());
-			return () -> budget.releaseConnection(this.permit.task, pool);
+			ConnectionLimit limit = budget.limitOf(pool);
+			limit.pool.refresh();
+			budget.requestConnection(this.permit.task, limit);
+			return () -> budget.releaseConnection(this.permit.task, limit);
 		}
 
 		boolean isPaused() {

@@ -24,6 +24,9 @@ final class ChildTasks implements Entry.Parent {
 
 	final Thread thread;
 
+	/** How many of its ancestors were running when it first submitted. */
+	final int generation;
+
 	private final WatchdogTimer timer;
 
 	/** The nearest ancestor that was running when anyone last looked. */
@@ -44,12 +47,15 @@ final class ChildTasks implements Entry.Parent {
 		this.thread = thread;
 		this.parent = parent;
 		this.timer = timer;
+		int generation = 0;
 		// Tasks that each submit the next would otherwise keep all their ancestors.
 		for (ChildTasks task = this; task != null; task = task.parent) {
 			for (ChildTasks above; (above = task.parent) != null && above.ended;) {
 				task.parent = above.parent;
 			}
+			generation += (task.parent != null) ? 1 : 0;
 		}
+		this.generation = generation;
 	}
 
 	void adopt(Child child) {

@@ -42,15 +42,16 @@ final class GateClient {
 
 	/**
 	 * Asks for a permit, and returns whether the entry may start.
+	 * @param awaited whether a running task waits for it
 	 * @param forced whether it starts whatever the load
 	 */
-	boolean acquire(Entry<?> entry, boolean forced) {
+	boolean acquire(Entry<?> entry, boolean awaited, boolean forced) {
 		if (this.gate == null) {
 			return true;
 		}
 		this.enteredAt = System.nanoTime();
 		try {
-			this.permit = forced ? this.gate.acquire(entry.profile) : this.gate.tryAcquire(entry.profile);
+			this.permit = forced ? this.gate.acquire(entry.profile) : this.gate.tryAcquire(entry.profile, awaited);
 			return this.permit != null;
 		}
 		finally {
@@ -90,7 +91,8 @@ final class GateClient {
 		}
 		this.enteredAt = System.nanoTime();
 		try {
-			this.gate.start(this.permit, this.timings.ageNanos(entry), entry.parent != null);
+			this.gate.start(this.permit, this.timings.ageNanos(entry),
+					(entry.parent instanceof ChildTasks parent) ? parent.generation + 1 : 0);
 		}
 		catch (Throwable ex) {
 			// The entry has left the backlog, and must run all the same.

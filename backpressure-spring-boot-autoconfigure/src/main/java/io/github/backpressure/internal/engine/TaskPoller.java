@@ -98,7 +98,7 @@ final class TaskPoller {
 				return null;
 			}
 			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
-			if (this.gate.acquire(head, false)) {
+			if (this.gate.acquire(head, false, false)) {
 				Entry<?> entry = pollPermitted();
 				if (entry != null) {
 					this.lastKind = entry.profile.kind();
@@ -135,7 +135,7 @@ final class TaskPoller {
 
 	/** Gets leave to run an entry out of order; see {@link GateClient#acquire}. */
 	boolean admit(Entry<?> entry, boolean forced) {
-		boolean admitted = this.gate.acquire(entry, forced) && this.rate.tryAcquire();
+		boolean admitted = this.gate.acquire(entry, true, forced) && this.rate.tryAcquire();
 		if (!admitted) {
 			this.gate.release(null);
 		}

@@ -115,8 +115,7 @@ class ConnectionLimitTests {
 			context.getBean(Jobs.class).run(() -> audit.record(() -> note(pool))).join();
 			List<CompletableFuture<Void>> jobs = submit(context, () -> audit.record(() -> hold(pool)));
 			this.app.awaitHeld(1);
-			request(pool);
-			finish(jobs);
+			finish(jobs, pool.getMaximumPoolSize());
 		});
 	}
 
@@ -131,8 +130,8 @@ class ConnectionLimitTests {
 			});
 			this.app.awaitHeld(SHARE);
 			request(pool);
-			// No job can end unless one goes beyond the share.
-			finish(jobs, SHARE + 1);
+			// A holder asks the pool itself.
+			finish(jobs, pool.getMaximumPoolSize());
 		});
 	}
 
