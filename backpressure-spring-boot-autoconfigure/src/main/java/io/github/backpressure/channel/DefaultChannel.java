@@ -8,6 +8,7 @@ import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.dispatch.JointShutdown;
 import io.github.backpressure.internal.engine.Dispatcher;
+import io.github.backpressure.internal.engine.Submissions;
 import org.jspecify.annotations.Nullable;
 
 /** The sender's side of a channel. */
@@ -33,12 +34,12 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 
 	@Override
 	public Receipt<T, R> send(T item) {
-		return send(item, true);
+		return Submissions.note(this.engine.name(), send(item, true));
 	}
 
 	@Override
 	public Receipt<T, R> trySend(T item) {
-		return send(item, false);
+		return Submissions.note(this.engine.name(), send(item, false));
 	}
 
 	private Receipt<T, R> send(T item, boolean mayWait) {

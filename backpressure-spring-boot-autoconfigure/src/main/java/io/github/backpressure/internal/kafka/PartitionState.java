@@ -103,12 +103,8 @@ final class PartitionState {
 		this.running.computeIfPresent(offset, (key, runs) -> (runs > 1) ? runs - 1 : null);
 	}
 
-	boolean hasRunning() {
-		return !this.running.isEmpty();
-	}
-
 	boolean hasUnfinished() {
-		return hasRunning() || !this.due.isEmpty();
+		return !this.running.isEmpty() || !this.due.isEmpty();
 	}
 
 	private boolean isUnfinished(long offset) {

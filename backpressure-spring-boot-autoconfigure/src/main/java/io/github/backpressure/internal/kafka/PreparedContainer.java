@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.stream.Stream;
 
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +51,7 @@ record PreparedContainer(MessageListenerContainer container, List<Method> method
 		MessageListener<Object, Object> adapter = adapterOf(listener);
 		check(properties);
 		consumers.setTie(new Tie(parent, throttle, properties.isSyncCommits(),
-				Duration.ofMillis(properties.getIdleBetweenPolls())));
+				Duration.ofMillis(properties.getIdleBetweenPolls()), maxPollInterval(properties, consumers)));
 		properties.setMessageListener(new TiedListener((MessageListener<Object, Object>) listener, adapter));
 		TiedInterceptor.wrapInterceptorOf(parent);
 		// The container then tells the consumer of each record as soon as it is handled.
@@ -62,6 +63,18 @@ record PreparedContainer(MessageListenerContainer container, List<Method> method
 		Properties overrides = (Properties) properties.getKafkaConsumerProperties().clone();
 		overrides.setProperty(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false");
 		properties.setKafkaConsumerProperties(overrides);
+	}
+
+	private static Duration maxPollInterval(ContainerProperties properties, TiedConsumerFactory consumers) {
+		String key = ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG;
+		Properties overrides = properties.getKafkaConsumerProperties();
+		Object millis = Stream
+			.of(overrides.get(key), overrides.getProperty(key), consumers.getConfigurationProperties().get(key),
+					ConsumerConfig.configDef().defaultValues().get(key))
+			.filter(Objects::nonNull)
+			.findFirst()
+			.orElseThrow();
+		return Duration.ofMillis(Long.parseLong(millis.toString().trim()));
 	}
 
 	@SuppressWarnings("removal") // While it is there, it can start transactions.

@@ -41,6 +41,10 @@ final class QueueThrottle {
 		this.watermarks = watermarks;
 	}
 
+	String queueName() {
+		return this.queue.name();
+	}
+
 	boolean hasRoom() {
 		this.lock.lock();
 		try {

@@ -1,7 +1,9 @@
 package io.github.backpressure.internal.kafka;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +43,9 @@ final class RecordDispatcher {
 	private static final Duration REFUSAL_BACK_OFF = Duration.ofMillis(100);
 
 	private final Map<TopicPartition, PartitionState> partitions = new LinkedHashMap<>();
+
+	/** The calls whose work has not ended, oldest first. */
+	private final Map<ListenerCall, Delivery> calls = new LinkedHashMap<>();
 
 	private final BlockingQueue<Runnable> endedWork = new LinkedBlockingQueue<>();
 
@@ -166,7 +171,7 @@ final class RecordDispatcher {
 		// The container may repeat the call from its own memory, as a new attempt.
 		this.current = new Delivery(delivery.partition(), delivery.state(), new PendingRecord(record.fetched()));
 		this.retryable = true;
-		ListenerCall call = new ListenerCall(record);
+		ListenerCall call = new ListenerCall(record, this.tie.throttle().queueName());
 		delivery.state().workStarted(record.offset());
 		try {
 			listener.accept(call);
@@ -177,19 +182,23 @@ final class RecordDispatcher {
 			throw ex;
 		}
 		finally {
-			follow(call.work(), delivery, intercepted);
+			follow(call, delivery, intercepted);
 		}
 	}
 
 	@SuppressWarnings("FutureReturnValueIgnored") // The failure is passed on.
-	private void follow(@Nullable CompletableFuture<?> work, Delivery delivery,
-			ConsumerRecord<Object, Object> accepted) {
+	private void follow(ListenerCall call, Delivery delivery, ConsumerRecord<Object, Object> accepted) {
+		CompletableFuture<?> work = call.work();
 		if (work == null) {
 			delivery.state().workEnded(delivery.record().offset());
 			return;
 		}
+		this.calls.put(call, delivery);
 		work.whenComplete((value, failure) -> {
-			this.endedWork.add(() -> workEnded(delivery, accepted, failure));
+			this.endedWork.add(() -> {
+				this.calls.remove(call);
+				workEnded(delivery, accepted, failure);
+			});
 			this.tie.throttle().signalWorkEnded();
 		});
 	}
@@ -254,13 +263,44 @@ final class RecordDispatcher {
 		revoked.forEach(this.partitions::remove);
 	}
 
-	/** Waits for running work before the consumer stops. */
-	void awaitRunningWork() {
-		// The other half is for the last commit, and for leaving the group.
-		long deadline = after(
-				Duration.ofMillis(this.tie.container().getContainerProperties().getShutdownTimeout() / 2));
+	/** Lifts the queue's pause, which would outlast this consumer in its container. */
+	void close() {
+		this.pauser.resume();
+	}
+
+	/** Ends the work of all partitions, and commits it, before the consumer stops. */
+	void leave() {
+		endWork(this.partitions.keySet());
+		commitEndedWork();
+	}
+
+	/**
+	 * Withdraws the partitions' queued records and waits for their running ones, so that
+	 * neither runs beside those of the next owner. No record is waited for twice.
+	 */
+	void endWork(Collection<TopicPartition> revoked) {
+		List<ListenerCall> ending = new ArrayList<>(this.calls.keySet());
+		// Newest first, or a record could start in the place of an earlier one of its key.
+		Collections.reverse(ending);
+		ending.removeIf((call) -> !revoked.contains(Objects.requireNonNull(this.calls.get(call)).partition()));
+		for (ListenerCall call : ending) {
+			if (call.withdraw()) {
+				// Holds back the commit, even if the listener's future ends normally.
+				Delivery delivery = Objects.requireNonNull(this.calls.get(call));
+				delivery.state().redeliver(new PendingRecord(delivery.record().fetched()));
+			}
+		}
+		awaitEnd(ending);
+		ending.forEach(this.calls::remove);
+	}
+
+	private void awaitEnd(List<ListenerCall> ending) {
+		// The other half is for the last commit, and for leaving or rejoining the group.
+		long limitMillis = Math.min(this.tie.container().getContainerProperties().getShutdownTimeout(),
+				this.tie.maxPollInterval().toMillis());
+		long deadline = after(Duration.ofMillis(limitMillis / 2));
 		try {
-			while (this.partitions.values().stream().anyMatch(PartitionState::hasRunning)) {
+			while (ending.stream().anyMatch(this.calls::containsKey)) {
 				Runnable ended = this.endedWork.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
 				if (ended == null) {
 					return;

@@ -11,7 +11,8 @@ import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
  * @param throttle the throttle of the queue that its listener feeds
  * @param syncCommits whether the application asked for synchronous commits
  * @param idleBetweenPolls the time that the application asked for between two fetches
+ * @param maxPollInterval the time without a poll after which a consumer is evicted
  */
 record Tie(ConcurrentMessageListenerContainer<?, ?> container, QueueThrottle throttle, boolean syncCommits,
-		Duration idleBetweenPolls) {
+		Duration idleBetweenPolls, Duration maxPollInterval) {
 }

@@ -92,8 +92,11 @@ final class TiedConsumer implements InvocationHandler {
 				forward(method, args);
 			}
 			case "unsubscribe" -> {
-				this.dispatcher.awaitRunningWork();
-				this.dispatcher.commitEndedWork();
+				this.dispatcher.leave();
+				forward(method, args);
+			}
+			case "close" -> {
+				this.dispatcher.close();
 				forward(method, args);
 			}
 			default -> {
@@ -132,6 +135,7 @@ final class TiedConsumer implements InvocationHandler {
 		@Override
 		public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
 			try {
+				this.dispatcher.endWork(partitions);
 				// The application's listener may expect the commit, and may add to it.
 				this.dispatcher.commitEndedWork();
 				this.target.onPartitionsRevoked(partitions);
@@ -145,6 +149,7 @@ final class TiedConsumer implements InvocationHandler {
 		@Override
 		public void onPartitionsLost(Collection<TopicPartition> partitions) {
 			try {
+				this.dispatcher.endWork(partitions);
 				this.target.onPartitionsLost(partitions);
 			}
 			finally {

@@ -27,8 +27,7 @@ final class TiedHandlerMethod extends InvocableHandlerMethod {
 		for (Object argument : arguments) {
 			if (argument instanceof ListenerCall call) {
 				call.raiseFailure();
-				CompletableFuture<?> future = startWork(message, arguments);
-				return (future != null) ? call.follow(future) : null;
+				return call.follow(() -> startWork(message, arguments));
 			}
 		}
 		return this.target.invoke(message, arguments);

@@ -75,6 +75,9 @@ final class Instance {
 	/** May replace the future of the work, which then does not run. */
 	Function<Integer, CompletableFuture<String>> obstacle = (number) -> null;
 
+	/** Makes the listener's future from that of a channel's item. */
+	UnaryOperator<CompletableFuture<?>> derive = UnaryOperator.identity();
+
 	Function<Integer, String> reply = (number) -> null;
 
 	KafkaListenerErrorHandler listenerErrorHandler;

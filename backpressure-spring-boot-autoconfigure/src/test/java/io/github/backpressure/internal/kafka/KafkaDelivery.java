@@ -2,6 +2,7 @@ package io.github.backpressure.internal.kafka;
 
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,18 +20,22 @@ import java.util.stream.IntStream;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.async.TaskRefusedException;
 import io.github.backpressure.autoconfigure.TestApplication;
+import io.github.backpressure.channel.Channel;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.consumer.RangeAssignor;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.kafka.listener.CommonContainerStoppingErrorHandler;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.util.Assert;
 
@@ -162,6 +167,115 @@ abstract class KafkaDelivery {
 				assertThat(done).containsExactlyInAnyOrderElementsOf(numbers(100));
 			});
 		});
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "RangeAssignor, channels", "CooperativeStickyAssignor, executors", "consumer, channels" })
+	void revocationWithdrawsQueuedRecordsAndWaitsForTheRunningOne(String assignor, String kind) {
+		assumeTrue(!assignor.equals("consumer") || !SpringBootVersion.getVersion().startsWith("3."),
+				"Kafka 3's broker has the classic protocol only");
+		if (assignor.equals("consumer")) {
+			this.instance.consumerConfig.put("group.protocol", assignor);
+			this.instance.consumerConfig.remove("heartbeat.interval.ms");
+		}
+		else {
+			this.instance.consumerConfig.put("partition.assignment.strategy",
+					"org.apache.kafka.clients.consumer." + assignor);
+		}
+		// A member that changes its subscription has its partition revoked at once.
+		CountDownLatch subscribed = new CountDownLatch(1);
+		String empty = this.broker.createTopic(this.broker.newName(), 1);
+		this.instance.onCall = (call) -> {
+			if (call.number() == 3) {
+				Instance.soon().until(() -> !this.instance.ran.isEmpty());
+				call.consumer().subscribe(List.of(empty), new ConsumerRebalanceListener() {
+					@Override
+					public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+						KafkaDelivery.this.instance.notes.add("revoked");
+					}
+
+					@Override
+					public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+					}
+				});
+				subscribed.countDown();
+			}
+		};
+		this.instance.factory.getContainerProperties().setShutdownTimeout(60_000);
+		this.instance.derive = (future) -> future.thenApply((completion) -> null);
+		this.instance.work = (number) -> this.app.hold();
+		Class<?> listener = kind.equals("channels") ? Listeners.ToChannel.class : Listeners.ToFuture.class;
+		this.instance.tied(this.app, listener, "backpressure." + kind + ".work.max-concurrency=1").run((context) -> {
+			this.app.awaitHeld(1);
+			subscribed.await();
+			Instance.soon().until(() -> TestApplication.queue(context, "work").usage().used() == 1);
+			assertThat(this.instance.notes).isEmpty();
+			this.app.release();
+			Instance.soon().until(() -> this.instance.notes.contains("revoked"));
+			assertThat(this.instance.ran).containsExactly(0);
+			assertThat(this.instance.committed()).isOne();
+		});
+	}
+
+	@Test
+	void instanceThatJoinsRunsNothingBesideTheOldOwner() {
+		Instance other = new Instance(this.broker);
+		other.group = this.instance.group;
+		for (Instance member : List.of(this.instance, other)) {
+			member.topic = this.broker.numbers(2, 100);
+			member.factory.getContainerProperties().setShutdownTimeout(60_000);
+		}
+		this.instance.work = (number) -> this.app.hold();
+		other.work = (number) -> this.instance.ran.add(number);
+		this.instance.tied(this.app, Listeners.ToChannel.class).run((first) -> {
+			this.app.awaitHeld(1);
+			Instance.soon().until(() -> !this.instance.pauseEvents.isEmpty());
+			other.tied(this.app, Listeners.ToChannel.class).run((second) -> {
+				Instance.soon().until(() -> TestApplication.queue(first, "work").usage().used() == 1);
+				assertThat(other.ran).isEmpty();
+				this.app.release();
+				awaitCommitted(100);
+				assertThat(this.instance.ran).containsExactlyInAnyOrderElementsOf(numbers(100));
+				assertThat(this.instance.ran.stream().filter((number) -> number % 2 == 0)).isSorted();
+				assertThat(this.instance.ran.stream().filter((number) -> number % 2 == 1)).isSorted();
+			});
+		});
+	}
+
+	@Test
+	void childThatIsRestartedWhileTheQueueHasPausedItResumes() {
+		this.instance.work = (number) -> this.app.hold();
+		this.instance.factory.getContainerProperties().setShutdownTimeout(400);
+		tied().run((context) -> {
+			Instance.soon().until(() -> !this.instance.pauseEvents.isEmpty());
+			MessageListenerContainer child = ((ConcurrentMessageListenerContainer<?, ?>) Instance.container(context))
+				.getContainers()
+				.get(0);
+			CountDownLatch stopped = new CountDownLatch(1);
+			child.stop(stopped::countDown);
+			stopped.await();
+			child.start();
+			this.app.release();
+			awaitCommitted(6);
+		});
+	}
+
+	@Test
+	void droppedItemIsOfferedAgainThoughADerivedFutureHidesTheDrop() {
+		this.instance.derive = (future) -> future.thenApply((completion) -> null);
+		this.instance.work = (number) -> this.app.hold();
+		this.instance.recoverAfter(0, 0);
+		this.instance.tied(this.app, Listeners.ToChannel.class, "backpressure.channels.work.overflow=drop-oldest")
+			.run((context) -> {
+				this.app.awaitHeld(1);
+				Instance.soon().until(() -> !this.instance.pauseEvents.isEmpty());
+				Channel<String, String> channel = context.getBean(Listeners.ToChannel.class).channel;
+				List.of("10", "11", "12").forEach(channel::trySend);
+				this.app.release();
+				awaitCommitted(6);
+				assertThat(this.instance.ran).containsAll(numbers(6));
+				assertThat(this.instance.notes).isEmpty();
+			});
 	}
 
 	@Test

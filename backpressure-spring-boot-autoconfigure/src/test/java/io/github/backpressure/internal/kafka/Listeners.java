@@ -128,7 +128,7 @@ final class Listeners {
 				@Header(name = KafkaHeaders.DELIVERY_ATTEMPT, required = false) Integer attempt,
 				Consumer<?, ?> consumer) {
 			called(value, attempt, consumer);
-			return this.channel.trySend(value).completion();
+			return this.instance.derive.apply(this.channel.trySend(value).completion());
 		}
 
 	}
