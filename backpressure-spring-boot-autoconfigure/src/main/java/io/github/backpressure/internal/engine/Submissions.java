@@ -24,7 +24,9 @@ public final class Submissions {
 		this.queue = queue;
 	}
 
-	/** Notes a receipt or an entry, if this thread's submissions to the queue are kept. */
+	/**
+	 * Notes a receipt or an entry, if this thread's submissions to the queue are kept.
+	 */
 	public static <H> H note(String queue, H handle) {
 		Submissions current = CURRENT.get();
 		if (current != null && current.queue.equals(queue)) {

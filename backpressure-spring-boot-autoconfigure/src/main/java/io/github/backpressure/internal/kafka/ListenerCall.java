@@ -49,8 +49,7 @@ final class ListenerCall implements Acknowledgment {
 	 * or null if the listener has skipped the record
 	 */
 	@SuppressWarnings("FutureReturnValueIgnored") // The work carries the failure.
-	@Nullable CompletableFuture<@Nullable Object> follow(Callable<@Nullable CompletableFuture<?>> listener)
-			throws Exception {
+	@Nullable CompletableFuture<@Nullable Object> follow(Callable<@Nullable CompletableFuture<?>> listener) throws Exception {
 		CompletableFuture<?> future = this.submissions.<@Nullable CompletableFuture<?>>during(listener);
 		if (future == null) {
 			return null;

@@ -280,7 +280,8 @@ final class RecordDispatcher {
 	 */
 	void endWork(Collection<TopicPartition> revoked) {
 		List<ListenerCall> ending = new ArrayList<>(this.calls.keySet());
-		// Newest first, or a record could start in the place of an earlier one of its key.
+		// Newest first, or a record could start in the place of an earlier one of its
+		// key.
 		Collections.reverse(ending);
 		ending.removeIf((call) -> !revoked.contains(Objects.requireNonNull(this.calls.get(call)).partition()));
 		for (ListenerCall call : ending) {
