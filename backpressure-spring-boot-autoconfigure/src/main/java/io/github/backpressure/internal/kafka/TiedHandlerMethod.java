@@ -23,6 +23,7 @@ final class TiedHandlerMethod extends InvocableHandlerMethod {
 	}
 
 	@Override
+	@SuppressWarnings("FutureReturnValueIgnored") // Spring's adapter follows it.
 	public @Nullable Object invoke(Message<?> message, @Nullable Object... arguments) throws Exception {
 		for (Object argument : arguments) {
 			if (argument instanceof ListenerCall call) {
