@@ -139,8 +139,9 @@ final class Intake {
 				&& isOpen();
 	}
 
+	/** A task holds its payload until it ends, so running ones count too. */
 	private boolean isHeapFull() {
-		return this.gate != null && this.gate.isHeapFull(this.capacity.used() - this.signal.permitsInUse());
+		return this.gate != null && this.gate.isHeapFull(this.capacity.used());
 	}
 
 	private boolean isWorthTiming(Object item, boolean batching) {
