@@ -115,18 +115,18 @@ final class Intake {
 		if (item instanceof ChannelEntry<?> entry) {
 			entry.submittedAt = this.timings.nanoTime();
 		}
-		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(parent, batching);
+		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(parent, batching, maxWaitNanos > 0);
 		if (ticket < 0) {
 			return overflow(this.backlog.entryOf(item), ticket, parent, maxWaitNanos);
 		}
 		return enqueue(item, parent, (ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, batching));
 	}
 
-	private long tryTake(@Nullable TaskRunner parent, boolean batching) {
+	private long tryTake(@Nullable TaskRunner parent, boolean batching, boolean mayWait) {
 		if (this.gate != null && batching) {
 			this.gate.skipHeapCheck();
 		}
-		else if (isHeapFull()) {
+		else if (isHeapFull(mayWait)) {
 			return HEAP_FULL;
 		}
 		boolean othersFirst = this.capacity.waiting() > 0 && this.settings.get().overflow() == Overflow.BLOCK;
@@ -140,8 +140,8 @@ final class Intake {
 	}
 
 	/** A task holds its payload until it ends, so running ones count too. */
-	private boolean isHeapFull() {
-		return this.gate != null && this.gate.isHeapFull(this.capacity.used());
+	private boolean isHeapFull(boolean mayWait) {
+		return this.gate != null && this.gate.isHeapFull(this.capacity.used(), mayWait);
 	}
 
 	private boolean isWorthTiming(Object item, boolean batching) {
@@ -268,7 +268,7 @@ final class Intake {
 		long start = System.nanoTime();
 		long ticket;
 		try {
-			if (heapFull && !pollWhile(this::isHeapFull, WatchdogTimer.STEADY_NANOS, start + timeoutNanos)) {
+			if (heapFull && !pollWhile(() -> isHeapFull(true), WatchdogTimer.STEADY_NANOS, start + timeoutNanos)) {
 				return reject(entry, RefusalReason.HEAP_FULL);
 			}
 			if (isOverShare(entry)

@@ -48,7 +48,14 @@ public final class PayloadGuard {
 		this.estimate = new BacklogEstimate(machine.usedHeap());
 	}
 
-	public boolean isFull(int queued, double threshold) {
+	/**
+	 * Returns whether the heap has no room for one more task.
+	 * @param queued how many tasks hold a payload, running ones included
+	 * @param threshold the part of the heap that may be live
+	 * @param mayWait whether the caller may wait for a collection; one that may not is
+	 * refused unconfirmed only past the brink
+	 */
+	public boolean isFull(int queued, double threshold, boolean mayWait) {
 		Measurement known = measurementFor(queued);
 		Levels levels = observe(queued, threshold);
 		if (levels == null) {
@@ -68,8 +75,9 @@ public final class PayloadGuard {
 		if (collection == null) {
 			return full;
 		}
-		long live = collection.join() - Math.max(held, this.heldByTasks.getAsLong());
-		return queued >= record(queued, live, threshold).fullAt();
+		CompletableFuture<Boolean> verdict = collection.thenApply((live) -> queued >= record(queued,
+				live - Math.max(held, this.heldByTasks.getAsLong()), threshold).fullAt());
+		return mayWait ? verdict.join() : verdict.getNow(full || urgent);
 	}
 
 	/** A task was let in unchecked, so the backlog may have emptied unseen. */

@@ -1,6 +1,8 @@
 package io.github.backpressure.internal.heap;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,6 +110,19 @@ class PayloadGuardTests {
 		}
 	}
 
+	@Test
+	void callerThatMayNotWaitLeavesTheCollectionRunning() {
+		List<Runnable> collections = new ArrayList<>();
+		PayloadGuard guard = new PayloadGuard(this.machine, () -> 0, new ExplicitGc(this.machine, collections::add));
+		for (int queued = 0; queued <= 21; queued++) {
+			this.machine.use(queued * PAYLOAD, 0);
+			assertThat(guard.isFull(queued, THRESHOLD, false)).isFalse();
+		}
+		assertThat(collections).hasSize(1);
+		collections.get(0).run();
+		assertThat(guard.isFull(21, THRESHOLD, false)).isTrue();
+	}
+
 	private void queueSmallTasks(int cache, int depth) {
 		this.machine.collect(cache, true);
 		for (int queued = 0; queued <= depth; queued++) {
@@ -127,7 +142,7 @@ class PayloadGuardTests {
 	}
 
 	private boolean isFull(int queued) {
-		return this.guard.isFull(queued, THRESHOLD);
+		return this.guard.isFull(queued, THRESHOLD, true);
 	}
 
 }
