@@ -324,9 +324,14 @@ public final class Gate {
 
 	/** Returns whether the given number of queued tasks leaves no heap for one more. */
 	public boolean isHeapFull(int queued) {
+		return isHeapFull(queued, true);
+	}
+
+	/** The same, for a caller that perhaps may not wait for a collection. */
+	public boolean isHeapFull(int queued, boolean mayWait) {
 		double threshold = this.queue.thresholds.heap();
 		return !Double.isNaN(threshold) && !this.queue.settings.observeOnly()
-				&& this.payloads.isFull(queued, threshold);
+				&& this.payloads.isFull(queued, threshold, mayWait);
 	}
 
 	/** Stands in for {@link #isHeapFull} where tasks are too brief to be worth it. */
