@@ -16,6 +16,13 @@ public enum Overflow implements Labelled {
 	DROP_NEWEST,
 
 	/** Discard the oldest queued work instead, or the submission if none is queued. */
-	DROP_OLDEST
+	DROP_OLDEST,
+
+	/**
+	 * Make the caller wait for room, and stretch the capacity if none comes, since the
+	 * caller may hold what the tasks need. An event loop's thread is refused, and so is a
+	 * send to a channel. The default where no capacity is set.
+	 */
+	THROTTLE
 
 }

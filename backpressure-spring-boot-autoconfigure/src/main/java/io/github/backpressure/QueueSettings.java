@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The transport settings of an executor or a channel. Always valid.
  *
  * @param type what limits the work that runs at once
- * @param capacity the exact bound on queued plus running work
+ * @param capacity the bound on queued plus running work, which only {@link Overflow#THROTTLE} stretches
  * @param maxConcurrency the most work that runs at once
  * @param minConcurrency the work that may always run, whatever the load
  * @param overflow what a full queue does with a submission
@@ -35,6 +35,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 
 	/** Keeps every duration far from overflow as nanoseconds. */
 	private static final Duration LONGEST = Duration.ofDays(365);
+
+	private static final int DEFAULT_CAPACITY = 10_000;
 
 	public QueueSettings {
 		require(capacity >= 1, "capacity", "must be 1 or more, but is " + capacity);
@@ -105,6 +107,11 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			.shutdownMode(this.shutdownMode)
 			.shutdownTimeout(this.shutdownTimeout);
 		this.thresholds.forEach(builder::threshold);
+		if (this.overflow == Overflow.THROTTLE && this.capacity == DEFAULT_CAPACITY) {
+			// Defaults stay defaults, so a capacity that is set later is a bound.
+			builder.overflow = null;
+			builder.defaultOverflow = Overflow.THROTTLE;
+		}
 		return builder;
 	}
 
@@ -127,13 +134,15 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 
 		private final Map<String, Double> thresholds = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-		private int capacity = 10_000;
+		private int capacity = DEFAULT_CAPACITY;
 
 		private @Nullable Integer maxConcurrency;
 
 		private int minConcurrency = 1;
 
-		private Overflow overflow = Overflow.REJECT;
+		private @Nullable Overflow overflow;
+
+		private Overflow defaultOverflow = Overflow.THROTTLE;
 
 		private Duration blockTimeout = Duration.ofSeconds(5);
 
@@ -157,7 +166,9 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			this.type = type;
 		}
 
+		/** Also makes {@link Overflow#REJECT} the default, so that this is a bound. */
 		public Builder capacity(int capacity) {
+			this.defaultOverflow = Overflow.REJECT;
 			this.capacity = capacity;
 			return this;
 		}
@@ -244,7 +255,7 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 					Math.max(this.minConcurrency, (this.type == QueueType.ELASTIC) ? 8 : 1024));
 			return new QueueSettings(this.type, this.capacity,
 					Objects.requireNonNullElse(this.maxConcurrency, defaultConcurrency), this.minConcurrency,
-					this.overflow, this.blockTimeout, this.order, this.virtualThreads, this.deadline, this.thresholds,
+					Objects.requireNonNullElse(this.overflow, this.defaultOverflow), this.blockTimeout, this.order, this.virtualThreads, this.deadline, this.thresholds,
 					this.observeOnly, this.shutdownMode, this.shutdownTimeout, this.timeout, this.rate);
 		}
 

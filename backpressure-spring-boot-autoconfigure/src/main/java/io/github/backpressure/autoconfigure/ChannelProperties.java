@@ -53,7 +53,7 @@ public record ChannelProperties(@Nullable QueueType type, @Nullable Integer capa
 		}
 		Integer most = (this.concurrency != null) ? this.concurrency : this.maxConcurrency;
 		return new ExecutorProperties(this.type, this.capacity, Objects.requireNonNullElse(most, 1),
-				this.minConcurrency, this.overflow, this.blockTimeout, null, this.deadline, this.timeout, this.rate,
+				this.minConcurrency, Objects.requireNonNullElse(this.overflow, Overflow.REJECT), this.blockTimeout, null, this.deadline, this.timeout, this.rate,
 				this.virtualThreads, null, this.strategy, this.thresholds, this.observeOnly, null, this.shutdown);
 	}
 

@@ -21,7 +21,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * executor and 1024 for a resource-constraining one, or the capacity if that is smaller.
  * @param minConcurrency Tasks that may always run, whatever the load. With 0, a resource
  * can stop the executor altogether.
- * @param overflow What a full executor does with a submission.
+ * @param overflow What a full executor does with a submission. Left out, it is reject where a capacity is set, else throttle.
  * @param blockTimeout How long a caller waits for room when overflow is block.
  * @param order Order in which queued tasks start.
  * @param deadline Time from submission within which a task must be able to end, or it is

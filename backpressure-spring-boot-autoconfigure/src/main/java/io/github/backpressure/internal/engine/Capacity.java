@@ -57,6 +57,9 @@ final class Capacity {
 
 	private volatile int bound;
 
+	/** Slots lent beyond the bound, until the backlog is down to half of the bound. */
+	private volatile int lent;
+
 	private volatile int waiting;
 
 	/**
@@ -95,14 +98,17 @@ final class Capacity {
 
 	private boolean lookForRoom(long taken, long limit) {
 		long freed = this.freed.getAsLong();
-		int bound = this.bound;
+		if (this.lent > 0 && taken - freed < this.bound / 2) {
+			this.lent = 0;
+		}
+		int bound = slots();
 		if (taken - freed >= bound) {
 			return false;
 		}
 		long underway = freed + this.notQueued.getAsInt();
 		int peak = notePeak((int) (taken + 1 - underway));
 		this.counts.compareAndSet(LIMIT, limit, Math.min(freed + bound, underway + peak));
-		if (this.bound != bound) {
+		if (slots() != bound) {
 			forgetLimit();
 		}
 		return true;
@@ -124,7 +130,7 @@ final class Capacity {
 		finally {
 			int others = this.waiting - 1;
 			this.waiting = others;
-			if (used() < this.bound) {
+			if (used() < slots()) {
 				this.room.signal();
 			}
 			this.lock.unlock();
@@ -139,7 +145,28 @@ final class Capacity {
 		}
 	}
 
+	/** Returns the bound, plus what is lent beyond it. */
+	int slots() {
+		return this.bound + this.lent;
+	}
+
+	/** Lends as many slots again as the bound, once for all who saw the same number. */
+	void stretch(int slotsSeen) {
+		this.lock.lock();
+		try {
+			if (slots() == slotsSeen) {
+				this.lent += Math.min(this.bound, Integer.MAX_VALUE - slotsSeen);
+			}
+			this.room.signalAll();
+		}
+		finally {
+			this.lock.unlock();
+		}
+	}
+
+	/** Sets the bound, and takes back what was lent. */
 	void resize(int bound) {
+		this.lent = 0;
 		this.bound = bound;
 		forgetLimit();
 		signal(true);

@@ -33,6 +33,9 @@ final class Intake {
 
 	private static final long MAX_WAKING_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+	/** Well under the time that tasks commonly wait for a connection or a lock. */
+	private static final long MAX_THROTTLE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
 	/** This and the next are answers beside those of {@link Capacity#tryTake}. */
 	private static final long HEAP_FULL = Long.MIN_VALUE;
 
@@ -135,7 +138,7 @@ final class Intake {
 
 	private boolean isOverShare(Object item) {
 		return this.shares.isEnabled()
-				&& this.shares.isOver((Entry<?>) item, this.settings.get().capacity() - this.capacity.used())
+				&& this.shares.isOver((Entry<?>) item, this.capacity.slots() - this.capacity.used())
 				&& isOpen();
 	}
 
@@ -229,11 +232,15 @@ final class Intake {
 			}
 			return awaitRoom(entry, answer == HEAP_FULL, parent, maxWaitNanos);
 		}
+		if (overflow == Overflow.THROTTLE && maxWaitNanos > 0 && !(entry instanceof ChannelEntry)
+				&& !EventLoops.isCurrentThread()) {
+			return awaitRoom(entry, answer == HEAP_FULL, parent, maxWaitNanos);
+		}
 		if (answer == HEAP_FULL) {
 			return reject(entry, RefusalReason.HEAP_FULL);
 		}
 		return switch (overflow) {
-			case REJECT, BLOCK -> reject(entry, (answer == OVER_SHARE) ? RefusalReason.OVER_SHARE : RefusalReason.FULL);
+			case REJECT, BLOCK, THROTTLE -> reject(entry, (answer == OVER_SHARE) ? RefusalReason.OVER_SHARE : RefusalReason.FULL);
 			case CALLER_RUNS -> runOnCaller(entry);
 			case DROP_NEWEST -> drop(entry);
 			case DROP_OLDEST -> (answer == OVER_SHARE) ? drop(entry) : replaceOldest(entry, parent);
@@ -271,11 +278,16 @@ final class Intake {
 			if (heapFull && !pollWhile(() -> isHeapFull(true), WatchdogTimer.STEADY_NANOS, start + timeoutNanos)) {
 				return reject(entry, RefusalReason.HEAP_FULL);
 			}
-			if (isOverShare(entry)
+			if (this.settings.get().overflow() == Overflow.THROTTLE) {
+				ticket = throttle(entry, parent, timeoutNanos - (System.nanoTime() - start));
+			}
+			else if (isOverShare(entry)
 					&& !pollWhile(() -> isOverShare(entry), WatchdogTimer.FAST_NANOS, start + timeoutNanos)) {
 				return reject(entry, RefusalReason.OVER_SHARE);
 			}
-			ticket = this.capacity.take(isFollowUp(parent), timeoutNanos - (System.nanoTime() - start));
+			else {
+				ticket = this.capacity.take(isFollowUp(parent), timeoutNanos - (System.nanoTime() - start));
+			}
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
@@ -288,6 +300,26 @@ final class Intake {
 			return reject(entry, (ticket == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.TIMED_OUT);
 		}
 		return enqueue(entry, parent, true);
+	}
+
+	/**
+	 * Takes a slot, and stretches the capacity if none comes soon: the tasks may be
+	 * waiting for something that the caller holds. A worker of this queue is such a thing
+	 * itself, so it does not wait at all.
+	 */
+	private long throttle(Entry<?> entry, @Nullable TaskRunner parent, long timeoutNanos) throws InterruptedException {
+		boolean ownWorker = parent != null && parent.lifecycle == this.lifecycle;
+		long until = System.nanoTime() + (ownWorker ? 0 : Math.min(timeoutNanos, MAX_THROTTLE_NANOS));
+		int slots = this.capacity.slots();
+		boolean withinShare = !isOverShare(entry)
+				|| pollWhile(() -> isOverShare(entry), WatchdogTimer.FAST_NANOS, until);
+		long ticket = withinShare ? this.capacity.take(isFollowUp(parent), until - System.nanoTime()) : Capacity.FULL;
+		while (ticket == Capacity.FULL && this.settings.get().overflow() == Overflow.THROTTLE) {
+			this.capacity.stretch(slots);
+			slots = this.capacity.slots();
+			ticket = this.capacity.tryTake(isFollowUp(parent));
+		}
+		return ticket;
 	}
 
 	/** Waits for what nothing signals; false if the time runs out first. */
