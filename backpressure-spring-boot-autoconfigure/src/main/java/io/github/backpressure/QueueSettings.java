@@ -27,16 +27,20 @@ import org.jspecify.annotations.Nullable;
  * @param shutdownTimeout the time after which a shutdown aborts
  * @param timeout the running time after which work is interrupted, or null
  * @param rate the most work that starts in a period, or null
+ * @param baselineConcurrency the concurrency that a resource-constraining queue starts from
  */
 public record QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
 		Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
 		Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout,
-		@Nullable Duration timeout, @Nullable Rate rate) {
+		@Nullable Duration timeout, @Nullable Rate rate, int baselineConcurrency) {
 
 	/** Keeps every duration far from overflow as nanoseconds. */
 	private static final Duration LONGEST = Duration.ofDays(365);
 
 	private static final int DEFAULT_CAPACITY = 10_000;
+
+	/** The threads of Spring Boot's default executor. */
+	private static final int DEFAULT_BASELINE = 8;
 
 	public QueueSettings {
 		require(capacity >= 1, "capacity", "must be 1 or more, but is " + capacity);
@@ -46,6 +50,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 					.formatted(maxConcurrency, capacity));
 		require(minConcurrency >= 0 && minConcurrency <= maxConcurrency, "min-concurrency",
 				"must be between 0 and 'max-concurrency' (%d), but is %d".formatted(maxConcurrency, minConcurrency));
+		require(baselineConcurrency >= 1 && baselineConcurrency <= maxConcurrency, "baseline-concurrency",
+				"must be between 1 and 'max-concurrency' (%d), but is %d".formatted(maxConcurrency, baselineConcurrency));
 		requireInRange(blockTimeout, "block-timeout", false);
 		requireInRange(shutdownTimeout, "shutdown.timeout", true);
 		if (deadline != null) {
@@ -74,6 +80,19 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			checked.put(resource.toLowerCase(Locale.ROOT), load);
 		});
 		thresholds = Collections.unmodifiableMap(checked);
+	}
+
+	/** Creates settings with the default baseline concurrency. */
+	public QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
+			Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
+			Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout,
+			@Nullable Duration timeout, @Nullable Rate rate) {
+		this(type, capacity, maxConcurrency, minConcurrency, overflow, blockTimeout, order, virtualThreads, deadline,
+				thresholds, observeOnly, shutdownMode, shutdownTimeout, timeout, rate, defaultBaseline(maxConcurrency));
+	}
+
+	private static int defaultBaseline(int maxConcurrency) {
+		return Math.min(DEFAULT_BASELINE, maxConcurrency);
 	}
 
 	/** Starts the settings of an elastic queue: 8 at once, 10,000 in all. */
@@ -112,6 +131,9 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			builder.overflow = null;
 			builder.defaultOverflow = Overflow.THROTTLE;
 		}
+		if (this.baselineConcurrency != defaultBaseline(this.maxConcurrency)) {
+			builder.baselineConcurrency(this.baselineConcurrency);
+		}
 		return builder;
 	}
 
@@ -139,6 +161,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		private @Nullable Integer maxConcurrency;
 
 		private int minConcurrency = 1;
+
+		private @Nullable Integer baselineConcurrency;
 
 		private @Nullable Overflow overflow;
 
@@ -181,6 +205,12 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 
 		public Builder minConcurrency(int minConcurrency) {
 			this.minConcurrency = minConcurrency;
+			return this;
+		}
+
+		/** Left unset, it is 8, or the maximum concurrency if that is smaller. */
+		public Builder baselineConcurrency(int baselineConcurrency) {
+			this.baselineConcurrency = baselineConcurrency;
 			return this;
 		}
 
@@ -253,10 +283,10 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		public QueueSettings build() {
 			int defaultConcurrency = Math.min(this.capacity,
 					Math.max(this.minConcurrency, (this.type == QueueType.ELASTIC) ? 8 : 1024));
-			return new QueueSettings(this.type, this.capacity,
-					Objects.requireNonNullElse(this.maxConcurrency, defaultConcurrency), this.minConcurrency,
+			int most = Objects.requireNonNullElse(this.maxConcurrency, defaultConcurrency);
+			return new QueueSettings(this.type, this.capacity, most, this.minConcurrency,
 					Objects.requireNonNullElse(this.overflow, this.defaultOverflow), this.blockTimeout, this.order, this.virtualThreads, this.deadline, this.thresholds,
-					this.observeOnly, this.shutdownMode, this.shutdownTimeout, this.timeout, this.rate);
+					this.observeOnly, this.shutdownMode, this.shutdownTimeout, this.timeout, this.rate, Objects.requireNonNullElse(this.baselineConcurrency, defaultBaseline(most)));
 		}
 
 	}

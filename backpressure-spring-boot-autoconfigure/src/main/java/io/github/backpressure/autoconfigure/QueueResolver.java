@@ -61,6 +61,10 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 		if (gated && this.own.minConcurrency() == null && this.defaults.minConcurrency() != null) {
 			builder.minConcurrency(shrink(this.defaults.minConcurrency()));
 		}
+		if (gated && this.own.baselineConcurrency() == null && this.defaults.baselineConcurrency() != null) {
+			// It is inherited last, as it must fit whatever the maximum came to.
+			builder.baselineConcurrency(Math.min(this.defaults.baselineConcurrency(), builder.build().maxConcurrency()));
+		}
 		return new QueueDefinition(name, builder.build(),
 				gated ? value(ExecutorProperties::strategy).orElse(ConstraintStrategies.DEFAULT) : null,
 				value(ExecutorProperties::propagateContext).orElse(false),
@@ -77,6 +81,7 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 				&& !QueueSetting.NONE.equalsIgnoreCase(this.own.rate());
 		return switch (setting) {
 			case "min-concurrency", "observe-only" -> gated;
+			case "baseline-concurrency" -> false;
 			case "overflow" -> !(gatedByChoice || hasOwnRate) || this.defaults.overflow() != Overflow.CALLER_RUNS;
 			default -> true;
 		};

@@ -39,6 +39,7 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 					QueueSettings.Builder::maxConcurrency),
 			new QueueSetting<>("min-concurrency", ExecutorProperties::minConcurrency, QueueSettings::minConcurrency,
 					QueueSettings.Builder::minConcurrency),
+			new QueueSetting<>("baseline-concurrency", ExecutorProperties::baselineConcurrency, QueueSettings::baselineConcurrency, QueueSettings.Builder::baselineConcurrency),
 			new QueueSetting<>("observe-only", ExecutorProperties::observeOnly, QueueSettings::observeOnly,
 					QueueSettings.Builder::observeOnly),
 			new QueueSetting<>("overflow", ExecutorProperties::overflow, QueueSettings::overflow,
