@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * The transport settings of an executor or a channel. Always valid.
  *
  * @param type what limits the work that runs at once
- * @param capacity the bound on queued plus running work, which only {@link Overflow#THROTTLE} stretches
+ * @param capacity the bound on queued plus running work, which only
+ * {@link Overflow#THROTTLE} stretches
  * @param maxConcurrency the most work that runs at once
  * @param minConcurrency the work that may always run, whatever the load
  * @param overflow what a full queue does with a submission
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param shutdownTimeout the time after which a shutdown aborts
  * @param timeout the running time after which work is interrupted, or null
  * @param rate the most work that starts in a period, or null
- * @param baselineConcurrency the concurrency that a resource-constraining queue starts from
+ * @param baselineConcurrency the concurrency that a resource-constraining queue starts
+ * from
  */
 public record QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
 		Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
@@ -51,7 +53,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		require(minConcurrency >= 0 && minConcurrency <= maxConcurrency, "min-concurrency",
 				"must be between 0 and 'max-concurrency' (%d), but is %d".formatted(maxConcurrency, minConcurrency));
 		require(baselineConcurrency >= 1 && baselineConcurrency <= maxConcurrency, "baseline-concurrency",
-				"must be between 1 and 'max-concurrency' (%d), but is %d".formatted(maxConcurrency, baselineConcurrency));
+				"must be between 1 and 'max-concurrency' (%d), but is %d".formatted(maxConcurrency,
+						baselineConcurrency));
 		requireInRange(blockTimeout, "block-timeout", false);
 		requireInRange(shutdownTimeout, "shutdown.timeout", true);
 		if (deadline != null) {
@@ -285,8 +288,10 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 					Math.max(this.minConcurrency, (this.type == QueueType.ELASTIC) ? 8 : 1024));
 			int most = Objects.requireNonNullElse(this.maxConcurrency, defaultConcurrency);
 			return new QueueSettings(this.type, this.capacity, most, this.minConcurrency,
-					Objects.requireNonNullElse(this.overflow, this.defaultOverflow), this.blockTimeout, this.order, this.virtualThreads, this.deadline, this.thresholds,
-					this.observeOnly, this.shutdownMode, this.shutdownTimeout, this.timeout, this.rate, Objects.requireNonNullElse(this.baselineConcurrency, defaultBaseline(most)));
+					Objects.requireNonNullElse(this.overflow, this.defaultOverflow), this.blockTimeout, this.order,
+					this.virtualThreads, this.deadline, this.thresholds, this.observeOnly, this.shutdownMode,
+					this.shutdownTimeout, this.timeout, this.rate,
+					Objects.requireNonNullElse(this.baselineConcurrency, defaultBaseline(most)));
 		}
 
 	}

@@ -21,7 +21,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param concurrency Most items that run at once. Left out, it is 1.
  * @param maxConcurrency Same as concurrency, as an executor spells it.
  * @param minConcurrency Items that may always run, whatever the load.
- * @param baselineConcurrency Concurrency that a resource-constraining channel starts from. Left out, it is 8, or the maximum if that is smaller.
+ * @param baselineConcurrency Concurrency that a resource-constraining channel starts
+ * from. Left out, it is 8, or the maximum if that is smaller.
  * @param overflow What a full channel does with a send.
  * @param blockTimeout How long a sender waits for room when overflow is block.
  * @param deadline Time from the send within which an item must be able to end, or it is
@@ -37,10 +38,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param shutdown What happens when the application stops.
  */
 public record ChannelProperties(@Nullable QueueType type, @Nullable Integer capacity, @Nullable Integer concurrency,
-		@Nullable Integer maxConcurrency, @Nullable Integer minConcurrency, @Nullable Integer baselineConcurrency, @Nullable Overflow overflow,
-		@Nullable Duration blockTimeout, @Nullable String deadline, @Nullable String timeout, @Nullable String rate,
-		@Nullable Boolean virtualThreads, @Nullable String strategy, @DefaultValue Map<String, String> thresholds,
-		@Nullable Boolean observeOnly, @DefaultValue Shutdown shutdown) {
+		@Nullable Integer maxConcurrency, @Nullable Integer minConcurrency, @Nullable Integer baselineConcurrency,
+		@Nullable Overflow overflow, @Nullable Duration blockTimeout, @Nullable String deadline,
+		@Nullable String timeout, @Nullable String rate, @Nullable Boolean virtualThreads, @Nullable String strategy,
+		@DefaultValue Map<String, String> thresholds, @Nullable Boolean observeOnly, @DefaultValue Shutdown shutdown) {
 
 	/**
 	 * Returns the same settings as an executor spells them.
@@ -54,8 +55,10 @@ public record ChannelProperties(@Nullable QueueType type, @Nullable Integer capa
 		}
 		Integer most = (this.concurrency != null) ? this.concurrency : this.maxConcurrency;
 		return new ExecutorProperties(this.type, this.capacity, Objects.requireNonNullElse(most, 1),
-				this.minConcurrency, this.baselineConcurrency, Objects.requireNonNullElse(this.overflow, Overflow.REJECT), this.blockTimeout, null, this.deadline, this.timeout, this.rate,
-				this.virtualThreads, null, this.strategy, this.thresholds, this.observeOnly, null, this.shutdown);
+				this.minConcurrency, this.baselineConcurrency,
+				Objects.requireNonNullElse(this.overflow, Overflow.REJECT), this.blockTimeout, null, this.deadline,
+				this.timeout, this.rate, this.virtualThreads, null, this.strategy, this.thresholds, this.observeOnly,
+				null, this.shutdown);
 	}
 
 }

@@ -21,8 +21,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * executor and 1024 for a resource-constraining one, or the capacity if that is smaller.
  * @param minConcurrency Tasks that may always run, whatever the load. With 0, a resource
  * can stop the executor altogether.
- * @param baselineConcurrency Concurrency that a resource-constraining executor starts from. Left out, it is 8, or the maximum if that is smaller.
- * @param overflow What a full executor does with a submission. Left out, it is reject where a capacity is set, else throttle.
+ * @param baselineConcurrency Concurrency that a resource-constraining executor starts
+ * from. Left out, it is 8, or the maximum if that is smaller.
+ * @param overflow What a full executor does with a submission. Left out, it is reject
+ * where a capacity is set, else throttle.
  * @param blockTimeout How long a caller waits for room when overflow is block.
  * @param order Order in which queued tasks start.
  * @param deadline Time from submission within which a task must be able to end, or it is
@@ -42,11 +44,11 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param shutdown What happens when the application stops.
  */
 public record ExecutorProperties(@Nullable QueueType type, @Nullable Integer capacity, @Nullable Integer maxConcurrency,
-		@Nullable Integer minConcurrency, @Nullable Integer baselineConcurrency, @Nullable Overflow overflow, @Nullable Duration blockTimeout,
-		@Nullable QueueOrder order, @Nullable String deadline, @Nullable String timeout, @Nullable String rate,
-		@Nullable Boolean virtualThreads, @Nullable Boolean propagateContext, @Nullable String strategy,
-		@DefaultValue Map<String, String> thresholds, @Nullable Boolean observeOnly, @Nullable Boolean synchronous,
-		@DefaultValue Shutdown shutdown) {
+		@Nullable Integer minConcurrency, @Nullable Integer baselineConcurrency, @Nullable Overflow overflow,
+		@Nullable Duration blockTimeout, @Nullable QueueOrder order, @Nullable String deadline,
+		@Nullable String timeout, @Nullable String rate, @Nullable Boolean virtualThreads,
+		@Nullable Boolean propagateContext, @Nullable String strategy, @DefaultValue Map<String, String> thresholds,
+		@Nullable Boolean observeOnly, @Nullable Boolean synchronous, @DefaultValue Shutdown shutdown) {
 
 	/**
 	 * What happens when the application stops.

@@ -63,7 +63,8 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 		}
 		if (gated && this.own.baselineConcurrency() == null && this.defaults.baselineConcurrency() != null) {
 			// It is inherited last, as it must fit whatever the maximum came to.
-			builder.baselineConcurrency(Math.min(this.defaults.baselineConcurrency(), builder.build().maxConcurrency()));
+			builder
+				.baselineConcurrency(Math.min(this.defaults.baselineConcurrency(), builder.build().maxConcurrency()));
 		}
 		return new QueueDefinition(name, builder.build(),
 				gated ? value(ExecutorProperties::strategy).orElse(ConstraintStrategies.DEFAULT) : null,

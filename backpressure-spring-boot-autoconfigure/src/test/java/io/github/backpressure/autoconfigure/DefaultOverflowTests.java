@@ -47,8 +47,8 @@ class DefaultOverflowTests {
 	@Test
 	void eventLoopIsRefused() {
 		this.runner.run((context) -> {
-			CompletableFuture<Void> flood = CompletableFuture.runAsync(
-					() -> submitUnderLock(context.getBean(Jobs.class)), Schedulers.parallel()::schedule);
+			CompletableFuture<Void> flood = CompletableFuture
+				.runAsync(() -> submitUnderLock(context.getBean(Jobs.class)), Schedulers.parallel()::schedule);
 			await().until(flood::isDone);
 			assertThat(flood.handle((result, failure) -> failure).join())
 				.hasCauseInstanceOf(RejectedExecutionException.class);

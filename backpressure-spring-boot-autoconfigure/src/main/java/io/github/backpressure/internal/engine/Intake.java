@@ -138,8 +138,7 @@ final class Intake {
 
 	private boolean isOverShare(Object item) {
 		return this.shares.isEnabled()
-				&& this.shares.isOver((Entry<?>) item, this.capacity.slots() - this.capacity.used())
-				&& isOpen();
+				&& this.shares.isOver((Entry<?>) item, this.capacity.slots() - this.capacity.used()) && isOpen();
 	}
 
 	/** A task holds its payload until it ends, so running ones count too. */
@@ -240,7 +239,8 @@ final class Intake {
 			return reject(entry, RefusalReason.HEAP_FULL);
 		}
 		return switch (overflow) {
-			case REJECT, BLOCK, THROTTLE -> reject(entry, (answer == OVER_SHARE) ? RefusalReason.OVER_SHARE : RefusalReason.FULL);
+			case REJECT, BLOCK, THROTTLE ->
+				reject(entry, (answer == OVER_SHARE) ? RefusalReason.OVER_SHARE : RefusalReason.FULL);
 			case CALLER_RUNS -> runOnCaller(entry);
 			case DROP_NEWEST -> drop(entry);
 			case DROP_OLDEST -> (answer == OVER_SHARE) ? drop(entry) : replaceOldest(entry, parent);

@@ -75,8 +75,9 @@ public final class PayloadGuard {
 		if (collection == null) {
 			return full;
 		}
-		CompletableFuture<Boolean> verdict = collection.thenApply((live) -> queued >= record(queued,
-				live - Math.max(held, this.heldByTasks.getAsLong()), threshold).fullAt());
+		CompletableFuture<Boolean> verdict = collection.thenApply(
+				(live) -> queued >= record(queued, live - Math.max(held, this.heldByTasks.getAsLong()), threshold)
+					.fullAt());
 		return mayWait ? verdict.join() : verdict.getNow(full || urgent);
 	}
 
