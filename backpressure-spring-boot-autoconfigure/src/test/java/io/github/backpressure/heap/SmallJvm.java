@@ -66,7 +66,9 @@ final class SmallJvm {
 
 	private static Process start(String options, Path output, Class<?> main, String... arguments) throws IOException {
 		List<String> command = java(options);
-		command.addAll(List.of("-Xmx256m", "-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1", "-cp",
+		// It comes first, so that the options can override it.
+		command.add(1, "-Xmx256m");
+		command.addAll(List.of("-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1", "-cp",
 				System.getProperty("java.class.path"), main.getName()));
 		command.addAll(List.of(arguments));
 		return new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile()).start();

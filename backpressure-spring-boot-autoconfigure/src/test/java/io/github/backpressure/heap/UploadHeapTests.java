@@ -6,8 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import io.github.backpressure.Overflow;
 
@@ -16,9 +17,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 /** A loop makes more large parts than the heap holds, and running tasks keep them. */
 class UploadHeapTests {
 
-	@Test
-	void everyPartIsSent(@TempDir Path directory) throws Exception {
-		SmallJvm.run(List.of("-XX:+UseG1GC", "-XX:+UseSerialGC"), directory, UploadHeapTests.class);
+	@ParameterizedTest
+	@ValueSource(strings = { "-Xmx256m", "-Xmx512m", "-Xmx96m", "-XX:+DisableExplicitGC" })
+	void everyPartIsSent(String option, @TempDir Path directory) throws Exception {
+		SmallJvm.run(List.of("-XX:+UseG1GC " + option, "-XX:+UseSerialGC " + option), directory, UploadHeapTests.class);
 	}
 
 	public static void main(String[] arguments) throws Exception {

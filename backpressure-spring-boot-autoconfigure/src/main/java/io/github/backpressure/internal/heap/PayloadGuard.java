@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PayloadGuard {
 
-	/** Fewer tasks are any queue's ordinary swing, and say nothing about a trend. */
-	private static final int MIN_DEPTH = 8;
-
-	/** From this part of the depth that fills the heap, that depth can be trusted. */
-	private static final double NEARLY = 0.9;
+	/**
+	 * The payloads to keep room for: the one just admitted, the one that its submitter
+	 * makes next, and one for the gaps between them. Fewer tasks show no trend.
+	 */
+	private static final int SPARE_PAYLOADS = 3;
 
 	/** A measurement stands this long at least, and then until another is affordable. */
 	private static final long MEASUREMENT_LIFE_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -75,9 +75,11 @@ public final class PayloadGuard {
 		if (collection == null) {
 			return full;
 		}
-		CompletableFuture<Boolean> verdict = collection.thenApply(
-				(live) -> queued >= record(queued, live - Math.max(held, this.heldByTasks.getAsLong()), threshold)
-					.fullAt());
+		// Where the JVM ignores the request, the estimate has to decide.
+		CompletableFuture<Boolean> verdict = collection.thenApply((measured) -> {
+			long live = (measured < 0) ? levels.lasting() : measured;
+			return queued >= record(queued, live - Math.max(held, this.heldByTasks.getAsLong()), threshold).fullAt();
+		});
 		return mayWait ? verdict.join() : verdict.getNow(full || urgent);
 	}
 
@@ -108,12 +110,12 @@ public final class PayloadGuard {
 				return null;
 			}
 			this.estimate.update(queued, used, last);
-			long limit = limit(threshold);
+			long limit = limit(threshold, queued, this.estimate.liveBytes());
 			if (used < limit) {
 				return null;
 			}
 			long collected = (last != null) ? Math.min(used, last.usedAfter()) : 0;
-			long estimated = Math.min(this.estimate.liveBytes(), (queued < MIN_DEPTH) ? collected : used);
+			long estimated = Math.min(this.estimate.liveBytes(), (queued < SPARE_PAYLOADS) ? collected : used);
 			// Eden is collected when it is full. The rest can fill with no collection at
 			// all: with large arrays on G1, and with anything on ZGC.
 			long lasting = this.estimate.riseWasGarbage()
@@ -123,9 +125,11 @@ public final class PayloadGuard {
 	}
 
 	/** Returns the live bytes at which to refuse. A heap already full gets a margin. */
-	private long limit(double threshold) {
+	private long limit(double threshold, int queued, long live) {
 		long maxHeap = this.machine.maxHeap();
-		return Math.max(Math.round(threshold * maxHeap), (this.estimate.baselineBytes() + maxHeap) / 2);
+		long baseline = this.estimate.baselineBytes();
+		long spare = (queued < SPARE_PAYLOADS) ? 0 : SPARE_PAYLOADS * (live - baseline) / queued;
+		return Math.max(Math.min(Math.round(threshold * maxHeap), maxHeap - spare), (baseline + maxHeap) / 2);
 	}
 
 	/** Asks what running tasks hold only if that matters, as it takes a shared lock. */
@@ -136,13 +140,13 @@ public final class PayloadGuard {
 	private Measurement record(int queued, long live, double threshold) {
 		synchronized (this.estimate) {
 			this.estimate.update(queued, this.machine.usedHeap(), this.machine.lastCollection());
-			long limit = limit(threshold);
+			long limit = limit(threshold, queued, live);
 			long baseline = this.estimate.baselineBytes();
 			// Only new growth may overdraw the budget again.
 			this.estimate.limitTo(limit);
 			// All growth is put down to the backlog, which gives the depth that fills it.
 			double filled = (double) (live - baseline) / Math.max(1, limit - baseline);
-			int fullAt = (filled * (queued + 1) > NEARLY * queued) ? (int) Math.max(1, queued / filled)
+			int fullAt = (filled * (queued + SPARE_PAYLOADS) > queued) ? (int) Math.max(1, queued / filled)
 					: Integer.MAX_VALUE;
 			Measurement taken = new Measurement(queued, fullAt, this.machine.nanoTime());
 			this.measurement = taken;
