@@ -60,8 +60,8 @@ class AsyncCapacityTests {
 	}
 
 	@Test
-	void floodStopsAtTheDefaultCapacityAndIsLoggedInAFewLines(CapturedOutput output) {
-		work("type=elastic").run((context) -> {
+	void rejectedFloodStopsAtTheDefaultCapacityAndIsLoggedInAFewLines(CapturedOutput output) {
+		work("type=elastic", "overflow=reject").run((context) -> {
 			Jobs jobs = context.getBean(Jobs.class);
 			int refused = 0;
 			for (int i = 0; i < 100_000; i++) {
@@ -229,7 +229,8 @@ class AsyncCapacityTests {
 	@Test
 	void concurrencyChangesUnderLoadLoseNothing() {
 		AtomicInteger decorated = new AtomicInteger();
-		work("max-concurrency=10").withPropertyValues("management.endpoints.web.exposure.include=queues")
+		work("overflow=reject", "max-concurrency=10")
+			.withPropertyValues("management.endpoints.web.exposure.include=queues")
 			.withBean(TaskDecorator.class, () -> (task) -> () -> {
 				decorated.incrementAndGet();
 				task.run();

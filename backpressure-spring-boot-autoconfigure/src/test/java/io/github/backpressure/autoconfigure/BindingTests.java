@@ -226,7 +226,7 @@ class BindingTests {
 			.run((context) -> {
 				assertThat(settings(context, "plain"))
 					.isEqualTo(QueueSettings.elastic().overflow(Overflow.CALLER_RUNS).build());
-				assertThat(settings(context, "gated").overflow()).isEqualTo(Overflow.REJECT);
+				assertThat(settings(context, "gated").overflow()).isEqualTo(Overflow.THROTTLE);
 			});
 	}
 
