@@ -155,7 +155,8 @@ final class Capacity {
 		this.lock.lock();
 		try {
 			if (slots() == slotsSeen) {
-				this.lent += Math.min(this.bound, Integer.MAX_VALUE - slotsSeen);
+				int bound = this.bound;
+				this.lent = Math.min(slotsSeen, Integer.MAX_VALUE - bound);
 			}
 			this.room.signalAll();
 		}
