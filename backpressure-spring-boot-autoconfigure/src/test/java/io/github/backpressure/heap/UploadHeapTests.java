@@ -1,6 +1,5 @@
 package io.github.backpressure.heap;
 
-import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +31,6 @@ class UploadHeapTests {
 			byte[] part = new byte[8 << 20];
 			sent.add(queue.executor.submit(() -> {
 				Thread.sleep(400);
-				Reference.reachabilityFence(part);
 				return part.length;
 			}));
 		}
