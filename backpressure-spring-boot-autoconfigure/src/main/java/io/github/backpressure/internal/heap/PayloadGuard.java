@@ -77,7 +77,7 @@ public final class PayloadGuard {
 		}
 		// Where the JVM ignores the request, the estimate has to decide.
 		CompletableFuture<Boolean> verdict = collection.thenApply((measured) -> {
-			long live = (measured < 0) ? levels.lasting() : measured;
+			long live = (measured < 0) ? Math.max(levels.estimated(), levels.collected()) : measured;
 			return queued >= record(queued, live - Math.max(held, this.heldByTasks.getAsLong()), threshold).fullAt();
 		});
 		return mayWait ? verdict.join() : verdict.getNow(full || urgent);

@@ -115,7 +115,7 @@ class PayloadGuardTests {
 		List<Runnable> collections = new ArrayList<>();
 		PayloadGuard guard = new PayloadGuard(this.machine, () -> 0, new ExplicitGc(this.machine, collections::add));
 		for (int queued = 0; queued <= 21; queued++) {
-			this.machine.use(queued * PAYLOAD, 0);
+			this.machine.use((long) queued * PAYLOAD, 0);
 			assertThat(guard.isFull(queued, THRESHOLD, false)).isFalse();
 		}
 		assertThat(collections).hasSize(1);
