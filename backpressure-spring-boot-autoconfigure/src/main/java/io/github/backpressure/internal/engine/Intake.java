@@ -33,6 +33,9 @@ final class Intake {
 
 	private static final long MAX_WAKING_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+	/** Well under the time that tasks commonly wait for a connection or a lock. */
+	private static final long MAX_THROTTLE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
 	/** This and the next are answers beside those of {@link Capacity#tryTake}. */
 	private static final long HEAP_FULL = Long.MIN_VALUE;
 
@@ -115,18 +118,18 @@ final class Intake {
 		if (item instanceof ChannelEntry<?> entry) {
 			entry.submittedAt = this.timings.nanoTime();
 		}
-		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(parent, batching);
+		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(parent, batching, maxWaitNanos > 0);
 		if (ticket < 0) {
 			return overflow(this.backlog.entryOf(item), ticket, parent, maxWaitNanos);
 		}
 		return enqueue(item, parent, (ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, batching));
 	}
 
-	private long tryTake(@Nullable TaskRunner parent, boolean batching) {
+	private long tryTake(@Nullable TaskRunner parent, boolean batching, boolean mayWait) {
 		if (this.gate != null && batching) {
 			this.gate.skipHeapCheck();
 		}
-		else if (isHeapFull()) {
+		else if (isHeapFull(mayWait)) {
 			return HEAP_FULL;
 		}
 		boolean othersFirst = this.capacity.waiting() > 0 && this.settings.get().overflow() == Overflow.BLOCK;
@@ -135,12 +138,12 @@ final class Intake {
 
 	private boolean isOverShare(Object item) {
 		return this.shares.isEnabled()
-				&& this.shares.isOver((Entry<?>) item, this.settings.get().capacity() - this.capacity.used())
-				&& isOpen();
+				&& this.shares.isOver((Entry<?>) item, this.capacity.slots() - this.capacity.used()) && isOpen();
 	}
 
-	private boolean isHeapFull() {
-		return this.gate != null && this.gate.isHeapFull(this.capacity.used() - this.signal.permitsInUse());
+	/** A task holds its payload until it ends, so running ones count too. */
+	private boolean isHeapFull(boolean mayWait) {
+		return this.gate != null && this.gate.isHeapFull(this.capacity.used(), mayWait);
 	}
 
 	private boolean isWorthTiming(Object item, boolean batching) {
@@ -228,11 +231,16 @@ final class Intake {
 			}
 			return awaitRoom(entry, answer == HEAP_FULL, parent, maxWaitNanos);
 		}
+		if (overflow == Overflow.THROTTLE && maxWaitNanos > 0 && !(entry instanceof ChannelEntry)
+				&& !EventLoops.isCurrentThread()) {
+			return awaitRoom(entry, answer == HEAP_FULL, parent, maxWaitNanos);
+		}
 		if (answer == HEAP_FULL) {
 			return reject(entry, RefusalReason.HEAP_FULL);
 		}
 		return switch (overflow) {
-			case REJECT, BLOCK -> reject(entry, (answer == OVER_SHARE) ? RefusalReason.OVER_SHARE : RefusalReason.FULL);
+			case REJECT, BLOCK, THROTTLE ->
+				reject(entry, (answer == OVER_SHARE) ? RefusalReason.OVER_SHARE : RefusalReason.FULL);
 			case CALLER_RUNS -> runOnCaller(entry);
 			case DROP_NEWEST -> drop(entry);
 			case DROP_OLDEST -> (answer == OVER_SHARE) ? drop(entry) : replaceOldest(entry, parent);
@@ -267,14 +275,19 @@ final class Intake {
 		long start = System.nanoTime();
 		long ticket;
 		try {
-			if (heapFull && !pollWhile(this::isHeapFull, WatchdogTimer.STEADY_NANOS, start + timeoutNanos)) {
+			if (heapFull && !pollWhile(() -> isHeapFull(true), WatchdogTimer.STEADY_NANOS, start + timeoutNanos)) {
 				return reject(entry, RefusalReason.HEAP_FULL);
 			}
-			if (isOverShare(entry)
+			if (this.settings.get().overflow() == Overflow.THROTTLE) {
+				ticket = throttle(entry, parent, timeoutNanos - (System.nanoTime() - start));
+			}
+			else if (isOverShare(entry)
 					&& !pollWhile(() -> isOverShare(entry), WatchdogTimer.FAST_NANOS, start + timeoutNanos)) {
 				return reject(entry, RefusalReason.OVER_SHARE);
 			}
-			ticket = this.capacity.take(isFollowUp(parent), timeoutNanos - (System.nanoTime() - start));
+			else {
+				ticket = this.capacity.take(isFollowUp(parent), timeoutNanos - (System.nanoTime() - start));
+			}
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
@@ -287,6 +300,26 @@ final class Intake {
 			return reject(entry, (ticket == Capacity.CLOSED) ? RefusalReason.CLOSED : RefusalReason.TIMED_OUT);
 		}
 		return enqueue(entry, parent, true);
+	}
+
+	/**
+	 * Takes a slot, and stretches the capacity if none comes soon: the tasks may be
+	 * waiting for something that the caller holds. A worker of this queue is such a thing
+	 * itself, so it does not wait at all.
+	 */
+	private long throttle(Entry<?> entry, @Nullable TaskRunner parent, long timeoutNanos) throws InterruptedException {
+		boolean ownWorker = parent != null && parent.lifecycle == this.lifecycle;
+		long until = System.nanoTime() + (ownWorker ? 0 : Math.min(timeoutNanos, MAX_THROTTLE_NANOS));
+		int slots = this.capacity.slots();
+		boolean withinShare = !isOverShare(entry)
+				|| pollWhile(() -> isOverShare(entry), WatchdogTimer.FAST_NANOS, until);
+		long ticket = withinShare ? this.capacity.take(isFollowUp(parent), until - System.nanoTime()) : Capacity.FULL;
+		while (ticket == Capacity.FULL && this.settings.get().overflow() == Overflow.THROTTLE) {
+			this.capacity.stretch(slots);
+			slots = this.capacity.slots();
+			ticket = this.capacity.tryTake(isFollowUp(parent));
+		}
+		return ticket;
 	}
 
 	/** Waits for what nothing signals; false if the time runs out first. */
