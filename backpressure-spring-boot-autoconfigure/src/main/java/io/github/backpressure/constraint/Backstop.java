@@ -8,7 +8,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 import io.github.backpressure.constraint.MeteredTask.State;
-import io.github.backpressure.internal.limit.AdaptiveLimit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +60,7 @@ final class Backstop {
 		if (stalled) {
 			// Holders that compute, sleep or query wait for no task.
 			return (!last
-					|| (holders.stream().anyMatch(MeteredTask::isParked) && (holders.size() < AdaptiveLimit.BOOT_THREADS
+					|| (holders.stream().anyMatch(MeteredTask::isParked) && (holders.size() < odd.queue.baseline()
 							|| holders.stream().noneMatch(odd::sharesCallSite)))) ? odd : null;
 		}
 		return (holders.stream().noneMatch(odd::sharesMethod) && (!last || odd.generation > 0)) ? odd : null;

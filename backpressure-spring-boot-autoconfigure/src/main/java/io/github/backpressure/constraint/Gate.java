@@ -21,7 +21,6 @@ import io.github.backpressure.internal.RateLimitedLogger;
 import io.github.backpressure.internal.heap.ExplicitGc;
 import io.github.backpressure.internal.heap.HeapRefresher;
 import io.github.backpressure.internal.heap.PayloadGuard;
-import io.github.backpressure.internal.limit.AdaptiveLimit;
 import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
 
@@ -160,7 +159,7 @@ public final class Gate {
 
 	private boolean wouldQueueForConnection(Kind kind, Conditions conditions) {
 		return kind.fillsShare(this.queue.thresholds.connections(), Backstop.PATIENCE)
-				|| (conditions.running() >= AdaptiveLimit.BOOT_THREADS && kind.mayConnect()
+				|| (conditions.running() >= this.queue.baseline() && kind.mayConnect()
 						&& this.queue.hasDeadlocked(conditions.nanoTime()));
 	}
 
@@ -170,7 +169,7 @@ public final class Gate {
 		boolean own = this.strategy.isBuiltIn() && head.profile.load() == null
 				&& (resource.equals(Objection.CONCURRENCY) || !ResourceModel.isModelled(resource))
 				&& !this.shared.sampler().readings().overridden().contains(resource);
-		return own && (head.awaited || this.running.get() < AdaptiveLimit.BOOT_THREADS) && this.budget.isStalled(head);
+		return own && (head.awaited || this.running.get() < this.queue.baseline()) && this.budget.isStalled(head);
 	}
 
 	/**
@@ -411,7 +410,7 @@ public final class Gate {
 		}
 		Map<String, KindSnapshot> kinds;
 		synchronized (this.budget) {
-			kinds = this.queue.kinds.snapshot(this.queue.maxOfAKind());
+			kinds = this.queue.kinds.snapshot(this.queue.baseline(), this.queue.maxOfAKind());
 		}
 		return new AdmissionSnapshot(this.strategyName, measured, predicted, kinds, this.wouldHaveHeld.get(),
 				this.queue.paused.get(), Duration.ofNanos(this.queue.pausedNanos.get()));

@@ -51,6 +51,10 @@ final class GatedQueue {
 		return until != null && now - until < 0;
 	}
 
+	int baseline() {
+		return this.settings.baselineConcurrency();
+	}
+
 	/** Returns the most tasks of one kind that may run. */
 	int maxOfAKind() {
 		int max = this.settings.maxConcurrency();

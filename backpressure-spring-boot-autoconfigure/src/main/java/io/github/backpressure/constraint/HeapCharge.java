@@ -7,7 +7,6 @@ import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.Distribution;
 import io.github.backpressure.internal.heap.KindHeap;
 import io.github.backpressure.internal.heap.TaskHeap;
-import io.github.backpressure.internal.limit.AdaptiveLimit;
 
 /**
  * The heap that is reserved for one task.
@@ -17,12 +16,8 @@ import io.github.backpressure.internal.limit.AdaptiveLimit;
  */
 record HeapCharge(double bytes, double exposure) {
 
-	/**
-	 * The part of the room for one thread of Boot's default executor. With no more tasks
-	 * than it has threads able to grow unasked, a queue survives whatever growth it
-	 * would.
-	 */
-	static final double THREAD_SHARE = 1.0 / AdaptiveLimit.BOOT_THREADS;
+	/** The part of the room for one thread of Boot's default executor. */
+	static final double THREAD_SHARE = 1.0 / 8;
 
 	/** A task is small if 16 like it fit in the share of one thread. */
 	static final double SMALL = THREAD_SHARE / 16;
@@ -39,7 +34,7 @@ record HeapCharge(double bytes, double exposure) {
 	/** The largest task so far is only a sample, so the next may be twice that. */
 	private static final double BEYOND_LARGEST = 2;
 
-	/** The part of the room for a step of which nothing is known: three run at once. */
+	/** The part of the room for a step of which nothing is known: three in eight run at once. */
 	private static final double UNKNOWN = 0.33;
 
 	/** After this time, a task of unknown size counts as one of Boot's threads. */
@@ -63,11 +58,11 @@ record HeapCharge(double bytes, double exposure) {
 		double held = task.heap.held();
 		return switch (task.state) {
 			case RESERVED, RUNNING, RELEASED -> whileRunning(task, room, now);
-			case PAUSED -> of(held, held, 0, room);
-			case BLOCKED -> of(held, expected(task, room), lateGrowth(task), room).orGuess(task, room, now);
+			case PAUSED -> of(task, held, held, 0, room);
+			case BLOCKED -> of(task, held, expected(task, room), lateGrowth(task), room).orGuess(task, room, now);
 			case GUARDED -> (task.wait == Wait.RESULT)
-					? of(held, held + kind.live(kind.results.expected()), growth(kind, kind.results), room)
-					: of(held, (task.wait == Wait.STREAM && isOutlier(task, room)) ? OUTLIER * room : held, 0, room);
+					? of(task, held, held + kind.live(kind.results.expected()), growth(kind, kind.results), room)
+					: of(task, held, (task.wait == Wait.STREAM && isOutlier(task, room)) ? OUTLIER * room : held, 0, room);
 		};
 	}
 
@@ -83,7 +78,7 @@ record HeapCharge(double bytes, double exposure) {
 		// Until it has computed for a moment, it has not shown whether it allocates.
 		double growth = (task.cpuSinceWaking < Kind.NOTABLE_CPU_NANOS) ? room
 				: growth(kind.live((double) task.heap.stepBytes()));
-		return of(held, expected, growth, room).orGuess(task, room, now);
+		return of(task, held, expected, growth, room).orGuess(task, room, now);
 	}
 
 	/** Returns the bytes that a task which has passed a checkpoint may come to hold. */
@@ -110,7 +105,7 @@ record HeapCharge(double bytes, double exposure) {
 		boolean untried = task.state == State.RESERVED || now - task.heap.stepSince() < UNKNOWN_NANOS
 				|| (task.state != State.BLOCKED && task.heap.hasPassedCheckpoint());
 		return (untried && task.heap.isUnpredictable())
-				? new HeapCharge(Math.max(this.bytes, UNKNOWN * room), this.exposure) : this;
+				? new HeapCharge(Math.max(this.bytes, Math.min(UNKNOWN, UNKNOWN / THREAD_SHARE / task.queue.baseline()) * room), this.exposure) : this;
 	}
 
 	private static double lateGrowth(MeteredTask task) {
@@ -130,9 +125,13 @@ record HeapCharge(double bytes, double exposure) {
 		return (usualBytes < NEXT_TO_NOTHING) ? GROWTH * usualBytes : Double.MAX_VALUE;
 	}
 
-	private static HeapCharge of(double held, double expected, double growth, double room) {
+	/**
+	 * With no more tasks able to grow unasked than the baseline, a queue survives
+	 * whatever growth the pool that it replaces would.
+	 */
+	private static HeapCharge of(MeteredTask task, double held, double expected, double growth, double room) {
 		double bytes = Math.max(held, Math.min(expected, MOST * room));
-		return new HeapCharge(bytes, Math.max(bytes / room, Math.min(THREAD_SHARE, growth / room)));
+		return new HeapCharge(bytes, Math.max(bytes / room, Math.min(1.0 / task.queue.baseline(), growth / room)));
 	}
 
 }

@@ -17,9 +17,6 @@ final class HeapRule {
 	/** The rule that there must be room for tasks to grow unasked. */
 	static final String GROWTH = "growth";
 
-	/** Rounds the exposure to whole threads of Boot's executor. */
-	private static final double MAX_EXPOSURE = 1 + HeapCharge.THREAD_SHARE / 2;
-
 	/** If all tasks grow by this part at once, that still fits above the threshold. */
 	private static final double LAST_PART = 1.0 / 16;
 
@@ -112,8 +109,10 @@ final class HeapRule {
 		// Each queue stands for a pool of its own, so only its own tasks' growth counts.
 		double exposure = (all.bytes - own.bytes) / room + own.exposure - task.charge.exposure + charge.exposure();
 		exposure -= Math.min(MAX_LENT, own.overdueGrowth - task.kind.load.overdueGrowth);
-		return (growthCounts && exposure > MAX_EXPOSURE)
-				? new Shortage(GROWTH, load(exposure * room), (exposure - MAX_EXPOSURE) * room) : null;
+		// The half rounds the exposure to whole threads of the baseline.
+		double most = 1 + 0.5 / task.queue.baseline();
+		return (growthCounts && exposure > most)
+				? new Shortage(GROWTH, load(exposure * room), (exposure - most) * room) : null;
 	}
 
 	private double load(double taskBytes) {

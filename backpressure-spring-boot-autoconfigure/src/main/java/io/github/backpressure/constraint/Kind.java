@@ -130,7 +130,7 @@ final class Kind {
 	}
 
 	LearnedState.Cost cost(String queue, String name) {
-		return new LearnedState.Cost(queue, name, this.runNanos, this.cpuNanos, this.heap.stored());
+		return new LearnedState.Cost(queue, name, this.runNanos, this.cpuNanos, this.heap.stored(), this.limit.stored());
 	}
 
 	/** Counts a stored cost as one sample, since the code may have changed since. */
@@ -141,6 +141,7 @@ final class Kind {
 			this.cpuShare = Math.min(1, cost.cpuNanos() / Math.max(1, cost.wallNanos()));
 			this.bytes = cost.allocation().bytes();
 			this.heap.restore(cost.allocation(), now);
+			this.limit.restore(cost.window());
 			this.samples = 1;
 		}
 	}
@@ -186,7 +187,8 @@ final class Kind {
 				Math.round(this.heap.live(this.bytes)), Load.NONE.resources());
 	}
 
-	KindSnapshot snapshot(int maxConcurrency) {
+	KindSnapshot snapshot(int baseline, int maxConcurrency) {
+		this.limit.setBaseline(baseline);
 		Load learned = learned();
 		double waiting = this.runNanos - this.cpuNanos;
 		return new KindSnapshot(this.samples, this.running.get(), learned.statesCores() ? learned.cores() : 0,

@@ -68,9 +68,9 @@ final class Kinds {
 			.toList();
 	}
 
-	Map<String, KindSnapshot> snapshot(int maxConcurrency) {
+	Map<String, KindSnapshot> snapshot(int baseline, int maxConcurrency) {
 		Map<String, KindSnapshot> snapshot = new TreeMap<>();
-		this.kinds.forEach((name, kind) -> snapshot.put(name, kind.snapshot(maxConcurrency)));
+		this.kinds.forEach((name, kind) -> snapshot.put(name, kind.snapshot(baseline, maxConcurrency)));
 		return snapshot;
 	}
 

@@ -41,7 +41,7 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 					number(properties, at + "run-nanos"), number(properties, at + "cpu-nanos"),
 					new Allocation(bytes, number(properties, at + "largest-bytes", bytes), lateBytes,
 							number(properties, at + "largest-late-bytes", lateBytes),
-							Math.min(1, number(properties, at + "keep")))));
+							Math.min(1, number(properties, at + "keep"))), (int) number(properties, at + "window", 0)));
 		}
 		List<Scaling> scalings = new ArrayList<>();
 		for (String at; properties.containsKey((at = "resource." + scalings.size() + ".") + "name");) {
@@ -60,6 +60,7 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 			properties.setProperty(at + "name", cost.kind());
 			properties.setProperty(at + "run-nanos", Long.toString(Math.round(cost.wallNanos())));
 			properties.setProperty(at + "cpu-nanos", Long.toString(Math.round(cost.cpuNanos())));
+			properties.setProperty(at + "window", Integer.toString(cost.window()));
 			Allocation allocation = cost.allocation();
 			properties.setProperty(at + "allocated-bytes", Long.toString(Math.round(allocation.bytes())));
 			properties.setProperty(at + "largest-bytes", Long.toString(Math.round(allocation.largestBytes())));
@@ -113,7 +114,7 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 		return value;
 	}
 
-	record Cost(String queue, String kind, double wallNanos, double cpuNanos, Allocation allocation) {
+	record Cost(String queue, String kind, double wallNanos, double cpuNanos, Allocation allocation, int window) {
 
 	}
 

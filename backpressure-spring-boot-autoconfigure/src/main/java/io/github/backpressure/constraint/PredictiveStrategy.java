@@ -61,6 +61,7 @@ final class PredictiveStrategy implements BuiltInStrategy {
 	private @Nullable Objection judgeWindow(MeteredTask head, double cores, long now) {
 		Kind kind = head.kind;
 		int running = kind.running.get();
+		kind.limit.setBaseline(head.queue.baseline());
 		// Work that lives on the CPU can always use the cores, whatever noise says.
 		int size = Math.max(kind.limit.sizeForStart(head.queue.maxOfAKind(), now),
 				kind.isMostlyBlocking() ? 0 : (int) Math.ceil(cores));

@@ -25,7 +25,7 @@ class LearningFileTests {
 
 	private static final LearnedState STATE = new LearnedState(
 			List.of(new Cost("reports", "com.example.Größe#render(int, String)", 40e6, 12e6,
-					new Allocation(33_554_432, 33_554_432, 1024, 1024, 0.5))),
+					new Allocation(33_554_432, 33_554_432, 1024, 1024, 0.5), 0)),
 			List.of(new Scaling("db", 1.5, 4)));
 
 	private static final LearnedState NOTHING = new LearnedState(List.of(), List.of());
@@ -38,6 +38,18 @@ class LearningFileTests {
 	@BeforeEach
 	void chooseFile() {
 		this.file = this.directory.resolve("learned.properties");
+	}
+
+	@Test
+	void theWindowOutlivesARestart() {
+		Cost cost = STATE.costs().get(0);
+		LearnedState wide = new LearnedState(
+				List.of(new Cost(cost.queue(), cost.kind(), cost.wallNanos(), cost.cpuNanos(), cost.allocation(), 67)),
+				List.of());
+		Admission admission = newAdmission();
+		admission.restore(wide);
+		LearningFile.open(this.file, admission).close();
+		assertThat(read(this.file)).isEqualTo(wide);
 	}
 
 	private static Admission newAdmission() {

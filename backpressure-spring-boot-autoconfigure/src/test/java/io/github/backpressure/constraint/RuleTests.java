@@ -123,9 +123,9 @@ class RuleTests {
 		for (int i = 0; i < 3 * KindTable.MAX_KINDS; i++) {
 			kinds.get("kind" + i, 0);
 		}
-		assertThat(kinds.snapshot(256)).hasSize(KindTable.MAX_KINDS + 1).containsKey(KindTable.OTHERS);
+		assertThat(kinds.snapshot(8, 256)).hasSize(KindTable.MAX_KINDS + 1).containsKey(KindTable.OTHERS);
 		kinds.get("new", TimeUnit.HOURS.toNanos(1));
-		assertThat(kinds.snapshot(256)).containsOnlyKeys("running", "new");
+		assertThat(kinds.snapshot(8, 256)).containsOnlyKeys("running", "new");
 	}
 
 }

@@ -95,6 +95,15 @@ class AdmissionControlTests {
 		assertThat(reopened.getMax()).isBetween(4, 40);
 	}
 
+	@ParameterizedTest
+	@ValueSource(ints = { 3, 8, 40 })
+	void asManyTasksAsTheBaselineMayAllocateAfterAnUnguardedWait(int baseline) {
+		SimulatedQueue queue = queue("predictive", QueueSettings.resourceConstraining().baselineConcurrency(baseline));
+		this.rig.flood(queue, () -> Rig.holdingLate(0.002, 1000));
+		assertThat(this.rig.watch(queue, 1.5).getMax()).as("in the first round").isEqualTo(baseline);
+		assertThat(this.rig.watch(queue, 20).getMax()).isEqualTo(baseline);
+	}
+
 	@Test
 	void anHourOfMildOverloadLeavesNoTrace() {
 		Rig rig = new Rig(2);

@@ -113,6 +113,9 @@ final class GateClient {
 		this.permit = null;
 		this.enteredAt = System.nanoTime();
 		try {
+			if (outcome == Outcome.TIMED_OUT) {
+				permit.onAnswer(true);
+			}
 			if (outcome != null) {
 				this.gate.finish(permit, outcome != Outcome.FAILED && outcome != Outcome.TIMED_OUT);
 			}

@@ -11,11 +11,8 @@ import io.github.backpressure.internal.limit.Call.State;
  */
 public final class AdaptiveLimit {
 
-	/** The threads of Boot's default executor, and the limit in a kind's first round. */
-	public static final int BOOT_THREADS = 8;
-
 	/** A smaller {@code max-concurrency} is the user's own choice of a size. */
-	private static final int MIN_ADAPTIVE = 2 * BOOT_THREADS;
+	private static final int MIN_ADAPTIVE = 16;
 
 	/** A refusal takes a round trip, which is well under this, however long tasks are. */
 	private static final double MAX_DOUBLING_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -23,7 +20,12 @@ public final class AdaptiveLimit {
 	/** Time in which nobody asked counts for at most this part of a doubling. */
 	private static final double MAX_RISE = 0.25;
 
-	private final HillClimb climb = new HillClimb(BOOT_THREADS);
+	/** Zero until it is set. */
+	private int baseline;
+
+	private int stored;
+
+	private HillClimb climb = new HillClimb(1, 1);
 
 	private final FailureBackoff backoff = new FailureBackoff();
 
@@ -35,21 +37,45 @@ public final class AdaptiveLimit {
 	/** The running tasks that await a retry or its answer. */
 	private int retrying;
 
-	private double paced = BOOT_THREADS;
+	private double paced;
 
 	private long pacedAt;
 
 	private boolean wasFull;
 
+	/** Starts over from a baseline, unless that is the one in force. */
+	public void setBaseline(int baseline) {
+		if (baseline != this.baseline) {
+			this.climb = new HillClimb(baseline, Math.max(baseline, this.stored));
+			this.baseline = baseline;
+			this.paced = baseline;
+			this.stored = 0;
+		}
+	}
+
+	/** Takes a size that worked before a restart, to which the limit rises at its pace. */
+	public void restore(int size) {
+		this.stored = size;
+		this.baseline = 0;
+	}
+
+	/** Returns the size to keep across a restart. */
+	public int stored() {
+		return (this.baseline == 0) ? this.stored : Math.min(this.climb.proven(), this.backoff.cap());
+	}
+
 	/** Returns the size under a queue's {@code max-concurrency}. */
 	public int size(int max) {
-		int size = (max < MIN_ADAPTIVE) ? max : Math.min(max, (int) Math.min(this.paced, this.climb.size()));
+		int size = isFixed(max) ? max : Math.min(max, (int) Math.min(this.paced, this.climb.size()));
 		return Math.min(size, this.backoff.cap());
+	}
+
+	private boolean isFixed(int max) {
+		return max < MIN_ADAPTIVE && max < 2 * this.baseline;
 	}
 
 	/** Brings the size up to date, and returns how many tasks a new one may be among. */
 	public int sizeForStart(int max, long now) {
-		this.climb.growBlindly(this.running, max, now);
 		if (this.wasFull) {
 			double latency = this.climb.latencyNanos();
 			double doubling = Double.isNaN(latency) ? MAX_DOUBLING_NANOS : Math.min(MAX_DOUBLING_NANOS, latency / 2);
@@ -65,7 +91,7 @@ public final class AdaptiveLimit {
 	/** Counts a task that starts. */
 	public Call onStart(int max, long now) {
 		this.running++;
-		Call call = new Call((max < MIN_ADAPTIVE) ? null : this.climb.onStart(this.running, max, now));
+		Call call = new Call(isFixed(max) ? null : this.climb.onStart(this.running, max, now));
 		this.backoff.onCall(call, inFlight());
 		return call;
 	}
@@ -74,7 +100,7 @@ public final class AdaptiveLimit {
 	public void onAnswer(Call call, boolean refused) {
 		move(call, State.IN_FLIGHT);
 		if (refused) {
-			this.backoff.onFailure(call, inFlight(), true);
+			this.backoff.onFailure(call, inFlight(), true, 1);
 			move(call, State.REFUSED);
 		}
 	}
@@ -102,7 +128,7 @@ public final class AdaptiveLimit {
 			this.backoff.onSuccess(call);
 		}
 		else if (!refused) {
-			this.backoff.onFailure(call, inFlight(), false);
+			this.backoff.onFailure(call, inFlight(), false, this.baseline);
 		}
 		leave(call);
 		this.climb.onEnd(call.window, succeeded && !refused, latencyNanos, max, now);

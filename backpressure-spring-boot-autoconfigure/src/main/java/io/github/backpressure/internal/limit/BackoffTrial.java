@@ -35,8 +35,8 @@ final class BackoffTrial {
 
 	private int failures;
 
-	/** The failures of calls that had no other beside them. */
-	private int failuresAlone;
+	/** The failures of calls at a concurrency that cannot be cut further. */
+	private int failuresAtFloor;
 
 	/** The mean number of calls from one of the trial's failures to the next. */
 	private double gap;
@@ -79,9 +79,9 @@ final class BackoffTrial {
 	}
 
 	/** Counts an unusual failure. */
-	void onFailure(Call call, long calls) {
+	void onFailure(Call call, int floor, long calls) {
 		this.gap = (double) (call.number - this.firstFailure) / ++this.failures;
-		this.failuresAlone += (call.concurrency == 1) ? 1 : 0;
+		this.failuresAtFloor += (call.concurrency <= floor) ? 1 : 0;
 		this.quietSince = calls;
 		this.quietSuccesses = 0;
 		this.quiet = false;
@@ -102,7 +102,7 @@ final class BackoffTrial {
 
 	/** Returns whether the failures have outlasted every cut that overload could need. */
 	boolean clearsConcurrency(int cap) {
-		return this.failuresAlone >= DECISIVE_FAILURES
+		return this.failuresAtFloor >= DECISIVE_FAILURES
 				|| cap <= Math.min(DECISIVE_CUT * this.settledCap, this.settledCap - DECISIVE_FAILURES);
 	}
 

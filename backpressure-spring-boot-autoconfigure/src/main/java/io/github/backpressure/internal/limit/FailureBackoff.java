@@ -61,8 +61,11 @@ final class FailureBackoff {
 		call.failuresBefore = this.failures;
 	}
 
-	/** Counts a failure among so many calls in flight, itself included. */
-	void onFailure(Call call, int inFlight, boolean refused) {
+	/**
+	 * Counts a failure among so many calls in flight, itself included.
+	 * @param floor the least cap that such a failure may cause
+	 */
+	void onFailure(Call call, int inFlight, boolean refused, int floor) {
 		// Calls that have failed since this one began took no slot of the dependency's.
 		call.concurrency = (int) Math.max(inFlight, call.concurrency - (this.failures - call.failuresBefore));
 		this.failures++;
@@ -76,7 +79,7 @@ final class FailureBackoff {
 				return;
 			}
 			trial = new BackoffTrial(history.startOf(burst), burst - 1, history.rateBefore(burst), this.calls);
-			this.cap = (int) (FIRST_CUT * call.concurrency);
+			this.cap = Math.max(floor, (int) (FIRST_CUT * call.concurrency));
 		}
 		else if (trial.isUsual(this.calls)) {
 			return;
@@ -86,8 +89,8 @@ final class FailureBackoff {
 			this.patience = Math.min(MAX_PATIENCE, Math.max(MIN_PATIENCE, 2 * this.patience));
 		}
 		this.trial = trial;
-		this.cap = Math.max(1, Math.min(this.cap, call.concurrency - 1));
-		trial.onFailure(call, this.calls);
+		this.cap = Math.min(this.cap, Math.max(floor, call.concurrency - 1));
+		trial.onFailure(call, floor, this.calls);
 		if (trial.clearsConcurrency(this.cap)) {
 			history.forgetUpTo(trial.firstFailure - 1);
 			lift();

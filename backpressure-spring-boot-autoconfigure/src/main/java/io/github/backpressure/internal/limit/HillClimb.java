@@ -1,7 +1,5 @@
 package io.github.backpressure.internal.limit;
 
-import java.util.concurrent.TimeUnit;
-
 import io.github.backpressure.internal.limit.SampleWindow.Sample;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +16,7 @@ final class HillClimb {
 	/** The variance of latencies is a moving average over about this many tasks. */
 	private static final int VARIANCE_SPAN = 16;
 
-	/** A step is the logarithm of the ratio of two sizes. This is the usual longest. */
+	/** A step is the logarithm of the ratio of two sizes. This is the longest. */
 	private static final double DOUBLING = Math.log(2);
 
 	/** A step costs throughput on either side of the best size, so the least is small. */
@@ -47,22 +45,12 @@ final class HillClimb {
 	/** Tasks that slow down by this factor are slower than a step can explain. */
 	private static final double OVERDUE = 3;
 
-	/** Long tasks cannot afford a sample for each doubling, so they get one for this. */
-	private static final long DOUBLING_TIME = TimeUnit.MILLISECONDS.toNanos(300);
-
-	private static final long BLIND_PATIENCE = TimeUnit.SECONDS.toNanos(2);
-
-	private static final double MAX_FIRST_STEP = 5 * DOUBLING;
-
 	/** Keeps a single stalled task from lengthening the samples that follow. */
 	private static final double MAX_VARIANCE = 2;
 
-	private final int initial;
+	private final int baseline;
 
 	private int size;
-
-	/** When the last task started. */
-	private long startedAt;
 
 	private @Nullable SampleWindow window;
 
@@ -83,19 +71,28 @@ final class HillClimb {
 	/** Whether the last task succeeded. */
 	private boolean succeeded = true;
 
+	/** How many more steps compare a sample in whose time a task failed. */
+	private int stepsWithFailures;
+
 	/** How many tasks the variance is over. */
 	private int ended;
 
 	/** The moving variance of the logarithm of what a task adds to the throughput. */
 	private double variance;
 
-	HillClimb(int initial) {
-		this.initial = initial;
-		this.size = initial;
+	/** Starts from a size, and goes back to the baseline if nothing succeeds. */
+	HillClimb(int baseline, int size) {
+		this.baseline = baseline;
+		this.size = size;
 	}
 
 	int size() {
 		return this.size;
+	}
+
+	/** Returns the size, or the last one sampled while a larger is being tried. */
+	int proven() {
+		return (this.previous != null) ? (int) Math.min(this.size, this.previous.concurrency()) : this.size;
 	}
 
 	/** Returns the nanoseconds that the last successful task took, or NaN. */
@@ -103,21 +100,8 @@ final class HillClimb {
 		return Math.exp(this.logLatency);
 	}
 
-	/** Doubles a full limit while no task has ended, as those may never give evidence. */
-	void growBlindly(int running, int max, long now) {
-		if (this.ended == 0 && running >= this.size && now - this.startedAt >= BLIND_PATIENCE) {
-			this.size = (int) Math.max(this.size, Math.min(max, 2L * this.size));
-		}
-	}
-
 	/** Counts a task that starts, and returns the sample window that takes it, if any. */
 	@Nullable SampleWindow onStart(int running, int max, long now) {
-		this.startedAt = now;
-		double latency = (this.previous == null) ? latencyNanos() : 0;
-		if (latency > DOUBLING_TIME && running >= this.size && max > this.size) {
-			this.previous = new Sample(running, running / latency);
-			resize(Math.min(MAX_FIRST_STEP, DOUBLING * (1 + latency / DOUBLING_TIME)), max);
-		}
 		int size = Math.min(max, this.size);
 		if (running < BINDING * size) {
 			return null;
@@ -141,6 +125,7 @@ final class HillClimb {
 		this.ended = Math.min(VARIANCE_SPAN, this.ended + 1);
 		this.variance += (Math.min(MAX_VARIANCE, noise) - this.variance) / this.ended;
 		this.succeeded = succeeded;
+		this.stepsWithFailures = succeeded ? this.stepsWithFailures : 2;
 		this.logLatency = log;
 		if (own != null) {
 			own.onEnd(succeeded, now);
@@ -169,7 +154,7 @@ final class HillClimb {
 	/** A sample without a success has no slope, and more tasks would only fail faster. */
 	private void startOver() {
 		this.window = null;
-		this.size = this.initial;
+		this.size = this.baseline;
 		this.previous = null;
 		this.step = DOUBLING;
 		this.slowStart = true;
@@ -181,8 +166,8 @@ final class HillClimb {
 		// Ending the first climb by chance costs more than one step too many does, so
 		// the slope gets the benefit of its standard error.
 		slope += this.slowStart ? Math.sqrt(2 * Math.min(1, this.variance) / MIN_SAMPLE) / DOUBLING : 0;
-		// Fewer tasks than Boot's executor runs are right only if they get more done.
-		boolean up = slope > ((this.size <= this.initial) ? -MIN_SLOPE : MIN_SLOPE);
+		// Fewer tasks than the baseline are right only if they get more done.
+		boolean up = slope > ((this.size <= this.baseline) ? -MIN_SLOPE : MIN_SLOPE);
 		this.slowStart &= up;
 		this.streak = (up == (this.step > 0)) ? this.streak + 1 : 0;
 		double length = Math.abs(this.step);
@@ -209,7 +194,10 @@ final class HillClimb {
 	private void resize(double step, int max) {
 		int from = Math.min(max, this.size);
 		int to = (int) Math.round(from * Math.exp(step));
-		this.size = Math.max(MIN_SIZE, Math.min(max, (to != from) ? to : from + (int) Math.signum(step)));
+		// Only slower answers may take it under the baseline; overload has its own cap.
+		int least = (this.stepsWithFailures > 0) ? Math.min(from, this.baseline) : MIN_SIZE;
+		this.stepsWithFailures = Math.max(0, this.stepsWithFailures - 1);
+		this.size = Math.max(least, Math.min(max, (to != from) ? to : from + (int) Math.signum(step)));
 		this.step = (this.size != from) ? step : Math.copySign(MIN_STEP, step);
 		this.window = null;
 	}

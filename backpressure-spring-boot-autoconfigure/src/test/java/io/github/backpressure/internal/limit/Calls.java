@@ -24,6 +24,9 @@ final class Calls {
 	/** The part of a success's time that a failure takes. */
 	double failureTime = 1;
 
+	/** Whether a failure is the service's refusal, or else an exception. */
+	boolean refuses;
+
 	int successes;
 
 	int failures;
@@ -44,6 +47,7 @@ final class Calls {
 
 	Calls(int max, long seed) {
 		this.max = max;
+		this.limit.setBaseline(8);
 		this.random = new Random(seed * 0x9E3779B97F4A7C15L);
 	}
 
@@ -83,6 +87,9 @@ final class Calls {
 			this.served -= ended.succeeds() ? 1 : 0;
 			this.successes += ended.succeeds() ? 1 : 0;
 			this.failures += ended.succeeds() ? 0 : 1;
+			if (!ended.succeeds() && this.refuses) {
+				this.limit.onAnswer(ended.call(), true);
+			}
 			this.limit.onEnd(ended.call(), ended.succeeds(), this.now - ended.startedAt(), this.max, this.now);
 		}
 	}

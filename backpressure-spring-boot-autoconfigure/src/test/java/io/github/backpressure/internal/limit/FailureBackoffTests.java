@@ -18,6 +18,7 @@ class FailureBackoffTests {
 
 	private static Calls serviceFor(int capacity, long seed) {
 		Calls calls = new Calls(MAX, seed);
+		calls.refuses = true;
 		calls.failureTime = AT_ONCE;
 		calls.successRate = (callers) -> (callers <= capacity) ? 1 : 0;
 		return calls;
@@ -118,9 +119,23 @@ class FailureBackoffTests {
 		assertThat(calls.size()).isGreaterThan(80);
 	}
 
+	@ParameterizedTest
+	@ValueSource(ints = { 3, 8, 11, 50 })
+	void failuresOfOtherKindsNeverTakeItUnderTheBaseline(int inARow) {
+		Calls calls = new Calls(MAX);
+		calls.runCalls(12, 100);
+		calls.successRate = (callers) -> 0;
+		calls.runCalls(inARow, 100);
+		calls.successRate = (callers) -> 1;
+		calls.runCalls(200, 100);
+		assertThat(calls.failures).isGreaterThanOrEqualTo(inARow);
+		assertThat(calls.sizes).allMatch((size) -> size >= 8);
+	}
+
 	@Test
 	void aKindThatAlwaysFailsKeepsBootsEightThreads() {
 		Calls calls = serviceFor(0, 1);
+		calls.refuses = false;
 		calls.run(1000, (callers) -> 100);
 		calls.sizes.clear();
 		calls.runCalls(2000, 100);
@@ -130,6 +145,7 @@ class FailureBackoffTests {
 	@Test
 	void aRetryWaitsForASlotThatNoNewTaskCanTake() {
 		AdaptiveLimit limit = new AdaptiveLimit();
+		limit.setBaseline(8);
 		Call first = limit.onStart(MAX, 0);
 		limit.onStart(MAX, 0);
 		Call refused = limit.onStart(MAX, 0);
