@@ -56,7 +56,7 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 	private @Nullable Consumer<?> callback;
 
 	ChannelBuilder(String name, Consumer<ManagedQueue> registrar) {
-		super(name, QueueSettings.elastic().maxConcurrency(1).build());
+		super(name, QueueSettings.elastic().maxConcurrency(1).overflow(Overflow.REJECT).build());
 		this.name = name;
 		this.registrar = registrar;
 	}

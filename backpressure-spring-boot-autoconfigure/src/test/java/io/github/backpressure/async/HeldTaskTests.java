@@ -2,6 +2,8 @@ package io.github.backpressure.async;
 
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -53,6 +55,8 @@ import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -222,6 +226,26 @@ class HeldTaskTests {
 			})))).join();
 			assertAllEnd(20, (job) -> jobs.transactional(rates::query));
 			holdShare(context, 8);
+		});
+	}
+
+	@Test
+	void aCallerWithTheLastConnectionMaySubmitMoreThanTheDefaultCapacity() {
+		this.runner.run((context) -> {
+			context.getBean(HikariDataSource.class).setMaximumPoolSize(1);
+			Jobs jobs = context.getBean(Jobs.class);
+			Rates rates = context.getBean(Rates.class);
+			List<CompletableFuture<Void>> events = new ArrayList<>();
+			rates.inTransaction(
+					() -> TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+
+						@Override
+						public void afterCommit() {
+							IntStream.range(0, 15_000).forEach((event) -> events.add(jobs.plain(rates::query)));
+						}
+
+					}));
+			assertAllEnd(15_000, events::get);
 		});
 	}
 

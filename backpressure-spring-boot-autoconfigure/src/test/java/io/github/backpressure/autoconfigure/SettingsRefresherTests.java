@@ -81,6 +81,16 @@ class SettingsRefresherTests {
 	}
 
 	@Test
+	void theBaselineIsInheritedAndRefreshed() {
+		run((context) -> {
+			refresh(context, "defaults.baseline-concurrency=40");
+			assertThat(queue(context, "work").settings().baselineConcurrency()).isEqualTo(40);
+			refresh(context, "executors.work.baseline-concurrency=12");
+			assertThat(queue(context, "work").settings().baselineConcurrency()).isEqualTo(12);
+		});
+	}
+
+	@Test
 	void settingWhosePropertyIsUnchangedKeepsWhatCodeGaveIt() {
 		run((context) -> {
 			queue(context, "mail").reconfigure((settings) -> settings.maxConcurrency(30));

@@ -200,7 +200,7 @@ public final class Dispatcher implements ManagedQueue {
 	 * @throws RejectedExecutionException if it is refused
 	 */
 	public void submit(Entry<?> entry, long maxWaitNanos) {
-		RefusalReason reason = this.intake.offer(entry, maxWaitNanos);
+		RefusalReason reason = this.intake.offer(Submissions.note(this.name, entry), maxWaitNanos);
 		if (reason == RefusalReason.DROPPED) {
 			entry.announceDiscard();
 		}
