@@ -15,6 +15,7 @@
 		<maven.test.skip>true</maven.test.skip>
 		<modulith.version>2.1.1</modulith.version>
 		<mvc-test.starter>spring-boot-starter-webmvc-test</mvc-test.starter>
+		<opentelemetry.version>2.34.0</opentelemetry.version>
 		<other-line>boot3</other-line>
 		<spring-cloud.version>5.1.0</spring-cloud.version>
 		<more-checks>none</more-checks>
@@ -24,6 +25,14 @@
 
 	<dependencyManagement>
 		<dependencies>
+			<dependency>
+				<!-- Ahead of Boot's, which names an older API than OpenTelemetry's starter needs. -->
+				<groupId>io.opentelemetry.instrumentation</groupId>
+				<artifactId>opentelemetry-instrumentation-bom</artifactId>
+				<version>${opentelemetry.version}</version>
+				<type>pom</type>
+				<scope>import</scope>
+			</dependency>
 			<dependency>
 				<groupId>org.springframework.boot</groupId>
 				<artifactId>spring-boot-dependencies</artifactId>
@@ -276,6 +285,62 @@
 					<groupId>io.github.backpressure</groupId>
 					<artifactId>backpressure-spring-boot-autoconfigure</artifactId>
 					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>com.h2database</groupId>
+					<artifactId>h2</artifactId>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<!-- For OpenTelemetry's Java agent, whose jar .ci/consumer takes from the class path. -->
+			<id>agent</id>
+			<properties>
+				<flavour>agent</flavour>
+				<checks>agent</checks>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>io.github.backpressure</groupId>
+					<artifactId>backpressure-spring-boot-starter</artifactId>
+					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>io.opentelemetry</groupId>
+					<artifactId>opentelemetry-api</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>io.micrometer</groupId>
+					<artifactId>context-propagation</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>io.opentelemetry.javaagent</groupId>
+					<artifactId>opentelemetry-javaagent</artifactId>
+					<version>${opentelemetry.version}</version>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<!-- OpenTelemetry's starter, which wraps the DataSource. -->
+			<id>telemetry</id>
+			<properties>
+				<flavour>telemetry</flavour>
+				<checks>telemetry</checks>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>io.github.backpressure</groupId>
+					<artifactId>backpressure-spring-boot-starter</artifactId>
+					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>io.opentelemetry.instrumentation</groupId>
+					<artifactId>opentelemetry-spring-boot-starter</artifactId>
+					<version>${opentelemetry.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-jdbc</artifactId>
 				</dependency>
 				<dependency>
 					<groupId>com.h2database</groupId>

@@ -3,9 +3,11 @@ package io.github.backpressure.autoconfigure;
 import java.util.List;
 
 import io.github.backpressure.internal.actuate.Boot3HealthIndicatorFactory;
+import io.github.backpressure.internal.jdbc.DataSourcePostProcessor;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -20,6 +22,10 @@ final class BackpressureRuntimeHints implements RuntimeHintsRegistrar {
 		// Constructors for the binder, and record components for the valid keys.
 		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), BackpressureProperties.class);
 		hints.resources().registerPattern("io/github/backpressure/internal/actuate/view/**");
+		if (ClassUtils.isPresent("javax.sql.DataSource", classLoader)) {
+			DataSourcePostProcessor.poolGetters()
+				.forEach((getter) -> hints.reflection().registerMethod(getter, ExecutableMode.INVOKE));
+		}
 		if (ClassUtils.isPresent(Boot3HealthIndicatorFactory.INDICATOR, classLoader)) {
 			hints.proxies().registerJdkProxy(TypeReference.of(Boot3HealthIndicatorFactory.INDICATOR));
 			for (String type : List.of(Boot3HealthIndicatorFactory.INDICATOR, Boot3HealthIndicatorFactory.HEALTH,

@@ -44,7 +44,7 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	protected BackpressureExecutor(Builder builder) {
 		this.synchronous = builder.synchronous;
 		this.dispatcher = builder.dispatcher();
-		this.decorator = builder.decorator;
+		this.decorator = AgentContext.around(builder.decorator);
 	}
 
 	/** Starts an executor, elastic unless other settings are given. */

@@ -1,5 +1,6 @@
 package io.github.backpressure.internal.http;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -23,10 +24,44 @@ final class CheckpointResponse implements ClientHttpResponse {
 
 	private @Nullable CheckpointInputStream body;
 
+	/** Volatile, as the task may pause while another thread reads the body. */
+	private volatile @Nullable Spool spool;
+
+	private final Runnable stopWatching;
+
 	private boolean closed;
 
-	CheckpointResponse(ClientHttpResponse delegate) {
+	CheckpointResponse(ClientHttpResponse delegate, GatedTask task) {
 		this.delegate = delegate;
+		PauseWatch watch = new PauseWatch(task);
+		this.stopWatching = task.onPause(() -> {
+			Spool spool = (this.spool != null || mayBuffer()) ? this.spool : openEarly();
+			if (spool != null) {
+				watch.onPause(spool);
+			}
+		});
+	}
+
+	private @Nullable Spool openEarly() {
+		try {
+			open(this.delegate.getBody());
+		}
+		catch (IOException | RuntimeException ex) {
+			// The task meets the same failure when it asks for the body.
+		}
+		return this.spool;
+	}
+
+	@SuppressWarnings("ReferenceEquality")
+	private synchronized InputStream open(InputStream source) {
+		// A buffered response gives a new stream each time.
+		if (this.body == null || source != this.source) {
+			this.source = source;
+			Spool spool = (source instanceof ByteArrayInputStream) ? null : new Spool(source, Spool.MAX_BYTES);
+			this.spool = spool;
+			this.body = new CheckpointInputStream((spool != null) ? spool : source, this::abandon);
+		}
+		return this.body;
 	}
 
 	@Override
@@ -45,8 +80,11 @@ final class CheckpointResponse implements ClientHttpResponse {
 	}
 
 	@Override
-	@SuppressWarnings("ReferenceEquality")
 	public InputStream getBody() throws IOException {
+		// Some responses wrap their one stream anew for each caller.
+		if (this.spool != null && this.body != null && !mayBuffer()) {
+			return this.body;
+		}
 		GatedTask task = GatedTask.current();
 		InputStream source;
 		try {
@@ -56,12 +94,7 @@ final class CheckpointResponse implements ClientHttpResponse {
 		catch (CancellationException ex) {
 			throw abandon(ex);
 		}
-		// A buffered response gives a new stream each time.
-		if (this.body == null || source != this.source) {
-			this.source = source;
-			this.body = new CheckpointInputStream(source, this::abandon);
-		}
-		return this.body;
+		return open(source);
 	}
 
 	/**
@@ -80,13 +113,32 @@ final class CheckpointResponse implements ClientHttpResponse {
 			return;
 		}
 		this.closed = true;
-		this.delegate.close();
+		if (!leaveToReceiver()) {
+			this.delegate.close();
+		}
 		try {
 			Checkpoints.pass();
 		}
 		catch (CancellationException ex) {
 			// The exchange is complete, and the thread stays interrupted.
 		}
+	}
+
+	/** Ends spooling, and returns true if the receiving thread will close the response. */
+	private boolean leaveToReceiver() {
+		this.stopWatching.run();
+		Spool spool = this.spool;
+		if (spool == null || !spool.discard(() -> {
+			spool.closeSource();
+			this.delegate.close();
+		})) {
+			return false;
+		}
+		// Before Java 20 this client's reads ignore interrupts, but any thread may close.
+		if (this.delegate.getClass().getSimpleName().equals("JdkClientHttpResponse")) {
+			spool.closeSource();
+		}
+		return true;
 	}
 
 	static InterruptedIOException interrupted(CancellationException cause) {
@@ -100,6 +152,9 @@ final class CheckpointResponse implements ClientHttpResponse {
 	InterruptedIOException abandon(CancellationException cause) {
 		InterruptedIOException failure = interrupted(cause);
 		this.closed = true;
+		if (leaveToReceiver()) {
+			return failure;
+		}
 		try {
 			// Otherwise closing the response would first read the rest of the body.
 			if (this.source != null) {

@@ -2,6 +2,7 @@ package io.github.backpressure.internal.http;
 
 import java.lang.System.Logger.Level;
 import java.lang.reflect.Field;
+import java.util.function.Function;
 
 import io.github.backpressure.internal.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,10 @@ enum FactoryField {
 
 	BUILDER("org.springframework.web.client.DefaultRestClientBuilder", "requestFactory"),
 
-	TEMPLATE("org.springframework.http.client.support.HttpAccessor", "requestFactory");
+	TEMPLATE("org.springframework.http.client.support.HttpAccessor", "requestFactory"),
+
+	/** A template's cache of its factory inside its interceptors. */
+	INTERCEPTING("org.springframework.http.client.support.InterceptingHttpAccessor", "interceptingRequestFactory");
 
 	private static final RateLimitedLogger log = RateLimitedLogger.once(FactoryField.class);
 
@@ -40,11 +44,24 @@ enum FactoryField {
 	}
 
 	@Nullable ClientHttpRequestFactory read(Object object) {
+		return wrap(object, null);
+	}
+
+	/**
+	 * Replaces the factory, if there is one, without a call that a spy would record.
+	 * @return the factory that the object had
+	 */
+	@Nullable ClientHttpRequestFactory wrap(Object object,
+			@Nullable Function<ClientHttpRequestFactory, @Nullable ClientHttpRequestFactory> wrapper) {
 		try {
 			Field field = ClassUtils.forName(this.owner, RestClient.class.getClassLoader())
 				.getDeclaredField(this.field);
 			field.setAccessible(true);
-			return (ClientHttpRequestFactory) field.get(object);
+			ClientHttpRequestFactory factory = (ClientHttpRequestFactory) field.get(object);
+			if (factory != null && wrapper != null) {
+				field.set(object, wrapper.apply(factory));
+			}
+			return factory;
 		}
 		catch (ReflectiveOperationException | RuntimeException ex) {
 			log.log(Level.WARNING,

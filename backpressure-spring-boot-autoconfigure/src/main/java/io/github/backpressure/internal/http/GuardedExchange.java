@@ -36,7 +36,7 @@ public final class GuardedExchange {
 		finally {
 			request.getAttributes().remove(GUARDED);
 		}
-		CheckpointResponse guarded = new CheckpointResponse(response);
+		CheckpointResponse guarded = new CheckpointResponse(response, task);
 		try {
 			task.endWait();
 		}

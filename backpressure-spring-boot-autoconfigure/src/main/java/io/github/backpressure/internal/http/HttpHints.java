@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
-import org.springframework.aot.hint.TypeReference;
-import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClient;
 
 /** The proxies and reflection that checkpoints in HTTP clients need in a native image. */
@@ -23,13 +21,8 @@ public final class HttpHints implements RuntimeHintsRegistrar {
 		for (FactoryField field : FactoryField.values()) {
 			hints.reflection().registerTypeIfPresent(classLoader, field.owner, (type) -> type.withField(field.field));
 		}
-		for (String name : RestTemplates.PACKAGES) {
-			if (ClassUtils.isPresent(name + RestTemplates.BUILDER, classLoader)) {
-				hints.reflection()
-					.registerType(TypeReference.of(name + RestTemplates.BUILDER), MemberCategory.INVOKE_PUBLIC_METHODS);
-				hints.reflection().registerType(TypeReference.of(name + RestTemplates.CUSTOMIZER));
-				hints.proxies().registerJdkProxy(TypeReference.of(name + RestTemplates.CUSTOMIZER));
-			}
+		for (String name : RestTemplates.BUILDERS) {
+			hints.reflection().registerTypeIfPresent(classLoader, name, MemberCategory.INVOKE_PUBLIC_METHODS);
 		}
 	}
 

@@ -1,10 +1,13 @@
 package io.github.backpressure.internal.jdbc;
 
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 import javax.sql.DataSource;
 
@@ -17,13 +20,18 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedObject;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
 import org.springframework.core.Ordered;
+import org.springframework.core.PriorityOrdered;
 import org.springframework.util.ClassUtils;
 
-/** Gives checkpoints to each {@link DataSource} bean that can keep its type. */
+/**
+ * Gives checkpoints to each {@link DataSource} bean that can keep its type. It goes first,
+ * so that they lie next to the pool, beneath whatever other post-processors put around it.
+ */
 public final class DataSourcePostProcessor
-		implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton, Ordered {
+		implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton, PriorityOrdered {
 
 	private static final Log logger = LogFactory.getLog(DataSourcePostProcessor.class);
 
@@ -32,6 +40,9 @@ public final class DataSourcePostProcessor
 
 	/** The beans that were wrapped early, for a circular reference. */
 	private final Set<String> early = ConcurrentHashMap.newKeySet();
+
+	/** The class that each bean was created with. */
+	private final Map<String, Class<?>> classes = new ConcurrentHashMap<>();
 
 	private final Pools pools = new Pools();
 
@@ -46,7 +57,12 @@ public final class DataSourcePostProcessor
 
 	@Override
 	public int getOrder() {
-		return LOWEST_PRECEDENCE;
+		return HIGHEST_PRECEDENCE;
+	}
+
+	/** Returns the methods of pools that are called by reflection. */
+	public static Stream<Method> poolGetters() {
+		return KnownPool.ALL.stream().flatMap((pool) -> Stream.of(pool.size(), pool.timeout()));
 	}
 
 	/** Ahead of time, this generates the proxy class that a native image needs. */
@@ -66,11 +82,21 @@ public final class DataSourcePostProcessor
 	}
 
 	@Override
+	public Object postProcessBeforeInitialization(Object bean, String name) {
+		if (this.enabled && bean instanceof DataSource) {
+			this.classes.put(name, bean.getClass());
+		}
+		return bean;
+	}
+
+	@Override
 	public Object postProcessAfterInitialization(Object bean, String name) {
 		if (!this.enabled || !(bean instanceof DataSource dataSource) || this.early.remove(name)) {
 			return bean;
 		}
-		DataSource wrapped = wrap(dataSource, hasOnlyInterfaces(bean.getClass()));
+		// A wrapper that was put around it meanwhile has already cost the bean its class.
+		boolean lostClass = !this.classes.getOrDefault(name, bean.getClass()).isInstance(bean);
+		DataSource wrapped = wrap(dataSource, lostClass || hasOnlyInterfaces(bean.getClass()));
 		if (wrapped == null) {
 			logger.warn(
 					"DataSource '%s' has no checkpoints, because %s cannot be extended. To add them, declare it inside a DelegatingDataSource."
@@ -115,6 +141,22 @@ public final class DataSourcePostProcessor
 	private static boolean hasOnlyInterfaces(Class<?> type) {
 		return Proxy.isProxyClass(type) || (type.getSuperclass() == Object.class
 				&& (type.isAnonymousClass() || Modifier.isPrivate(type.getModifiers())));
+	}
+
+	/** Goes last, for a pool that another post-processor has put in a bean's place. */
+	public record Replacements(DataSourcePostProcessor first) implements BeanPostProcessor, Ordered {
+
+		@Override
+		public int getOrder() {
+			return LOWEST_PRECEDENCE;
+		}
+
+		@Override
+		public Object postProcessAfterInitialization(Object bean, String name) {
+			return (this.first.enabled && bean instanceof DataSource pool && KnownPool.isPool(pool))
+					? Objects.requireNonNullElse(this.first.wrap(pool, false), pool) : bean;
+		}
+
 	}
 
 }

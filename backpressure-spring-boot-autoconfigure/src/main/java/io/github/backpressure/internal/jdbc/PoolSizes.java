@@ -6,19 +6,12 @@ import java.util.function.ToIntFunction;
 
 import javax.sql.DataSource;
 
-import com.zaxxer.hikari.HikariConfigMXBean;
-
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadata;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
-import org.springframework.util.ClassUtils;
 
 /** Reads a pool's current size through Boot's metadata. Loaded only if that exists. */
 record PoolSizes(List<DataSourcePoolMetadataProvider> providers) implements ToIntFunction<DataSource> {
-
-	private static final boolean HIKARI = ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource",
-			PoolSizes.class.getClassLoader());
 
 	PoolSizes(ListableBeanFactory beanFactory) {
 		this(beanFactory.getBeanProvider(DataSourcePoolMetadataProvider.class).orderedStream().toList());
@@ -42,17 +35,8 @@ record PoolSizes(List<DataSourcePoolMetadataProvider> providers) implements ToIn
 				return Objects.requireNonNullElse(metadata.getMax(), 0);
 			}
 		}
-		// There are no providers during start-up, or without DataSourceAutoConfiguration.
-		return HIKARI ? Hikari.size(dataSource) : 0;
-	}
-
-	private static final class Hikari {
-
-		static int size(DataSource dataSource) {
-			HikariConfigMXBean pool = DataSourceUnwrapper.unwrap(dataSource, HikariConfigMXBean.class);
-			return (pool != null) ? pool.getMaximumPoolSize() : 0;
-		}
-
+		// Boot has no provider for some pools, and none at all during start-up.
+		return KnownPool.sizeOf(dataSource);
 	}
 
 }

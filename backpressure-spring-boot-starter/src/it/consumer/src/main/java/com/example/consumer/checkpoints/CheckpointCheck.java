@@ -1,17 +1,15 @@
 package com.example.consumer.checkpoints;
 
 import java.sql.Connection;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
 
 import com.example.consumer.Check;
 import com.example.consumer.Jobs;
+import com.example.consumer.WatchedTask;
 import com.zaxxer.hikari.HikariDataSource;
-import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
+import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -67,32 +65,21 @@ class CheckpointCheck implements Check {
 	public void afterRecovery() throws Exception {
 		String uri = "http://127.0.0.1:" + this.context.getEnvironment().getRequiredProperty("local.server.port")
 				+ "/feed";
-		assertThat(checkpointsOf(() -> new JdbcTemplate(this.pool).queryForList("select 1")))
+		assertThat(WatchedTask.checkpointsOf(this.jobs, () -> new JdbcTemplate(this.pool).queryForList("select 1")))
 			.containsExactly("pool of 7", "REPLY", "RESULT", "pass");
-		assertThat(checkpointsOf(() -> this.client.get().uri(uri).retrieve().body(String.class))).startsWith("REPLY")
+		try (HikariDataSource derived = (HikariDataSource) DataSourceBuilder.derivedFrom(this.pool).build()) {
+			assertThat(derived.getJdbcUrl()).isEqualTo(this.pool.getJdbcUrl());
+			assertThat(new JdbcTemplate(derived).queryForObject("select 1", Integer.class)).isOne();
+		}
+		assertThat(WatchedTask.checkpointsOf(this.jobs, () -> this.client.get().uri(uri).retrieve().body(String.class))).startsWith("REPLY")
 			.containsOnlyOnce("REPLY")
 			.endsWith("pass");
 		// The builder's package differs between the Boot lines.
 		Object builder = this.context.getBean("restTemplateBuilder");
 		RestTemplate template = (RestTemplate) ClassUtils.getMethod(builder.getClass(), "build").invoke(builder);
-		assertThat(checkpointsOf(() -> template.getForObject(uri, String.class))).startsWith("REPLY")
+		assertThat(WatchedTask.checkpointsOf(this.jobs, () -> template.getForObject(uri, String.class))).startsWith("REPLY")
 			.containsOnlyOnce("REPLY")
 			.endsWith("pass");
-	}
-
-	private List<String> checkpointsOf(Runnable work) {
-		List<String> seen = new ArrayList<>();
-		this.jobs.gated(() -> {
-			GatedTask task = Objects.requireNonNull(GatedTask.current(), "the running task");
-			GatedTask.setCurrent(new WatchedTask(task, seen));
-			try {
-				work.run();
-			}
-			finally {
-				GatedTask.setCurrent(task);
-			}
-		}).join();
-		return seen;
 	}
 
 }

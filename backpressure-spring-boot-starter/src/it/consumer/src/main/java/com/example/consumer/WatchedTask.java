@@ -1,22 +1,39 @@
-package com.example.consumer.checkpoints;
+package com.example.consumer;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.Wait;
 
 /** Notes the checkpoints of a real task. An application has no need of these types. */
-final class WatchedTask extends GatedTask {
+public final class WatchedTask extends GatedTask {
 
 	private final GatedTask task;
 
 	private final List<String> seen;
 
-	WatchedTask(GatedTask task, List<String> seen) {
+	private WatchedTask(GatedTask task, List<String> seen) {
 		this.task = task;
 		this.seen = seen;
+	}
+
+	public static List<String> checkpointsOf(Jobs jobs, Runnable work) {
+		List<String> seen = new ArrayList<>();
+		jobs.gated(() -> {
+			GatedTask task = Objects.requireNonNull(GatedTask.current(), "the running task");
+			GatedTask.setCurrent(new WatchedTask(task, seen));
+			try {
+				work.run();
+			}
+			finally {
+				GatedTask.setCurrent(task);
+			}
+		}).join();
+		return seen;
 	}
 
 	@Override
