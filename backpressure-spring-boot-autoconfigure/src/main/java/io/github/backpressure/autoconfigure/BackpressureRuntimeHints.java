@@ -6,6 +6,7 @@ import io.github.backpressure.internal.actuate.Boot3HealthIndicatorFactory;
 import io.github.backpressure.internal.jdbc.DataSourcePostProcessor;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.MemberCategory;
@@ -23,6 +24,7 @@ final class BackpressureRuntimeHints implements RuntimeHintsRegistrar {
 		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), BackpressureProperties.class);
 		hints.resources().registerPattern("io/github/backpressure/internal/actuate/view/**");
 		if (ClassUtils.isPresent("javax.sql.DataSource", classLoader)) {
+			hints.proxies().registerJdkProxy(ProxyMethodInvocation.class);
 			DataSourcePostProcessor.poolGetters()
 				.forEach((getter) -> hints.reflection().registerMethod(getter, ExecutableMode.INVOKE));
 		}

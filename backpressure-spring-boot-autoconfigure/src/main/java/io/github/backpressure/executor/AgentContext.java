@@ -36,7 +36,8 @@ final class AgentContext extends ThreadPoolExecutor {
 	}
 
 	private Runnable capture(Runnable task) {
-		// A new object, as the agent keeps one context for each, and a task may be reused.
+		// A new object, as the agent keeps one context for each, and a task may be
+		// reused.
 		execute(task::run);
 		Runnable traced = Objects.requireNonNull(handedBack.get());
 		handedBack.remove();

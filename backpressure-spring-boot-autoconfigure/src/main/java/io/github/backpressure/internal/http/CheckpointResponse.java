@@ -124,7 +124,9 @@ final class CheckpointResponse implements ClientHttpResponse {
 		}
 	}
 
-	/** Ends spooling, and returns true if the receiving thread will close the response. */
+	/**
+	 * Ends spooling, and returns true if the receiving thread will close the response.
+	 */
 	private boolean leaveToReceiver() {
 		this.stopWatching.run();
 		Spool spool = this.spool;

@@ -30,7 +30,8 @@ final class RestTemplates {
 		if (!BUILDERS.contains(object.getClass().getName())) {
 			return object;
 		}
-		// Each call returns a new builder, or a template that its customizers are done with.
+		// Each call returns a new builder, or a template that its customizers are done
+		// with.
 		return Objects.requireNonNullElse(Proxies.ofSameClass(object, (call) -> {
 			Object result = call.proceed();
 			return (result != null) ? withCheckpoints(result) : null;

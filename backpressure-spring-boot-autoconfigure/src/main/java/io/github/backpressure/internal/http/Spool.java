@@ -21,12 +21,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Spool extends InputStream {
 
-	/** Bounds the disk that an endless stream takes. Beyond it, the server has to wait. */
+	/**
+	 * Bounds the disk that an endless stream takes. Beyond it, the server has to wait.
+	 */
 	static final long MAX_BYTES = 256L * 1024 * 1024;
 
 	private final InputStream source;
 
 	private final long maxBytes;
+
+	/** The reader's own. */
+	private final byte[] one = new byte[1];
 
 	private @Nullable RandomAccessFile file;
 
@@ -61,8 +66,7 @@ final class Spool extends InputStream {
 
 	@Override
 	public int read() throws IOException {
-		byte[] one = new byte[1];
-		return (read(one, 0, 1) > 0) ? Byte.toUnsignedInt(one[0]) : -1;
+		return (read(this.one, 0, 1) > 0) ? Byte.toUnsignedInt(this.one[0]) : -1;
 	}
 
 	@Override
@@ -104,10 +108,7 @@ final class Spool extends InputStream {
 
 	/** Lasts as long as the read of the source that it stands for. */
 	private void awaitReceiver() throws IOException {
-		while (this.receiver != null && this.readAt == this.writeAt) {
-			if (this.closed) {
-				throw new IOException("The response is closed");
-			}
+		while (this.receiver != null && this.readAt == this.writeAt && !this.closed) {
 			this.caughtUp = true;
 			try {
 				wait();
@@ -125,7 +126,9 @@ final class Spool extends InputStream {
 		return (received > 0 || this.receiver != null || this.ended) ? received : this.source.available();
 	}
 
-	/** Receives on the calling thread, until the reader catches up or the file is full. */
+	/**
+	 * Receives on the calling thread, until the reader catches up or the file is full.
+	 */
 	void receive() {
 		if (!beginReceiving()) {
 			return;
@@ -214,6 +217,10 @@ final class Spool extends InputStream {
 	 */
 	synchronized boolean discard(Runnable closing) {
 		this.closed = true;
+		if (this.file != null || this.receiver != null) {
+			// A later read must not take what is dropped for the end.
+			this.failure = new IOException("The response is closed");
+		}
 		deleteFile();
 		if (this.receiver == null) {
 			return false;

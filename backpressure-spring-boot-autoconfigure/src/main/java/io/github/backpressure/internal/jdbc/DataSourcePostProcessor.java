@@ -27,8 +27,9 @@ import org.springframework.core.PriorityOrdered;
 import org.springframework.util.ClassUtils;
 
 /**
- * Gives checkpoints to each {@link DataSource} bean that can keep its type. It goes first,
- * so that they lie next to the pool, beneath whatever other post-processors put around it.
+ * Gives checkpoints to each {@link DataSource} bean that can keep its type. It goes
+ * first, so that they lie next to the pool, beneath whatever other post-processors put
+ * around it.
  */
 public final class DataSourcePostProcessor
 		implements SmartInstantiationAwareBeanPostProcessor, SmartInitializingSingleton, PriorityOrdered {
@@ -128,7 +129,11 @@ public final class DataSourcePostProcessor
 		DataSourceAdvice advice = new DataSourceAdvice(target, this.pools,
 				SPRING_JDBC && SpringDataSources.isRouter(target));
 		Object proxy = Proxies.ofSameClass(target, advice, DataSourceProxy.class);
-		if (proxy == null && mayLoseClass) {
+		if (proxy != null) {
+			PoolProxies.unwrapTo(target, proxy);
+			PoolProxies.showBridges(proxy, advice);
+		}
+		else if (mayLoseClass) {
 			proxy = Proxies.ofSameInterfaces(target, advice, DataSourceProxy.class);
 		}
 		if (proxy != null) {

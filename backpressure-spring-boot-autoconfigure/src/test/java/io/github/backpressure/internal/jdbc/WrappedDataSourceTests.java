@@ -6,6 +6,8 @@ import java.util.function.UnaryOperator;
 
 import javax.sql.DataSource;
 
+import com.alibaba.druid.pool.DruidDataSource;
+import com.alibaba.druid.pool.DruidPooledConnection;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.backpressure.autoconfigure.BackpressureLateCheckpointAutoConfiguration;
 import io.github.backpressure.autoconfigure.TestApplication;
@@ -94,6 +96,14 @@ class WrappedDataSourceTests {
 				ConnectionPool pool = query(context);
 				assertThat(pool.maxSize()).isEqualTo(17);
 				assertThat(pool.timeout()).isEqualTo(Duration.ofSeconds(4));
+				DataSource step = context.getBean(DataSource.class).unwrap(DataSource.class);
+				assertThat(step).isInstanceOf(type);
+				assertThat(step.unwrap(DataSource.class)).isSameAs(dataSource);
+				if (context.getBean(DataSource.class) instanceof DruidDataSource druid) {
+					try (DruidPooledConnection connection = druid.getConnection()) {
+						assertThat(connection.isClosed()).isFalse();
+					}
+				}
 			});
 		DataSource patient = BeanUtils.instantiateClass(type);
 		new BeanWrapperImpl(patient).setPropertyValue(timeout, unlimited);

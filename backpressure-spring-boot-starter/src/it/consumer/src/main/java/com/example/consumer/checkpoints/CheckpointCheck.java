@@ -71,13 +71,15 @@ class CheckpointCheck implements Check {
 			assertThat(derived.getJdbcUrl()).isEqualTo(this.pool.getJdbcUrl());
 			assertThat(new JdbcTemplate(derived).queryForObject("select 1", Integer.class)).isOne();
 		}
-		assertThat(WatchedTask.checkpointsOf(this.jobs, () -> this.client.get().uri(uri).retrieve().body(String.class))).startsWith("REPLY")
+		assertThat(WatchedTask.checkpointsOf(this.jobs, () -> this.client.get().uri(uri).retrieve().body(String.class)))
+			.startsWith("REPLY")
 			.containsOnlyOnce("REPLY")
 			.endsWith("pass");
 		// The builder's package differs between the Boot lines.
 		Object builder = this.context.getBean("restTemplateBuilder");
 		RestTemplate template = (RestTemplate) ClassUtils.getMethod(builder.getClass(), "build").invoke(builder);
-		assertThat(WatchedTask.checkpointsOf(this.jobs, () -> template.getForObject(uri, String.class))).startsWith("REPLY")
+		assertThat(WatchedTask.checkpointsOf(this.jobs, () -> template.getForObject(uri, String.class)))
+			.startsWith("REPLY")
 			.containsOnlyOnce("REPLY")
 			.endsWith("pass");
 	}
