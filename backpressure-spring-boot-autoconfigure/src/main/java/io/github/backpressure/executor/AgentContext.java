@@ -35,6 +35,7 @@ final class AgentContext extends ThreadPoolExecutor {
 				: (task) -> agent.capture(Objects.requireNonNull(decorator.apply(task), "The decorator returned null"));
 	}
 
+	@SuppressWarnings("UnnecessaryMethodReference")
 	private Runnable capture(Runnable task) {
 		// A new object, as the agent keeps one context for each, and a task may be
 		// reused.
