@@ -85,6 +85,7 @@ class SpoolTests {
 	}
 
 	@Test
+	@SuppressWarnings("InputStreamSlowMultibyteRead")
 	void closingEndsTheReceiverOfASilentStream() throws Exception {
 		CountDownLatch reading = new CountDownLatch(1);
 		CountDownLatch closed = new CountDownLatch(1);
