@@ -127,7 +127,7 @@ class WrappedDataSourceTests {
 	private static DataSource opaque(DataSource target) {
 		return (DataSource) Proxy.newProxyInstance(WrappedDataSourceTests.class.getClassLoader(),
 				new Class<?>[] { DataSource.class }, (proxy, method, args) -> method.getName().equals("isWrapperFor")
-						? Boolean.FALSE : Proxies.forward(target, method, args));
+						? false : Proxies.forward(target, method, args));
 	}
 
 	record Replacer(int order, UnaryOperator<DataSource> replace) implements BeanPostProcessor, Ordered {
