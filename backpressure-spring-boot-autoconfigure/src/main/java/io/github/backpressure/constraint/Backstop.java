@@ -59,9 +59,9 @@ final class Backstop {
 					.thenComparing((task) -> atSite.get(task.callSite)));
 		if (stalled) {
 			// Holders that compute, sleep or query wait for no task.
-			return (!last
-					|| (holders.stream().anyMatch(MeteredTask::isParked) && (holders.size() < odd.queue.baseline()
-							|| holders.stream().noneMatch(odd::sharesCallSite)))) ? odd : null;
+			return (!last || (holders.stream().anyMatch(MeteredTask::isParked)
+					&& (holders.size() < odd.queue.baseline() || holders.stream().noneMatch(odd::sharesCallSite))))
+							? odd : null;
 		}
 		return (holders.stream().noneMatch(odd::sharesMethod) && (!last || odd.generation > 0)) ? odd : null;
 	}

@@ -136,10 +136,9 @@ public final class Gate {
 			long version = this.budget.version();
 			Conditions conditions = new Conditions(this.shared.nanoTime(), this.shared.sampler().readings(),
 					this.queue.thresholds.all(), this.running.get(), settings.maxConcurrency());
-			boolean queues = !permit.task.awaited && wouldQueueForConnection(permit.task.kind, conditions);
-			Objection objection = queues ? new Objection(Readings.CONNECTIONS, Readings.CONNECTIONS,
-					this.budget.connectionLoad(), this.queue.thresholds.connections())
-					: this.strategy.judge(permit.view, conditions);
+			Objection limit = permit.task.awaited ? null : limitOfAnyStrategy(permit.task.kind, conditions);
+			boolean queues = limit != null;
+			Objection objection = queues ? limit : this.strategy.judge(permit.view, conditions);
 			objection = (objection != null && isBackstopped(permit.task, objection)) ? null : objection;
 			permit.task.kind.atOwnLimit = objection != null && (queues || permit.task.atOwnLimit);
 			recordLoad(conditions.nanoTime());
@@ -157,10 +156,15 @@ public final class Gate {
 		}
 	}
 
-	private boolean wouldQueueForConnection(Kind kind, Conditions conditions) {
-		return kind.fillsShare(this.queue.thresholds.connections(), Backstop.PATIENCE)
-				|| (conditions.running() >= this.queue.baseline() && kind.mayConnect()
-						&& this.queue.hasDeadlocked(conditions.nanoTime()));
+	private @Nullable Objection limitOfAnyStrategy(Kind kind, Conditions conditions) {
+		double threshold = this.queue.thresholds.connections();
+		if (kind.fillsShare(threshold, Backstop.PATIENCE)) {
+			return new Objection(Readings.CONNECTIONS, Readings.CONNECTIONS, this.budget.connectionLoad(), threshold);
+		}
+		int baseline = this.queue.baseline();
+		return (conditions.running() >= baseline && this.queue.hasDeadlocked(conditions.nanoTime()))
+				? new Objection(Objection.CONCURRENCY, PredictiveStrategy.WINDOW, conditions.running(), baseline)
+				: null;
 	}
 
 	/** What the application has declared or measures itself is a bound, and stays. */

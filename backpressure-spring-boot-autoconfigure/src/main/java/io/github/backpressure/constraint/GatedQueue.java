@@ -38,14 +38,12 @@ final class GatedQueue {
 		this.settings = settings;
 	}
 
-	/** Notes that its tasks waited for one that needed a connection beyond the share. */
+	/** Notes that a task had to pass a limit, because others waited for it. */
 	void onDeadlock(long cautiousUntil) {
 		this.cautiousUntil = cautiousUntil;
 	}
 
-	/**
-	 * True for a while after that, as more tasks could take the spare connections too.
-	 */
+	/** True for a while after that, in which the queue keeps to its baseline. */
 	boolean hasDeadlocked(long now) {
 		Long until = this.cautiousUntil;
 		return until != null && now - until < 0;

@@ -34,7 +34,10 @@ record HeapCharge(double bytes, double exposure) {
 	/** The largest task so far is only a sample, so the next may be twice that. */
 	private static final double BEYOND_LARGEST = 2;
 
-	/** The part of the room for a step of which nothing is known: three in eight run at once. */
+	/**
+	 * The part of the room for a step of which nothing is known: three in eight run at
+	 * once.
+	 */
 	private static final double UNKNOWN = 0.33;
 
 	/** After this time, a task of unknown size counts as one of Boot's threads. */
@@ -62,7 +65,8 @@ record HeapCharge(double bytes, double exposure) {
 			case BLOCKED -> of(task, held, expected(task, room), lateGrowth(task), room).orGuess(task, room, now);
 			case GUARDED -> (task.wait == Wait.RESULT)
 					? of(task, held, held + kind.live(kind.results.expected()), growth(kind, kind.results), room)
-					: of(task, held, (task.wait == Wait.STREAM && isOutlier(task, room)) ? OUTLIER * room : held, 0, room);
+					: of(task, held, (task.wait == Wait.STREAM && isOutlier(task, room)) ? OUTLIER * room : held, 0,
+							room);
 		};
 	}
 
@@ -96,7 +100,7 @@ record HeapCharge(double bytes, double exposure) {
 		return (large && heap.isUnpredictable()) || (task.kind.heap.isKnown() && heap.outgrowsKind());
 	}
 
-	private static double expected(MeteredTask task, double room) {
+	static double expected(MeteredTask task, double room) {
 		return isOutlier(task, room) ? OUTLIER * room : task.heap.expected();
 	}
 
@@ -104,8 +108,9 @@ record HeapCharge(double bytes, double exposure) {
 	private HeapCharge orGuess(MeteredTask task, double room, long now) {
 		boolean untried = task.state == State.RESERVED || now - task.heap.stepSince() < UNKNOWN_NANOS
 				|| (task.state != State.BLOCKED && task.heap.hasPassedCheckpoint());
-		return (untried && task.heap.isUnpredictable())
-				? new HeapCharge(Math.max(this.bytes, Math.min(UNKNOWN, UNKNOWN / THREAD_SHARE / task.queue.baseline()) * room), this.exposure) : this;
+		return (untried && task.heap.isUnpredictable()) ? new HeapCharge(
+				Math.max(this.bytes, Math.min(UNKNOWN, UNKNOWN / THREAD_SHARE / task.queue.baseline()) * room),
+				this.exposure) : this;
 	}
 
 	private static double lateGrowth(MeteredTask task) {

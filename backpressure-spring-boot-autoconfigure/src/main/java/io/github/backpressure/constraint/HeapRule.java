@@ -1,5 +1,8 @@
 package io.github.backpressure.constraint;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+
 import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
@@ -54,10 +57,11 @@ final class HeapRule {
 		if (task.connections > 0 && largest.find().awaitsPausedHolders(task)) {
 			return held >= largest.holders.except(task);
 		}
-		// One whose step fits the share of one of Boot's threads need not wait to find
-		// out
-		// whether a parked task waits for it.
-		boolean modest = task.heap.expected() <= HeapCharge.THREAD_SHARE * this.tasks.room(task);
+		// A child, or a task that has no more than its part of the room so far, does not
+		// wait a second to find out whether parked tasks are waiting for it.
+		double room = this.tasks.room(task);
+		boolean modest = task.generation > 0 || HeapCharge.expected(task, room) <= HeapCharge.THREAD_SHARE * room
+				|| (task.heap.expected() <= HeapCharge.THREAD_SHARE * room && largest.find().awaitsLock);
 		Largest found = largest.find();
 		return held >= found.notHopeless.except(task)
 				|| (held >= (modest ? found.notParked : found.notStuck).except(task) && fitsCeiling(task));
@@ -111,8 +115,8 @@ final class HeapRule {
 		exposure -= Math.min(MAX_LENT, own.overdueGrowth - task.kind.load.overdueGrowth);
 		// The half rounds the exposure to whole threads of the baseline.
 		double most = 1 + 0.5 / task.queue.baseline();
-		return (growthCounts && exposure > most)
-				? new Shortage(GROWTH, load(exposure * room), (exposure - most) * room) : null;
+		return (growthCounts && exposure > most) ? new Shortage(GROWTH, load(exposure * room), (exposure - most) * room)
+				: null;
 	}
 
 	private double load(double taskBytes) {
@@ -157,6 +161,9 @@ final class HeapRule {
 		/** The most bytes that one task holds which is paused for heap. */
 		private double paused;
 
+		/** A task has waited for a while, and not on a future as an HTTP client does. */
+		private boolean awaitsLock;
+
 		private boolean found;
 
 		Largest(long now) {
@@ -184,6 +191,8 @@ final class HeapRule {
 			this.notHopeless.add((waited > Backstop.END) ? 0 : task.charge.bytes);
 			this.notStuck.add((waited > Backstop.PATIENCE) ? 0 : task.charge.bytes);
 			boolean parked = task.state == State.BLOCKED && task.isParked();
+			this.awaitsLock |= parked && waited > Objection.SOON.toNanos()
+					&& !(LockSupport.getBlocker(task.thread) instanceof CompletableFuture.AsynchronousCompletionTask);
 			this.notParked.add((parked || waited > Backstop.PATIENCE) ? 0 : task.charge.bytes);
 			this.paused = Math.max(this.paused, task.charge.pausedBytes);
 			if (task.isPausedFor(Readings.CONNECTIONS) && waited > Backstop.PATIENCE) {

@@ -100,11 +100,6 @@ final class Kind {
 		this.connectedNanos = blend(this.connectedNanos, (double) nanos, Math.max(MIN_WEIGHT, 1.0 / this.samples));
 	}
 
-	/** True of an unknown kind too. */
-	boolean mayConnect() {
-		return this.samples == 0 || this.pool != null;
-	}
-
 	int connectionsAtOnce() {
 		return (int) Math.round(this.connectionsAtOnce);
 	}
@@ -130,7 +125,8 @@ final class Kind {
 	}
 
 	LearnedState.Cost cost(String queue, String name) {
-		return new LearnedState.Cost(queue, name, this.runNanos, this.cpuNanos, this.heap.stored(), this.limit.stored());
+		return new LearnedState.Cost(queue, name, this.runNanos, this.cpuNanos, this.heap.stored(),
+				this.limit.stored());
 	}
 
 	/** Counts a stored cost as one sample, since the code may have changed since. */

@@ -41,7 +41,8 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 					number(properties, at + "run-nanos"), number(properties, at + "cpu-nanos"),
 					new Allocation(bytes, number(properties, at + "largest-bytes", bytes), lateBytes,
 							number(properties, at + "largest-late-bytes", lateBytes),
-							Math.min(1, number(properties, at + "keep"))), (int) number(properties, at + "window", 0)));
+							Math.min(1, number(properties, at + "keep"))),
+					(int) number(properties, at + "window", 0)));
 		}
 		List<Scaling> scalings = new ArrayList<>();
 		for (String at; properties.containsKey((at = "resource." + scalings.size() + ".") + "name");) {

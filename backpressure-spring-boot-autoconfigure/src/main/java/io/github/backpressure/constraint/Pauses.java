@@ -88,7 +88,7 @@ final class Pauses {
 	private @Nullable String lacking(MeteredTask task, HeapRule.Largest largest, long now) {
 		GatedQueue queue = task.queue;
 		if (task.mustGoOn(now)) {
-			return null;
+			return (task.isExempt(now) || inheritsHeap(task, largest, now)) ? null : Readings.HEAP;
 		}
 		if (task.isPausedFor(Objection.CONCURRENCY)) {
 			boolean mayRetry = task.call == null || task.kind.limit.mayRetry(task.call)
@@ -110,6 +110,19 @@ final class Pauses {
 		// One task of a kind needs no room to grow, or another kind could starve it.
 		return (Double.isNaN(thresholds.heap()) || this.heap.allows(task, running > 0, largest, now)) ? null
 				: Readings.HEAP;
+	}
+
+	/**
+	 * Returns whether a task that another thread waits for goes on, whatever room it
+	 * lacks. If only tasks wait, it does not exhaust the heap while others can free some.
+	 */
+	private boolean inheritsHeap(MeteredTask task, HeapRule.Largest largest, long now) {
+		if (Double.isNaN(task.queue.thresholds.heap()) || this.heap.allows(task, false, largest, now)) {
+			return true;
+		}
+		task.queue.onDeadlock(now + Backstop.END);
+		return task.awaitedUrgently || this.heap.fitsCeiling(task)
+				|| this.tasks.all().stream().allMatch((other) -> other.equals(task) || other.isParked());
 	}
 
 	/** A task that holds a connection waits for no core, as others wait for that. */

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts the head when every rule finds room for it beside the work that has started. */
 final class PredictiveStrategy implements BuiltInStrategy {
 
-	private static final String WINDOW = "window";
+	static final String WINDOW = "window";
 
 	private final Budget budget;
 

@@ -27,9 +27,11 @@ import io.github.backpressure.autoconfigure.BackpressureCheckpointAutoConfigurat
 
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -87,7 +89,7 @@ final class ProgramScenarios {
 			}
 		}
 		context.registerBean(HikariDataSource.class, ProgramScenarios::pool);
-		context.register(Jobs.class, BackpressureAutoConfiguration.class,
+		context.register(Enabled.class, Jobs.class, BackpressureAutoConfiguration.class,
 				BackpressureCheckpointAutoConfiguration.class);
 		context.refresh();
 		SplittableRandom random = new SplittableRandom(seed);
@@ -104,11 +106,15 @@ final class ProgramScenarios {
 
 	/** In half of the draws each program is a method, and else they share one. */
 	private CompletableFuture<Void> submit(List<Program> programs, SplittableRandom random) {
+		Thread caller = Thread.currentThread();
 		boolean ownMethods = random.nextBoolean();
 		CompletableFuture<?>[] results = new CompletableFuture<?>[TASKS];
 		for (int i = 0; i < TASKS; i++) {
 			int drawn = random.nextInt(programs.size());
-			Runnable task = () -> run(programs.get(drawn), new ArrayList<>());
+			Runnable task = () -> {
+				assertThat(Thread.currentThread()).isNotSameAs(caller);
+				run(programs.get(drawn), new ArrayList<>());
+			};
 			results[i] = switch (ownMethods ? drawn : 0) {
 				case 0 -> this.jobs.first(task);
 				case 1 -> this.jobs.second(task);
@@ -210,6 +216,12 @@ final class ProgramScenarios {
 		HikariDataSource pool = new HikariDataSource();
 		pool.setJdbcUrl("jdbc:h2:mem:" + UUID.randomUUID());
 		return pool;
+	}
+
+	@EnableAsync
+	@Configuration(proxyBeanMethods = false)
+	static class Enabled {
+
 	}
 
 	static class Jobs {

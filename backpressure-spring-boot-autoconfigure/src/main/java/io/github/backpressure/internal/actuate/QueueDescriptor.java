@@ -87,17 +87,18 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 	}
 
 	/** The rest of the {@link QueueSettings} in force. */
-	public record Settings(int maxConcurrency, int minConcurrency, int baselineConcurrency, String overflow, long blockTimeoutMillis,
-			String order, boolean virtualThreads, @Nullable Long deadlineMillis, @Nullable Long timeoutMillis,
-			@Nullable String rate, Map<String, Double> thresholds, boolean observeOnly, String shutdownMode,
-			long shutdownTimeoutMillis) {
+	public record Settings(int maxConcurrency, int minConcurrency, int baselineConcurrency, String overflow,
+			long blockTimeoutMillis, String order, boolean virtualThreads, @Nullable Long deadlineMillis,
+			@Nullable Long timeoutMillis, @Nullable String rate, Map<String, Double> thresholds, boolean observeOnly,
+			String shutdownMode, long shutdownTimeoutMillis) {
 
 		static Settings of(QueueSettings settings) {
-			return new Settings(settings.maxConcurrency(), settings.minConcurrency(), settings.baselineConcurrency(), settings.overflow().label(),
-					settings.blockTimeout().toMillis(), settings.order().label(), settings.virtualThreads(),
-					map(settings.deadline(), Duration::toMillis), map(settings.timeout(), Duration::toMillis),
-					map(settings.rate(), Rate::toString), settings.thresholds(), settings.observeOnly(),
-					settings.shutdownMode().label(), settings.shutdownTimeout().toMillis());
+			return new Settings(settings.maxConcurrency(), settings.minConcurrency(), settings.baselineConcurrency(),
+					settings.overflow().label(), settings.blockTimeout().toMillis(), settings.order().label(),
+					settings.virtualThreads(), map(settings.deadline(), Duration::toMillis),
+					map(settings.timeout(), Duration::toMillis), map(settings.rate(), Rate::toString),
+					settings.thresholds(), settings.observeOnly(), settings.shutdownMode().label(),
+					settings.shutdownTimeout().toMillis());
 		}
 
 	}

@@ -53,7 +53,9 @@ public final class AdaptiveLimit {
 		}
 	}
 
-	/** Takes a size that worked before a restart, to which the limit rises at its pace. */
+	/**
+	 * Takes a size that worked before a restart, to which the limit rises at its pace.
+	 */
 	public void restore(int size) {
 		this.stored = size;
 		this.baseline = 0;

@@ -75,7 +75,7 @@ final class Instance {
 	/** May replace the future of the work, which then does not run. */
 	Function<Integer, CompletableFuture<String>> obstacle = (number) -> null;
 
-	/** Makes the listener's future from that of a channel's item. */
+	/** Makes the listener's future from that of its work. */
 	UnaryOperator<CompletableFuture<?>> derive = UnaryOperator.identity();
 
 	Function<Integer, String> reply = (number) -> null;
@@ -103,6 +103,11 @@ final class Instance {
 				Instance.this.assignments.incrementAndGet();
 			}
 		});
+	}
+
+	@SuppressWarnings("unchecked")
+	<T> CompletableFuture<T> derived(CompletableFuture<T> work) {
+		return (CompletableFuture<T>) this.derive.apply(work);
 	}
 
 	/** Sets an error handler that notes what it recovers. */

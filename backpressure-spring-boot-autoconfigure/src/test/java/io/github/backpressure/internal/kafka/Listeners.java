@@ -99,7 +99,8 @@ final class Listeners {
 			// Too early, and so ignored.
 			acknowledgment.acknowledge();
 			CompletableFuture<String> obstacle = this.instance.obstacle.apply(Integer.valueOf(value));
-			return (obstacle != null) ? obstacle : this.jobs.run(() -> this.instance.process(value));
+			return (obstacle != null) ? obstacle
+					: this.instance.derived(this.jobs.run(() -> this.instance.process(value)));
 		}
 
 	}
