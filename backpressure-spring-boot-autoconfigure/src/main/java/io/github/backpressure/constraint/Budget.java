@@ -79,6 +79,7 @@ final class Budget {
 		long now = this.machine.nanoTime();
 		this.meter.start(task, now);
 		task.inheritsUntil = now;
+		task.queue.startedAt = now;
 		task.kind.limit.setBaseline(task.queue.baseline());
 		task.call = task.kind.limit.onStart(task.queue.maxOfAKind(), now);
 	}

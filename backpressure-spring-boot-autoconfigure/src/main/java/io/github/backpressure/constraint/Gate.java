@@ -169,6 +169,9 @@ public final class Gate {
 
 	/** What the application has declared or measures itself is a bound, and stays. */
 	private boolean isBackstopped(MeteredTask head, Objection objection) {
+		if (this.shared.nanoTime() - this.queue.startedAt < Backstop.PATIENCE) {
+			return false;
+		}
 		String resource = objection.resource();
 		boolean own = this.strategy.isBuiltIn() && head.profile.load() == null
 				&& (resource.equals(Objection.CONCURRENCY) || !ResourceModel.isModelled(resource))

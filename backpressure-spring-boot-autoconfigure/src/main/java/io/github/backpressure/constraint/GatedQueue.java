@@ -30,6 +30,9 @@ final class GatedQueue {
 
 	volatile QueueSettings settings;
 
+	/** When a task last started. */
+	volatile long startedAt;
+
 	private volatile @Nullable Long cautiousUntil;
 
 	GatedQueue(String name, Kinds kinds, QueueSettings settings) {

@@ -111,7 +111,7 @@ final class Kind {
 	 */
 	boolean fillsShare(double threshold, long longHoldNanos) {
 		PoolSettings pool = this.pool;
-		double each = Math.min(1, this.connectedNanos / Math.max(1, Math.min(this.runNanos, longHoldNanos)));
+		double each = Math.min(1, this.connectedNanos / Math.max(1, Math.min(this.runNanos, (double) longHoldNanos)));
 		int running = this.running.get();
 		if (pool == null || running == 0 || (running + 1) * each <= pool.share(threshold)) {
 			return this.pausedForConnection > 0;
