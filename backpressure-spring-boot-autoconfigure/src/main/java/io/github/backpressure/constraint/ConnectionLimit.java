@@ -72,19 +72,29 @@ final class ConnectionLimit {
 	}
 
 	private @Nullable MeteredTask wayOut(long now) {
-		// A holder in a query will end by itself, and the pool could only fail a waiter.
-		boolean timedOut = now - this.releasedAt >= this.pool.timeoutNanos && this.holders.stream()
-			.anyMatch((holder) -> holder.stillNanos(now) >= this.pool.timeoutNanos
-					&& holder.thread.getState() != Thread.State.RUNNABLE);
 		int free = this.pool.size - this.holders.size();
 		boolean spare = free > 1 && this.holders.stream().noneMatch(MeteredTask::isParked);
 		for (MeteredTask task : this.waiting) {
-			if (task.awaitedUrgently || (task.awaited && spare) || task.isExempt(now)
-					|| (timedOut && task.stillNanos(now) >= this.pool.timeoutNanos)) {
+			if (task.awaitedUrgently || (task.awaited && spare) || task.isExempt(now) || hasTimedOut(task, now)) {
 				return task;
 			}
 		}
 		return (free > 0) ? Backstop.pastShare(this.holders, this.waiting, free == 1, now - this.movedAt) : null;
+	}
+
+	/**
+	 * Returns whether a wait has stood still for the pool's own timeout. Behind as many
+	 * working holders as the baseline it goes on, as it would in a thread pool's queue:
+	 * they will end, and the pool could only fail the task.
+	 */
+	private boolean hasTimedOut(MeteredTask task, long now) {
+		long timeout = this.pool.timeoutNanos;
+		if (now - this.releasedAt < timeout || task.stillNanos(now) < timeout) {
+			return false;
+		}
+		return this.holders.size() < task.queue.baseline() || this.holders.stream()
+			.anyMatch((holder) -> holder.stillNanos(now) >= timeout
+					&& holder.thread.getState() != Thread.State.RUNNABLE);
 	}
 
 	private void take(MeteredTask task, long now) {

@@ -64,6 +64,15 @@ class ConnectionLimitTests {
 	}
 
 	@Test
+	void aWaitThatStandsStillEndsAtThePoolsTimeout() {
+		Task waiting = holders(this.pool, 5).get(4);
+		this.jvm.look(29_000);
+		assertThat(waiting.isPaused()).isTrue();
+		this.jvm.look(1000);
+		assertThat(waiting.isPaused()).isFalse();
+	}
+
+	@Test
 	void aChildGoesFirst() {
 		List<Task> tasks = holders(this.pool, 5);
 		Task child = this.jvm.start();
