@@ -10,10 +10,12 @@ import io.github.backpressure.bench.drawn.DrawnComparison;
 import io.github.backpressure.bench.footprint.Footprints;
 import io.github.backpressure.bench.handoff.Microbenchmarks;
 import io.github.backpressure.bench.harness.Comparison;
+import io.github.backpressure.bench.harness.Lineup;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Row;
 import io.github.backpressure.bench.real.CheckpointComparison;
 import io.github.backpressure.bench.real.RealComparison;
+import io.github.backpressure.bench.report.LineupTable;
 import io.github.backpressure.bench.report.Report;
 
 /** Runs the comparisons that {@link Options} selects, and reports them. */
@@ -26,17 +28,21 @@ public final class Suite {
 		Options options = Options.fromSystemProperties();
 		List<Comparison> selected = select(options.workloads());
 		List<Row> rows = new ArrayList<>();
+		List<Lineup> lineups = new ArrayList<>();
 		for (int i = 0; i < selected.size(); i++) {
 			Comparison comparison = selected.get(i);
 			System.out.printf("[%d/%d] %s%n", i + 1, selected.size(), comparison.name());
-			if (options.only().isPresent()) {
-				comparison.runAlone(options.only().get(), options);
+			if (!options.only().isEmpty()) {
+				lineups.addAll(comparison.runOnly(options.only(), options));
 			}
 			else {
 				rows.addAll(comparison.run(options));
 				// Written as it grows, so that an interrupted suite leaves its results.
 				new Report(rows, options).writeTable();
 			}
+		}
+		if (!lineups.isEmpty()) {
+			LineupTable.print(lineups);
 		}
 		if (!rows.isEmpty()) {
 			new Report(rows, options).publish();

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.harness.Comparison;
+import io.github.backpressure.bench.harness.Lineup;
 import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Row;
@@ -43,8 +44,9 @@ public final class AdmissionComparison implements Comparison {
 	}
 
 	@Override
-	public void runAlone(String subject, Options options) {
-		measure(Subject.parse(subject), options);
+	public List<Lineup> runOnly(List<String> subjects, Options options) {
+		return List.of(new Lineup(name(), List.of(this.workload.metric()), Lineup.interleave(subjects, options.runs(),
+				(subject) -> Trial.fork(this.workload, Subject.parse(subject), options.limitSeconds(), options))));
 	}
 
 	@Override

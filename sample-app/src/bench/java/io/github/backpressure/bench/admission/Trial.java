@@ -7,6 +7,7 @@ import io.github.backpressure.bench.harness.Conditions;
 import io.github.backpressure.bench.harness.Fork;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Peers;
+import io.github.backpressure.bench.harness.Progress;
 import io.github.backpressure.bench.harness.Result;
 import io.github.backpressure.bench.harness.Subject;
 import io.github.backpressure.bench.harness.Work;
@@ -36,8 +37,8 @@ final class Trial {
 		application.capacity((int) (Peers.CAPACITY * Math.max(1, options.scale())));
 		scenario.configure(application);
 		ConfigurableApplicationContext context = application.start();
-		return new Conditions(subject, options.live(), cutOffSeconds, options).during(context,
-				() -> scenario.run(context.getBean(Jobs.class)));
+		return new Conditions(subject, options.live(), options).during(context,
+				() -> Progress.within(cutOffSeconds, () -> scenario.run(context.getBean(Jobs.class))));
 	}
 
 }

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 import io.github.backpressure.bench.harness.Comparison;
+import io.github.backpressure.bench.harness.Lineup;
 import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Result;
@@ -49,8 +50,14 @@ public final class DrawnComparison implements Comparison {
 	}
 
 	@Override
-	public void runAlone(String subject, Options options) {
-		options.draws().forEach((number) -> measure(announce(number, options), Subject.parse(subject)));
+	public List<Lineup> runOnly(List<String> subjects, Options options) {
+		List<Lineup> lineups = new ArrayList<>();
+		for (int number : options.draws()) {
+			DrawnTrial trial = announce(number, options);
+			lineups.add(new Lineup("draw " + number, List.of(Metric.SECONDS), Lineup.interleave(subjects,
+					options.runsOr(1), (subject) -> trial.run(Subject.parse(subject), limitSeconds(trial)))));
+		}
+		return lineups;
 	}
 
 	@Override

@@ -93,12 +93,12 @@ record DrawnTrial(Draw draw, int count, Options options) {
 			.capacity(Math.max(Peers.CAPACITY, jobs.size()))
 			.start();
 		DrawnJobs bean = context.getBean(DrawnJobs.class);
-		return new Conditions(subject, this.draw.live(), cutOffSeconds, this.options).during(context,
-				() -> Progress.timed(jobs, (job) -> switch (job.kind()) {
+		return new Conditions(subject, this.draw.live(), this.options).during(context,
+				() -> Progress.within(cutOffSeconds, () -> Progress.timed(jobs, (job) -> switch (job.kind()) {
 					case COMPUTE -> bean.compute(job);
 					case WORK -> bean.work(this.draw, job);
 					case HOLD -> bean.hold(this.draw, job);
-				}));
+				})));
 	}
 
 }

@@ -6,6 +6,7 @@ import java.util.function.Function;
 
 import io.github.backpressure.bench.harness.Comparison;
 import io.github.backpressure.bench.harness.Fork;
+import io.github.backpressure.bench.harness.Lineup;
 import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Row;
@@ -81,8 +82,9 @@ public final class Footprints {
 
 		/** A footprint has its own subjects, and they all run. */
 		@Override
-		public void runAlone(String subject, Options options) {
+		public List<Lineup> runOnly(List<String> subjects, Options options) {
 			run(options);
+			return List.of();
 		}
 
 	}

@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.harness.Comparison;
+import io.github.backpressure.bench.harness.Lineup;
 import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Result;
@@ -123,16 +124,16 @@ final class Microbenchmark implements Comparison {
 	}
 
 	@Override
-	public void runAlone(String subject, Options options) {
-		repeat(new Series(subject.equals("ours") ? this.ours : subject, List.of()), options);
+	public List<Lineup> runOnly(List<String> subjects, Options options) {
+		List<Series> runs = Lineup.interleave(subjects, options.runs(),
+				(subject) -> fork(subject.equals("ours") ? this.ours : subject, options));
+		return List.of(new Lineup(name(), List.of(metric(runs.get(0))), runs));
 	}
 
 	@Override
 	public List<Row> run(Options options) {
 		Series ours = repeat(new Series(this.ours, List.of()), options);
-		String unit = ours.results().get(0).metrics().keySet().iterator().next();
-		// JMH's units are ops/time for a rate, and time/op for a cost.
-		Metric metric = new Metric(unit, unit.startsWith("ops/"));
+		Metric metric = metric(ours);
 		List<Series> ranked = this.peers.stream()
 			.limit(options.quick() ? 1 : this.peers.size())
 			.map((peer) -> Series.repeat(peer, 1, () -> fork(peer, options)))
@@ -153,6 +154,12 @@ final class Microbenchmark implements Comparison {
 		}
 		rows.sort(Comparator.comparing(Row::workload));
 		return rows;
+	}
+
+	private static Metric metric(Series runs) {
+		String unit = runs.results().get(0).metrics().keySet().iterator().next();
+		// JMH's units are ops/time for a rate, and time/op for a cost.
+		return new Metric(unit, unit.startsWith("ops/"));
 	}
 
 	/**

@@ -14,8 +14,8 @@ public interface Comparison {
 	/** Measures ours and its peers. */
 	List<Row> run(Options options);
 
-	/** Measures one subject, and prints each run. */
-	void runAlone(String subject, Options options);
+	/** Measures just these subjects, side by side. */
+	List<Lineup> runOnly(List<String> subjects, Options options);
 
 	/** True if it runs when {@code bench.workloads} is not set. */
 	default boolean runsByDefault() {

@@ -15,10 +15,9 @@ import io.github.backpressure.Queues;
  *
  * @param subject the executor under test
  * @param live the share of the heap that other data keeps live
- * @param cutOffSeconds when the run is stopped
  * @param options say whether to trace, and whether to keep a core busy
  */
-public record Conditions(Subject subject, double live, double cutOffSeconds, Options options) {
+public record Conditions(Subject subject, double live, Options options) {
 
 	/** Makes a measurement under these conditions, which then last until the JVM ends. */
 	public Result during(ApplicationContext context, Supplier<Result> measurement) {
@@ -29,10 +28,6 @@ public record Conditions(Subject subject, double live, double cutOffSeconds, Opt
 			if (this.options.trace() && this.subject.isOurs()) {
 				trace(context.getBean(Queues.class));
 			}
-			repeat("cut-off", () -> {
-				Work.pause(this.cutOffSeconds * 1000);
-				Progress.soFar(this.cutOffSeconds).exit();
-			});
 			return measurement.get();
 		});
 	}

@@ -1,6 +1,7 @@
 package io.github.backpressure.bench.harness;
 
 import java.util.Comparator;
+import java.util.stream.Stream;
 
 /**
  * A figure that runs are judged by.
@@ -22,6 +23,11 @@ public record Metric(String name, boolean higherIsBetter) {
 
 	public static Metric rate(String name) {
 		return new Metric(name, true);
+	}
+
+	/** True for {@link #SECONDS}, of any batch. */
+	boolean isSeconds() {
+		return equals(SECONDS) || Stream.of(Warmth.values()).anyMatch((batch) -> equals(batch.of(SECONDS)));
 	}
 
 	/** Returns how many times better the first series is than the second. */

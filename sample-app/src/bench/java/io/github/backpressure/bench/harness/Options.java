@@ -18,7 +18,9 @@ import org.springframework.util.StringUtils;
  * @param workloads the names or groups to run; all if empty
  * @param runs how often ours and the finalists run
  * @param quick whether to run once, against Spring's pool at a guessed size
- * @param only the one subject to run, such as {@code ours} or {@code spring:12}
+ * @param coldOnly whether to skip the warm batch
+ * @param only the subjects to run side by side, such as {@code ours} and
+ * {@code spring:12}; if empty, ours runs against the best peer
  * @param java the binary for the measured JVMs
  * @param jvm further flags for the measured JVMs
  * @param maxSize the largest pool that a sweep tries
@@ -32,8 +34,8 @@ import org.springframework.util.StringUtils;
  * {@code released}
  * @param postgres the directory of PostgreSQL's programs, where they are not found
  */
-public record Options(long seed, List<String> workloads, int runs, boolean quick, Optional<String> only, String java,
-		List<String> jvm, int maxSize, double scale, double live, boolean hog, boolean trace, Path output,
+public record Options(long seed, List<String> workloads, int runs, boolean quick, boolean coldOnly, List<String> only,
+		String java, List<String> jvm, int maxSize, double scale, double live, boolean hog, boolean trace, Path output,
 		List<Integer> draws, Optional<Path> released, Optional<Path> postgres) {
 
 	private static final List<String> PASSED_ON = List.of("bench.", "backpressure.", "logging.");
@@ -54,8 +56,7 @@ public record Options(long seed, List<String> workloads, int runs, boolean quick
 	public static Options fromSystemProperties() {
 		boolean quick = flag("quick");
 		return new Options(Long.parseLong(text("seed", "1")), words("workloads", ","),
-				Integer.parseInt(text("runs", quick ? "1" : "3")), quick,
-				Optional.ofNullable(System.getProperty("bench.only")),
+				Integer.parseInt(text("runs", quick ? "1" : "3")), quick, flag("cold-only"), words("only", ","),
 				text("java", Path.of(System.getProperty("java.home"), "bin", "java").toString()), words("jvm", " "),
 				Integer.parseInt(text("max-size", "1024")), Double.parseDouble(text("scale", "1")),
 				Double.parseDouble(text("live", "0")), flag("hog"), flag("trace"),

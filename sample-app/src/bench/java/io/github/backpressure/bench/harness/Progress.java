@@ -6,9 +6,12 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +34,22 @@ public final class Progress {
 	private Progress() {
 	}
 
+	/** Makes a measurement, and ends the JVM if that takes over so many seconds. */
+	public static Result within(double seconds, Supplier<Result> measurement) {
+		ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+		timer.schedule(() -> soFar(seconds).exit(), (long) (seconds * 1000), TimeUnit.MILLISECONDS);
+		try {
+			return measurement.get();
+		}
+		finally {
+			timer.shutdownNow();
+		}
+	}
+
 	/** Submits jobs at once and in order, and gives the seconds until all ended well. */
 	public static <T> Result timed(List<T> jobs, Function<T, CompletableFuture<?>> submit) {
-		planned.addAndGet(jobs.size());
+		planned.set(jobs.size());
+		completed.set(0);
 		Duration cpuAtStart = cpuTime();
 		long start = System.nanoTime();
 		List<? extends CompletableFuture<?>> futures = jobs.stream()
@@ -77,7 +93,7 @@ public final class Progress {
 	}
 
 	/** Returns the result of a run that is stopped now. */
-	static Result soFar(double seconds) {
+	private static Result soFar(double seconds) {
 		return failures.isEmpty()
 				? Result.cutOff("at %s s with %s of %s jobs done".formatted(Series.format(seconds), completed, planned))
 				: lost();

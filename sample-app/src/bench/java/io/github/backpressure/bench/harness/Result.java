@@ -60,7 +60,7 @@ public record Result(Map<String, Double> metrics, String failure) {
 	/** Returns a result with the metrics of both, or with the failures of either. */
 	public Result and(Result other) {
 		if (!finished() || !other.finished()) {
-			return failed(this + ", " + other);
+			return failed(finished() ? other + ", with " + this : this + ", " + other);
 		}
 		Map<String, Double> both = new TreeMap<>(this.metrics);
 		both.putAll(other.metrics);

@@ -34,6 +34,15 @@ public record Series(String label, List<Result> results) {
 		return new Series(this.label, Stream.concat(this.results.stream(), Stream.generate(run)).limit(runs).toList());
 	}
 
+	/** Adds runs until there are so many, or one has not finished. */
+	public Series extendUnlessFailed(int runs, Supplier<Result> run) {
+		Series series = this;
+		while (series.results.size() < runs && series.failures().isEmpty()) {
+			series = series.extendTo(series.results.size() + 1, run);
+		}
+		return series;
+	}
+
 	/** Returns why runs did not finish. */
 	public List<String> failures() {
 		return this.results.stream().filter((result) -> !result.finished()).map(Result::failure).toList();

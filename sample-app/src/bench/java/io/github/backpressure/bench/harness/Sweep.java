@@ -102,11 +102,8 @@ public final class Sweep {
 				return this.survivors.get(0);
 			}
 			Subject leader = leader();
-			Series series = this.survivors.remove(0);
-			while (series.results().size() < this.plan.runs() && series.failures().isEmpty()) {
-				series = series.extendTo(series.results().size() + 1,
-						() -> this.plan.trial().apply(leader, this.plan.limitSeconds()));
-			}
+			Series series = this.survivors.remove(0)
+				.extendUnlessFailed(this.plan.runs(), () -> this.plan.trial().apply(leader, this.plan.limitSeconds()));
 			if (series.failures().isEmpty()) {
 				rank(series);
 			}
@@ -131,8 +128,8 @@ public final class Sweep {
 	}
 
 	private double cutOffSeconds() {
-		boolean timed = this.plan.metric().equals(Metric.SECONDS) && !this.survivors.isEmpty();
-		return timed ? CUT_OFF * this.survivors.get(0).median(Metric.SECONDS.name()) : this.plan.limitSeconds();
+		boolean timed = this.plan.metric().isSeconds() && !this.survivors.isEmpty();
+		return timed ? CUT_OFF * this.survivors.get(0).median(this.plan.metric().name()) : this.plan.limitSeconds();
 	}
 
 	private void rank(Series series) {

@@ -5,6 +5,7 @@ import java.util.Map;
 
 import io.github.backpressure.bench.harness.Comparison;
 import io.github.backpressure.bench.harness.Fork;
+import io.github.backpressure.bench.harness.Lineup;
 import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Result;
@@ -41,8 +42,9 @@ public final class CheckpointComparison implements Comparison {
 
 	/** Both subjects always run, since they share a JVM. */
 	@Override
-	public void runAlone(String subject, Options options) {
+	public List<Lineup> runOnly(List<String> subjects, Options options) {
 		run(options);
+		return List.of();
 	}
 
 	private static Row row(String name, String call, Series runs) {

@@ -5,18 +5,27 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.harness.Comparison;
+import io.github.backpressure.bench.harness.Lineup;
 import io.github.backpressure.bench.harness.Metric;
 import io.github.backpressure.bench.harness.Options;
+import io.github.backpressure.bench.harness.Result;
 import io.github.backpressure.bench.harness.Row;
 import io.github.backpressure.bench.harness.Series;
 import io.github.backpressure.bench.harness.Subject;
 import io.github.backpressure.bench.harness.Sweep;
+import io.github.backpressure.bench.harness.Warmth;
 
 /** Runs a real workload on ours, on Boot's default executor and on the best peer. */
 public final class RealComparison implements Comparison {
 
 	/** A peer counts only if it survives so many runs, so that luck sets no target. */
 	private static final int PEER_RUNS = 5;
+
+	/** No workload may be further behind Boot's default, cold or warm. */
+	private static final double FLOOR = 0.95;
+
+	/** Beside transactions, requests may take about a tenth longer than on Boot's. */
+	private static final double LATENCY_TARGET = 0.9;
 
 	private final RealWorkload workload;
 
@@ -39,52 +48,68 @@ public final class RealComparison implements Comparison {
 	}
 
 	@Override
-	public void runAlone(String subject, Options options) {
+	public List<Lineup> runOnly(List<String> subjects, Options options) {
+		List<Metric> metrics = Stream.of(Metric.SECONDS, Requests.P99)
+			.flatMap((metric) -> Warmth.batches(options).stream().map((batch) -> batch.of(metric)))
+			.toList();
 		try (Surroundings surroundings = Surroundings.open(options)) {
-			measure(Subject.parse(subject), options.runs(), surroundings, options);
+			return List.of(new Lineup(name(), metrics, Lineup.interleave(subjects, options.runs(),
+					(subject) -> runOnce(Subject.parse(subject), surroundings, options))));
 		}
 	}
 
 	@Override
 	public List<Row> run(Options options) {
 		try (Surroundings surroundings = Surroundings.open(options)) {
-			Series ours = measure(Subject.OURS, options.runs(), surroundings, options);
+			Series ours = Series.repeat(Subject.OURS, options.runs(),
+					() -> runOnce(Subject.OURS, surroundings, options));
 			Series best = bestPeer(surroundings, options);
-			int bootRuns = (this.workload.bootTarget > Row.NO_TARGET) ? options.runs() : 1;
 			Series boot = best.label().equals(Subject.BOOT_DEFAULT.toString()) ? best
-					: measure(Subject.BOOT_DEFAULT, bootRuns, surroundings, options);
-			return rows(ours, best, boot);
+					: bootsDefault(surroundings, options);
+			return Warmth.batches(options).stream().flatMap((batch) -> rows(batch, ours, best, boot).stream()).toList();
 		}
 	}
 
-	private List<Row> rows(Series ours, Series best, Series boot) {
-		Series limit = Series.constant("the limit", Requests.P99.name(), Requests.P99_LIMIT_MILLIS);
-		double latencyTarget = (this.workload == RealWorkload.TRANSACTIONS) ? this.workload.bootTarget : Row.NO_TARGET;
+	private List<Row> rows(Warmth batch, Series ours, Series best, Series boot) {
+		String name = name() + ", " + batch;
+		boolean warm = batch == Warmth.WARM;
+		Metric seconds = batch.of(Metric.SECONDS);
+		double latencyTarget = (warm && this.workload == RealWorkload.TRANSACTIONS) ? LATENCY_TARGET : Row.NO_TARGET;
 		List<Row> rows = new ArrayList<>(
-				List.of(new Row(name(), Metric.SECONDS, ours, best, this.workload.bestPeerTarget),
-						new Row(name() + ", Boot's default", Metric.SECONDS, ours, boot, this.workload.bootTarget),
-						new Row(name() + ", requests", Requests.MEDIAN, ours, boot, latencyTarget),
-						new Row(name() + ", slowest requests", Requests.P99, ours, limit, 1)));
-		if (ours.results().stream().anyMatch((run) -> run.metrics().containsKey(Throttled.SHARE.name()))) {
-			rows.add(new Row(name() + ", throttled", Throttled.SHARE, ours,
-					Series.constant("the limit", Throttled.SHARE.name(), Throttled.LIMIT_PERCENT), 1));
+				List.of(new Row(name, seconds, ours, best, warm ? this.workload.bestPeerTarget : Row.NO_TARGET),
+						new Row(name + ", Boot's default", seconds, ours, boot,
+								warm ? Math.max(FLOOR, this.workload.bootTarget) : FLOOR),
+						new Row(name + ", requests", batch.of(Requests.MEDIAN), ours, boot, latencyTarget),
+						under(Requests.P99_LIMIT_MILLIS, name + ", slowest requests", batch.of(Requests.P99), ours)));
+		Metric throttled = batch.of(Throttled.SHARE);
+		if (ours.results().stream().anyMatch((run) -> run.metrics().containsKey(throttled.name()))) {
+			rows.add(under(Throttled.LIMIT_PERCENT, name + ", throttled", throttled, ours));
 		}
 		return rows;
+	}
+
+	private static Row under(double limit, String name, Metric metric, Series ours) {
+		return new Row(name, metric, ours, Series.constant("the limit", metric.name(), limit), 1);
+	}
+
+	/** Stops at the first run that fails, after which it sets no floor. */
+	private Series bootsDefault(Surroundings surroundings, Options options) {
+		Series boot = new Series(Subject.BOOT_DEFAULT.toString(), List.of());
+		return boot.extendUnlessFailed(options.runs(), () -> runOnce(Subject.BOOT_DEFAULT, surroundings, options));
 	}
 
 	private Series bestPeer(Surroundings surroundings, Options options) {
 		int runs = options.quick() ? 1 : Math.max(PEER_RUNS, options.runs());
 		return new Sweep(
 				new Sweep.Plan((peer, seconds) -> RealTrial.fork(this.workload, peer, seconds, surroundings, options),
-						Metric.SECONDS, this.workload.sizes, this.workload.firstSize,
+						Warmth.last(options).of(Metric.SECONDS), this.workload.sizes, this.workload.firstSize,
 						this.workload.jobs(options).size(), runs, options.limitSeconds(), false),
 				options)
 			.bestPeer();
 	}
 
-	private Series measure(Subject subject, int runs, Surroundings surroundings, Options options) {
-		return Series.repeat(subject, runs,
-				() -> RealTrial.fork(this.workload, subject, options.limitSeconds(), surroundings, options));
+	private Result runOnce(Subject subject, Surroundings surroundings, Options options) {
+		return RealTrial.fork(this.workload, subject, options.limitSeconds(), surroundings, options);
 	}
 
 }

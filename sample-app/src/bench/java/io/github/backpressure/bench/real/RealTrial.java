@@ -19,6 +19,7 @@ import io.github.backpressure.bench.harness.Peers;
 import io.github.backpressure.bench.harness.Progress;
 import io.github.backpressure.bench.harness.Result;
 import io.github.backpressure.bench.harness.Subject;
+import io.github.backpressure.bench.harness.Warmth;
 
 /** One run of a real workload on one subject, in a web service of its own. */
 final class RealTrial {
@@ -35,7 +36,7 @@ final class RealTrial {
 			Options options) {
 		Result result = new Fork(options).libraries(LIBRARIES)
 			.subject(subject)
-			.cutOff(cutOffSeconds)
+			.cutOff(Warmth.totalSeconds(options.limitSeconds(), cutOffSeconds, options))
 			.run(workload.label() + " " + subject, RealTrial.class, workload, subject, cutOffSeconds,
 					surroundings.databaseUrl(), surroundings.serverUrl());
 		surroundings.stopRequests();
@@ -64,12 +65,16 @@ final class RealTrial {
 			types.forEach(
 					(type) -> new Job(type, 100, 0).call(AopProxyUtils.getSingletonTarget(context.getBean(type.bean))));
 		}
+		return new Conditions(subject, options.live(), options).during(context,
+				() -> Warmth.measure(options.limitSeconds(), cutOffSeconds, options,
+						() -> runBatch(jobs, subject, context, serverUrl)));
+	}
+
+	private static Result runBatch(List<Job> jobs, Subject subject, ApplicationContext context, String serverUrl) {
 		tell(serverUrl + "/requests/start/" + context.getEnvironment().getProperty("local.server.port"));
 		Throttled throttled = new Throttled(jobs);
-		return new Conditions(subject, options.live(), cutOffSeconds, options).during(context, () -> {
-			Result batch = Progress.timed(jobs, (job) -> throttled.count(job.call(context.getBean(job.type().bean))));
-			return batch.and(Result.parse(tell(serverUrl + "/requests/finish"))).and(throttled.result(subject));
-		});
+		Result batch = Progress.timed(jobs, (job) -> throttled.count(job.call(context.getBean(job.type().bean))));
+		return batch.and(Result.parse(tell(serverUrl + "/requests/finish"))).and(throttled.result(subject));
 	}
 
 	private static String tell(String url) {

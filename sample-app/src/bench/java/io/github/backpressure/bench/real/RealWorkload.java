@@ -10,22 +10,22 @@ import io.github.backpressure.bench.harness.Row;
 @SuppressWarnings("ImmutableEnumChecker") // The lists are immutable.
 enum RealWorkload {
 
-	FEEDS(2, Row.NO_TARGET, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
-	SPIKY_FEEDS(2, Row.NO_TARGET, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
+	FEEDS(1, 3, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
+	SPIKY_FEEDS(2, 3, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
 
-	FEEDS_OWN_CLIENT(Row.NO_TARGET, 0.9, 64, List.of(8, 16, 64, 256)),
-	EXPORTS(1.3, Row.NO_TARGET, 4, List.of(1, 2, 3, 4, 6, 8, 16)),
-	EXPORTS_IN_A_ROW(1.3, Row.NO_TARGET, 2, List.of(1, 2, 3, 4, 8)),
-	TRANSACTIONS(Row.NO_TARGET, 0.9, 9, List.of(8, 9, 12)),
+	FEEDS_OWN_CLIENT(Row.NO_TARGET, Row.NO_TARGET, 64, List.of(8, 16, 64, 256)),
+	EXPORTS(1.15, Row.NO_TARGET, 4, List.of(1, 2, 3, 4, 6, 8, 16)),
+	EXPORTS_IN_A_ROW(1.7, Row.NO_TARGET, 2, List.of(1, 2, 3, 4, 8)),
+	TRANSACTIONS(Row.NO_TARGET, Row.NO_TARGET, 9, List.of(8, 9, 12)),
 
 	WEBHOOKS(0.8, 1.5, Surroundings.WEBHOOK_CALLERS, List.of(8, 16, Surroundings.WEBHOOK_CALLERS)),
 
-	A_DAY(3, Row.NO_TARGET, 3, List.of(1, 2, 3, 4, 6, 8));
+	A_DAY(5, Row.NO_TARGET, 3, List.of(1, 2, 3, 4, 6, 8));
 
-	/** The ratio to reach against the best peer. */
+	/** The ratio to reach against the best peer, when warm. */
 	final double bestPeerTarget;
 
-	/** The ratio to reach against Boot's default executor. */
+	/** The ratio to reach against Boot's default executor, when warm. */
 	final double bootTarget;
 
 	/** The pool size at which a sweep begins. */

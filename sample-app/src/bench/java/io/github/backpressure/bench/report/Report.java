@@ -23,6 +23,7 @@ public record Report(List<Row> rows, Options options) {
 			A peer is written `name:threads`: `spring` is `ThreadPoolTaskExecutor`, `jdk` is `ThreadPoolExecutor` over \
 			`ArrayBlockingQueue`, `jboss` is `EnhancedQueueExecutor` and `bulkhead` is `ThreadPoolBulkhead`. \
 			`temporal:N` is Temporal's `ResourceBasedSlotSupplier` with a ramp throttle of N ms. \
+			A warm figure is from a second batch in the same JVM. \
 			A peer that loses a task does not count. Only ours records meters.""";
 
 	private static final String SWEEP = """
