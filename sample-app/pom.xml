@@ -105,6 +105,13 @@
 		<profile>
 			<!-- Compiles the benchmarks, apart from the sample and its tests, and writes target/bench.classpath. -->
 			<id>bench</id>
+			<properties>
+				<bench.libraries>${project.build.directory}/bench-libraries</bench.libraries>
+				<!-- What only the real services need. Spring acts on what it finds, so tests and other benchmarks go without. -->
+				<bench.service.groups>com.squareup.okhttp3,com.squareup.okio,com.sun.istack,io.netty,io.projectreactor,io.projectreactor.netty,jakarta.inject,jakarta.mail,jakarta.persistence,jakarta.transaction,org.antlr,org.apache.httpcomponents.client5,org.apache.httpcomponents.core5,org.aspectj,org.eclipse.angus,org.glassfish.jaxb,org.hibernate.models,org.hibernate.orm,org.reactivestreams,org.springframework.data,software.amazon.awssdk</bench.service.groups>
+				<bench.service.artifacts>spring-aspects,spring-boot-data-commons,spring-boot-data-jpa,spring-boot-hibernate,spring-boot-http-client,spring-boot-http-codec,spring-boot-jpa,spring-boot-mail,spring-boot-reactor,spring-boot-restclient,spring-boot-starter-data-jpa,spring-boot-starter-mail,spring-boot-starter-webclient,spring-boot-webclient,spring-context-support,spring-orm,spring-webflux</bench.service.artifacts>
+				<maven.test.dependency.excludes>${bench.service.groups},${bench.service.artifacts}</maven.test.dependency.excludes>
+			</properties>
 			<dependencies>
 				<dependency>
 					<groupId>org.openjdk.jmh</groupId>
@@ -173,6 +180,39 @@
 					<version>5.5.1</version>
 					<scope>test</scope>
 				</dependency>
+				<!-- The rest are for one real service each. -->
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-restclient</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-data-jpa</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>com.squareup.okhttp3</groupId>
+					<artifactId>okhttp-jvm</artifactId>
+					<version>5.5.1</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-webclient</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-starter-mail</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>software.amazon.awssdk</groupId>
+					<artifactId>s3</artifactId>
+					<version>2.59.7</version>
+					<scope>test</scope>
+				</dependency>
 			</dependencies>
 			<build>
 				<plugins>
@@ -206,26 +246,115 @@
 						<artifactId>maven-dependency-plugin</artifactId>
 						<executions>
 							<execution>
-								<!-- Only the real jobs' service loads these. As dependencies they would auto-configure every application. -->
-								<id>bench-service</id>
+								<id>shared</id>
 								<phase>test-compile</phase>
 								<goals>
-									<goal>copy</goal>
+									<goal>build-classpath</goal>
 								</goals>
 								<configuration>
-									<outputDirectory>${project.build.directory}/bench-service</outputDirectory>
-									<stripVersion>true</stripVersion>
-									<overWriteReleases>true</overWriteReleases>
-									<artifactItems>
-										<artifactItem>
-											<groupId>org.springframework.boot</groupId>
-											<artifactId>spring-boot-http-client</artifactId>
-										</artifactItem>
-										<artifactItem>
+									<outputProperty>benchDependencies</outputProperty>
+									<excludeGroupIds>${bench.service.groups}</excludeGroupIds>
+									<excludeArtifactIds>${bench.service.artifacts}</excludeArtifactIds>
+								</configuration>
+							</execution>
+							<!-- Each of the rest lists one library with all that it needs, for the services that use it. -->
+							<execution>
+								<id>rest-client</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>build-classpath</goal>
+								</goals>
+								<configuration>
+									<outputFile>${bench.libraries}/rest-client.classpath</outputFile>
+									<graphRoots>
+										<graphRoot>
 											<groupId>org.springframework.boot</groupId>
 											<artifactId>spring-boot-restclient</artifactId>
-										</artifactItem>
-									</artifactItems>
+										</graphRoot>
+									</graphRoots>
+								</configuration>
+							</execution>
+							<execution>
+								<id>jpa</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>build-classpath</goal>
+								</goals>
+								<configuration>
+									<outputFile>${bench.libraries}/jpa.classpath</outputFile>
+									<graphRoots>
+										<graphRoot>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-starter-data-jpa</artifactId>
+										</graphRoot>
+									</graphRoots>
+								</configuration>
+							</execution>
+							<execution>
+								<id>okhttp</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>build-classpath</goal>
+								</goals>
+								<configuration>
+									<outputFile>${bench.libraries}/okhttp.classpath</outputFile>
+									<graphRoots>
+										<graphRoot>
+											<groupId>com.squareup.okhttp3</groupId>
+											<artifactId>okhttp-jvm</artifactId>
+										</graphRoot>
+									</graphRoots>
+								</configuration>
+							</execution>
+							<execution>
+								<id>web-client</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>build-classpath</goal>
+								</goals>
+								<configuration>
+									<outputFile>${bench.libraries}/web-client.classpath</outputFile>
+									<graphRoots>
+										<graphRoot>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-starter-webclient</artifactId>
+										</graphRoot>
+									</graphRoots>
+								</configuration>
+							</execution>
+							<execution>
+								<id>mail</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>build-classpath</goal>
+								</goals>
+								<configuration>
+									<outputFile>${bench.libraries}/mail.classpath</outputFile>
+									<graphRoots>
+										<graphRoot>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-starter-mail</artifactId>
+										</graphRoot>
+									</graphRoots>
+								</configuration>
+							</execution>
+							<execution>
+								<id>s3</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>build-classpath</goal>
+								</goals>
+								<configuration>
+									<outputFile>${bench.libraries}/s3.classpath</outputFile>
+									<!-- The native runtime is optional, and only the asynchronous client needs Netty. -->
+									<excludeGroupIds>software.amazon.awssdk.crt,io.netty</excludeGroupIds>
+									<excludeArtifactIds>netty-nio-client</excludeArtifactIds>
+									<graphRoots>
+										<graphRoot>
+											<groupId>software.amazon.awssdk</groupId>
+											<artifactId>s3</artifactId>
+										</graphRoot>
+									</graphRoots>
 								</configuration>
 							</execution>
 						</executions>
@@ -243,7 +372,8 @@
 									<target>
 										<pathconvert property="benchClasspath">
 											<path location="${project.build.directory}/bench-classes"/>
-											<path refid="maven.test.classpath"/>
+											<path location="${project.build.outputDirectory}"/>
+											<path path="${benchDependencies}"/>
 										</pathconvert>
 										<echo file="${project.build.directory}/bench.classpath" message="${benchClasspath}"/>
 									</target>
@@ -259,20 +389,6 @@
 			<id>measure</id>
 			<build>
 				<plugins>
-					<plugin>
-						<artifactId>maven-dependency-plugin</artifactId>
-						<executions>
-							<execution>
-								<phase>test-compile</phase>
-								<goals>
-									<goal>build-classpath</goal>
-								</goals>
-								<configuration>
-									<outputProperty>benchDependencies</outputProperty>
-								</configuration>
-							</execution>
-						</executions>
-					</plugin>
 					<plugin>
 						<groupId>org.codehaus.mojo</groupId>
 						<artifactId>exec-maven-plugin</artifactId>

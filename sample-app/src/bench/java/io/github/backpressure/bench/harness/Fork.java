@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,10 +54,27 @@ public final class Fork {
 		return this;
 	}
 
-	/** Adds the jars of a directory beside the compiled benchmarks. */
-	public Fork libraries(String directory) {
-		this.classpath.add(location(Fork.class).resolveSibling(directory) + File.separator + "*");
-		return this;
+	/**
+	 * Adds a library for which the build has written a class path. An artifact that is
+	 * there already keeps its version.
+	 */
+	public Fork library(String name) {
+		Path file = location(Fork.class).resolveSibling("bench-libraries").resolve(name + ".classpath");
+		List<Path> present = this.classpath.stream().map(Fork::artifactDirectory).toList();
+		try {
+			Stream.of(Files.readString(file).split(File.pathSeparator, -1))
+				.filter((jar) -> !present.contains(artifactDirectory(jar)))
+				.forEach(this.classpath::add);
+			return this;
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	/** In a Maven repository, this holds every version of the jar. */
+	private static Path artifactDirectory(String jar) {
+		return Path.of(jar, "..", "..").normalize();
 	}
 
 	/** Puts the build that the subject names in place of ours. */

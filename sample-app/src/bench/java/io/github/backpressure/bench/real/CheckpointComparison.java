@@ -33,7 +33,7 @@ public final class CheckpointComparison implements Comparison {
 	@Override
 	public List<Row> run(Options options) {
 		try (Surroundings surroundings = Surroundings.open(options)) {
-			Fork fork = new Fork(options).libraries(RealTrial.LIBRARIES).cutOff(options.limitSeconds());
+			Fork fork = new Fork(options).library(Job.REST_CLIENT).cutOff(options.limitSeconds());
 			Series runs = Series.repeat(name(), options.runs(), () -> fork.run(name(), CheckpointProbe.class,
 					surroundings.databaseUrl(), surroundings.serverUrl()));
 			return List.of(row("checkpoints, a query", "query", runs), row("checkpoints, an HTTP call", "call", runs));

@@ -53,6 +53,7 @@ public final class RealComparison implements Comparison {
 			.flatMap((metric) -> Warmth.batches(options).stream().map((batch) -> batch.of(metric)))
 			.toList();
 		try (Surroundings surroundings = Surroundings.open(options)) {
+			surroundings.prepare(this.workload.jobs(options));
 			return List.of(new Lineup(name(), metrics, Lineup.interleave(subjects, options.runs(),
 					(subject) -> runOnce(Subject.parse(subject), surroundings, options))));
 		}
@@ -61,6 +62,7 @@ public final class RealComparison implements Comparison {
 	@Override
 	public List<Row> run(Options options) {
 		try (Surroundings surroundings = Surroundings.open(options)) {
+			surroundings.prepare(this.workload.jobs(options));
 			Series ours = Series.repeat(Subject.OURS, options.runs(),
 					() -> runOnce(Subject.OURS, surroundings, options));
 			Series best = bestPeer(surroundings, options);

@@ -5,12 +5,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import io.github.backpressure.bench.real.jpa.Customers;
+
 /**
- * Lays out lists of jobs. Sizes are for a heap of 512 MB, and the same for every seed,
- * which decides their order and the waits.
+ * Lays out lists of jobs. Sizes are for a heap of 512 MB. The seed decides the order and
+ * the waits, and the sizes of all but feeds and the largest jobs.
  */
 final class RealJobs {
 
@@ -85,7 +88,7 @@ final class RealJobs {
 
 	private List<Job> ofOrders(Job.Type type, int count, int leastMillis, int mostMillis) {
 		return IntStream.rangeClosed(1, count)
-			.mapToObj((order) -> new Job(type, order, this.random.nextInt(leastMillis, mostMillis + 1)))
+			.mapToObj((order) -> new Job(type, order, between(leastMillis, mostMillis)))
 			.toList();
 	}
 
@@ -103,6 +106,56 @@ final class RealJobs {
 					exports(scaled(10), largeExports), ofOrders(Job.Type.TRANSACTION, scaled(28), 100, 500))
 			.flatMap(List::stream)
 			.toList();
+	}
+
+	List<Job> customers() {
+		return smallCustomers(scaled(4000));
+	}
+
+	List<Job> customersWithAFewHuge() {
+		List<Job> huge = Collections.nCopies(scaled(6), new Job(Job.Type.CUSTOMER, Customers.HUGE, 0));
+		return mixed(smallCustomers(scaled(2500)), huge);
+	}
+
+	private List<Job> smallCustomers(int count) {
+		return draw(count, () -> new Job(Job.Type.CUSTOMER, between(1, Customers.SMALL), 0));
+	}
+
+	List<Job> tickets() {
+		return draw(scaled(36), () -> new Job(Job.Type.TICKET, between(10, 300), between(1000, 3000)));
+	}
+
+	/** One document in six has 2 to 6 MB, and the others 100 KB at most. */
+	List<Job> documents() {
+		return mixed(draw(scaled(30), () -> new Job(Job.Type.DOCUMENT, between(2, 100), between(1000, 3000))),
+				draw(scaled(6), () -> new Job(Job.Type.DOCUMENT, between(2048, 6144), between(1000, 3000))));
+	}
+
+	List<Job> mails() {
+		return draw(scaled(200), () -> new Job(Job.Type.MAIL, between(10, 100), between(200, 600)));
+	}
+
+	/** Photos are 500 to 4,000 pixels wide, and files have 4,000 to 256,000 rows. */
+	List<Job> uploads() {
+		return mixed(draw(scaled(160), () -> new Job(Job.Type.PHOTO, 500 << sizeClass(), between(60, 180))),
+				draw(scaled(100), () -> new Job(Job.Type.SALES, 4000 << (2 * sizeClass()), between(60, 180))));
+	}
+
+	/** Returns 0 to 3. Each is about a third as likely as the one before. */
+	private int sizeClass() {
+		return (int) Math.min(3, -Math.log(1 - this.random.nextDouble()) / Math.log(3));
+	}
+
+	private int between(int least, int most) {
+		return this.random.nextInt(least, most + 1);
+	}
+
+	private static List<Job> draw(int count, Supplier<Job> job) {
+		return Stream.generate(job).limit(count).toList();
+	}
+
+	private List<Job> mixed(List<Job> some, List<Job> others) {
+		return shuffled(Stream.concat(some.stream(), others.stream()).toList());
 	}
 
 	private List<Job> shuffled(List<Job> jobs) {

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -24,9 +25,6 @@ import io.github.backpressure.bench.harness.Warmth;
 /** One run of a real workload on one subject, in a web service of its own. */
 final class RealTrial {
 
-	/** Where the build leaves Boot's HTTP client modules. */
-	static final String LIBRARIES = "bench-service";
-
 	private static final int WARM_UP_JOBS = 10;
 
 	private RealTrial() {
@@ -34,30 +32,32 @@ final class RealTrial {
 
 	static Result fork(RealWorkload workload, Subject subject, double cutOffSeconds, Surroundings surroundings,
 			Options options) {
-		Result result = new Fork(options).libraries(LIBRARIES)
-			.subject(subject)
+		Fork fork = new Fork(options);
+		workload.jobs(options).stream().map((job) -> job.type().library).distinct().forEach(fork::library);
+		Stream<Object> arguments = Stream.concat(Stream.of(workload, subject, cutOffSeconds),
+				surroundings.properties().stream());
+		Result result = fork.subject(subject)
 			.cutOff(Warmth.totalSeconds(options.limitSeconds(), cutOffSeconds, options))
-			.run(workload.label() + " " + subject, RealTrial.class, workload, subject, cutOffSeconds,
-					surroundings.databaseUrl(), surroundings.serverUrl());
+			.run(workload.label() + " " + subject, RealTrial.class, arguments.toArray());
 		surroundings.stopRequests();
 		return result;
 	}
 
 	public static void main(String[] args) {
 		Fork.measure(() -> run(RealWorkload.valueOf(args[0]), Subject.parse(args[1]), Double.parseDouble(args[2]),
-				args[3], args[4]));
+				Arrays.copyOfRange(args, 3, args.length)));
 	}
 
-	private static Result run(RealWorkload workload, Subject subject, double cutOffSeconds, String databaseUrl,
-			String serverUrl) {
+	private static Result run(RealWorkload workload, Subject subject, double cutOffSeconds, String[] properties) {
 		Options options = Options.fromSystemProperties();
 		List<Job> jobs = workload.jobs(options);
 		List<Job.Type> types = jobs.stream().map(Job::type).distinct().toList();
 		Class<?>[] beans = Stream.concat(Stream.of(OrderController.class), types.stream().map((type) -> type.bean))
+			.distinct()
 			.toArray(Class<?>[]::new);
 		ApplicationContext context = new BenchApplication(subject, beans)
 			.capacity(Math.max(Peers.CAPACITY, jobs.size()))
-			.properties("spring.datasource.url=" + databaseUrl, "server.url=" + serverUrl)
+			.properties(properties)
 			.startWeb();
 		// Loads the jobs' classes. These calls bypass the proxy, so the executor stays
 		// cold.
@@ -65,12 +65,12 @@ final class RealTrial {
 			types.forEach(
 					(type) -> new Job(type, 100, 0).call(AopProxyUtils.getSingletonTarget(context.getBean(type.bean))));
 		}
-		return new Conditions(subject, options.live(), options).during(context,
-				() -> Warmth.measure(options.limitSeconds(), cutOffSeconds, options,
-						() -> runBatch(jobs, subject, context, serverUrl)));
+		return new Conditions(subject, options.live(), options).during(context, () -> Warmth
+			.measure(options.limitSeconds(), cutOffSeconds, options, () -> runBatch(jobs, subject, context)));
 	}
 
-	private static Result runBatch(List<Job> jobs, Subject subject, ApplicationContext context, String serverUrl) {
+	private static Result runBatch(List<Job> jobs, Subject subject, ApplicationContext context) {
+		String serverUrl = context.getEnvironment().getRequiredProperty("server.url");
 		tell(serverUrl + "/requests/start/" + context.getEnvironment().getProperty("local.server.port"));
 		Throttled throttled = new Throttled(jobs);
 		Result batch = Progress.timed(jobs, (job) -> throttled.count(job.call(context.getBean(job.type().bean))));

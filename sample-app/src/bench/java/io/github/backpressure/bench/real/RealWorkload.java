@@ -20,7 +20,19 @@ enum RealWorkload {
 
 	WEBHOOKS(0.8, 1.5, Surroundings.WEBHOOK_CALLERS, List.of(8, 16, Surroundings.WEBHOOK_CALLERS)),
 
-	A_DAY(5, Row.NO_TARGET, 3, List.of(1, 2, 3, 4, 6, 8));
+	A_DAY(5, Row.NO_TARGET, 3, List.of(1, 2, 3, 4, 6, 8)),
+
+	JPA(1, 1, 4, List.of(1, 2, 3, 4, 6, 8)),
+
+	JPA_HUGE(1, 1, 4, List.of(1, 2, 3, 4, 6, 8)),
+
+	LLM(Row.NO_TARGET, Row.NO_TARGET, 200, List.of(200)),
+
+	LLM_WEBCLIENT(1, 25, 200, List.of(8, 32, 64, 128, 200)),
+
+	MAIL(Row.NO_TARGET, Row.NO_TARGET, 64, List.of(8, 16, 32, 64, 128, 256)),
+
+	S3(Row.NO_TARGET, Row.NO_TARGET, 16, List.of(4, 8, 16, 32, 64));
 
 	/** The ratio to reach against the best peer, when warm. */
 	final double bestPeerTarget;
@@ -55,6 +67,12 @@ enum RealWorkload {
 			case TRANSACTIONS -> jobs.transactions();
 			case WEBHOOKS -> jobs.webhooks();
 			case A_DAY -> jobs.aDay();
+			case JPA -> jobs.customers();
+			case JPA_HUGE -> jobs.customersWithAFewHuge();
+			case LLM -> jobs.tickets();
+			case LLM_WEBCLIENT -> jobs.documents();
+			case MAIL -> jobs.mails();
+			case S3 -> jobs.uploads();
 		};
 	}
 

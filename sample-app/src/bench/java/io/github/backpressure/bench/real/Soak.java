@@ -64,7 +64,7 @@ public final class Soak {
 	public static void run(Duration length) throws Exception {
 		Options options = Options.fromSystemProperties();
 		try (Surroundings surroundings = Surroundings.open(options);
-				Child jvm = new Child("soak", new Fork(options).libraries(RealTrial.LIBRARIES), SoakService.class,
+				Child jvm = new Child("soak", new Fork(options).library(Job.REST_CLIENT), SoakService.class,
 						List.of(surroundings.databaseUrl(), surroundings.serverUrl()))) {
 			System.out.println("Soak: the service logs to " + Child.DIRECTORY.resolve("soak.log"));
 			Soak soak = new Soak(jvm, surroundings);

@@ -6,6 +6,8 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -16,10 +18,14 @@ import com.sun.net.httpserver.HttpServer;
 
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Work;
+import io.github.backpressure.bench.real.jpa.Customers;
+import io.github.backpressure.bench.real.llm.ModelServer;
+import io.github.backpressure.bench.real.mail.SmtpServer;
+import io.github.backpressure.bench.real.s3.Buckets;
 import io.github.backpressure.fixtures.PostgresServer;
 
 /**
- * The database, the feed and webhook server and the users of the measured service. They
+ * The database, the servers that jobs call, and the users of the measured service. They
  * run in the suite's JVM, and the service says over HTTP when the users start and finish.
  */
 final class Surroundings implements AutoCloseable {
@@ -43,6 +49,10 @@ final class Surroundings implements AutoCloseable {
 
 	private final ExecutorService threads = Executors.newCachedThreadPool();
 
+	private final Buckets buckets = new Buckets();
+
+	private final SmtpServer smtp;
+
 	private final HttpServer server;
 
 	private volatile Optional<Requests> requests = Optional.empty();
@@ -50,6 +60,7 @@ final class Surroundings implements AutoCloseable {
 	private Surroundings(Options options) throws IOException {
 		this.postgres = new PostgresServer(options.postgres());
 		this.postgres.execute(SCHEMA);
+		this.smtp = new SmtpServer(this.threads);
 		// By default a reply waits 40 ms for an ACK, and only 200 connections are kept.
 		System.setProperty("sun.net.httpserver.nodelay", "true");
 		System.setProperty("sun.net.httpserver.maxIdleConnections", "4096");
@@ -60,6 +71,14 @@ final class Surroundings implements AutoCloseable {
 			this.feeds.send(exchange, segment(exchange, 2));
 		});
 		this.server.createContext("/hooks/", this::receiveWebhook);
+		this.server.createContext("/completions/", (exchange) -> ModelServer.complete(exchange, segment(exchange, 2)));
+		this.server.createContext("/documents/",
+				(exchange) -> ModelServer.sendDocument(exchange, segment(exchange, 2)));
+		this.server.createContext("/photos/",
+				(exchange) -> Buckets.send(exchange, this.buckets.photo(segment(exchange, 2)), segment(exchange, 3)));
+		this.server.createContext("/sales/",
+				(exchange) -> Buckets.send(exchange, this.buckets.sales(segment(exchange, 2)), segment(exchange, 3)));
+		this.server.createContext("/results/", (exchange) -> Buckets.receive(exchange, segment(exchange, 2)));
 		this.server.createContext("/requests/start/", (exchange) -> {
 			stopRequests();
 			this.requests = Optional.of(new Requests(segment(exchange, 3)));
@@ -79,6 +98,15 @@ final class Surroundings implements AutoCloseable {
 		}
 	}
 
+	/** Makes the rows and objects that these jobs read, so that no run pays for that. */
+	void prepare(List<Job> jobs) {
+		if (jobs.stream().anyMatch((job) -> job.type() == Job.Type.CUSTOMER)) {
+			this.postgres.execute(Customers.SCHEMA);
+		}
+		jobs.stream().filter((job) -> job.type() == Job.Type.PHOTO).forEach((job) -> this.buckets.photo(job.size()));
+		jobs.stream().filter((job) -> job.type() == Job.Type.SALES).forEach((job) -> this.buckets.sales(job.size()));
+	}
+
 	private void receiveWebhook(HttpExchange exchange) throws IOException {
 		try (exchange) {
 			exchange.getRequestBody().readAllBytes();
@@ -89,6 +117,14 @@ final class Surroundings implements AutoCloseable {
 			}
 			exchange.sendResponseHeaders(admitted ? 204 : 429, -1);
 		}
+	}
+
+	/** Returns the properties that point a service here. */
+	List<String> properties() {
+		List<String> properties = new ArrayList<>(this.smtp.properties());
+		properties.add("spring.datasource.url=" + databaseUrl());
+		properties.add("server.url=" + serverUrl());
+		return properties;
 	}
 
 	String databaseUrl() {
@@ -108,6 +144,7 @@ final class Surroundings implements AutoCloseable {
 	public void close() {
 		stopRequests();
 		this.server.stop(0);
+		this.smtp.close();
 		this.threads.shutdown();
 		this.postgres.close();
 	}
