@@ -110,7 +110,7 @@
 				<!-- What only the real services need. Spring acts on what it finds, so tests and other benchmarks go without. -->
 				<bench.service.groups>com.squareup.okhttp3,com.squareup.okio,com.sun.istack,io.netty,io.projectreactor,io.projectreactor.netty,jakarta.inject,jakarta.mail,jakarta.persistence,jakarta.transaction,org.antlr,org.apache.httpcomponents.client5,org.apache.httpcomponents.core5,org.aspectj,org.eclipse.angus,org.glassfish.jaxb,org.hibernate.models,org.hibernate.orm,org.reactivestreams,org.springframework.data,software.amazon.awssdk</bench.service.groups>
 				<bench.service.artifacts>spring-aspects,spring-boot-data-commons,spring-boot-data-jpa,spring-boot-hibernate,spring-boot-http-client,spring-boot-http-codec,spring-boot-jpa,spring-boot-mail,spring-boot-reactor,spring-boot-restclient,spring-boot-starter-data-jpa,spring-boot-starter-mail,spring-boot-starter-webclient,spring-boot-webclient,spring-context-support,spring-orm,spring-webflux</bench.service.artifacts>
-				<maven.test.dependency.excludes>${bench.service.groups},${bench.service.artifacts}</maven.test.dependency.excludes>
+				<maven.test.dependency.excludes>${bench.service.groups},${benchServicePatterns}</maven.test.dependency.excludes>
 			</properties>
 			<dependencies>
 				<dependency>
@@ -355,6 +355,25 @@
 											<artifactId>s3</artifactId>
 										</graphRoot>
 									</graphRoots>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+					<plugin>
+						<groupId>org.codehaus.mojo</groupId>
+						<artifactId>build-helper-maven-plugin</artifactId>
+						<executions>
+							<execution>
+								<!-- Surefire takes a bare name for a group's. -->
+								<id>bench-service-patterns</id>
+								<goals>
+									<goal>regex-property</goal>
+								</goals>
+								<configuration>
+									<name>benchServicePatterns</name>
+									<value>${bench.service.artifacts}</value>
+									<regex>[^,]+</regex>
+									<replacement>*:$0</replacement>
 								</configuration>
 							</execution>
 						</executions>

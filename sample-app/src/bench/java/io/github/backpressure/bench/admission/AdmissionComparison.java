@@ -67,7 +67,7 @@ public final class AdmissionComparison implements Comparison {
 	private List<Row> foreground(Series ours, Options options) {
 		Series boot = measure(Subject.BOOT_DEFAULT, options);
 		Series perCore = measure(Subject.spring(this.workload.likelySize(new Scenarios(options))), options);
-		return List.of(row("", ours, boot, 2.5), new Row(name() + ", backlog", Metric.SECONDS, ours, boot, 0.85),
+		return List.of(row("", ours, boot, 2.5), new Row(name() + ", backlog", Metric.SECONDS, ours, boot, Row.FLOOR),
 				row(", a thread a core", ours, perCore, Row.NO_TARGET));
 	}
 

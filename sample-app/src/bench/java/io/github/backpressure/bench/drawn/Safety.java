@@ -21,13 +21,13 @@ final class Safety {
 	private final List<Verdict> verdicts = new ArrayList<>();
 
 	/** Records our runs of a draw. Only after a loss do the others run. */
-	void judge(DrawnTrial trial, Series ours, double cutOffSeconds) {
+	void judge(DrawnTrial trial, Series ours) {
 		boolean lost = ours.results().stream().anyMatch(Result::lostWork);
 		boolean slow = !lost && !ours.failures().isEmpty();
 		// A run that is cut off has lost nothing, so doubt counts against ours.
-		boolean bootSurvives = lost && !trial.runBootAtItsPeak(cutOffSeconds).lostWork();
+		boolean bootSurvives = lost && !trial.runAtBootsPeak(Subject.BOOT_DEFAULT).lostWork();
 		boolean releasedSurvives = lost && trial.draw().hasNoKnownCure() && trial.options().released().isPresent()
-				&& !trial.run(Subject.RELEASED, cutOffSeconds).lostWork();
+				&& !trial.run(Subject.RELEASED).lostWork();
 		this.verdicts.add(new Verdict(trial.draw().number(), trial.draw().hasNoKnownCure(), lost, slow, bootSurvives,
 				releasedSurvives));
 	}

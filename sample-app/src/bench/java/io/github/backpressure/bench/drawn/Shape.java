@@ -41,15 +41,6 @@ enum Shape {
 		return CYCLE.get((drawNumber - 1) % CYCLE.size());
 	}
 
-	Family family() {
-		return switch (this) {
-			case SHIFT, JUMP, TAIL -> Family.CHANGES;
-			case LATE_GUARDED -> Family.LATE_GUARDED;
-			case LATE_UNGUARDED -> Family.LATE_UNGUARDED;
-			case MIXED, GARBAGE, BLOCKING, DOWNSTREAM, LONG_JOBS -> Family.STEADY;
-		};
-	}
-
 	boolean waitsFirst() {
 		return this == LATE_GUARDED || this == LATE_UNGUARDED;
 	}

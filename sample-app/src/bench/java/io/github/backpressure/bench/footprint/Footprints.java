@@ -48,6 +48,9 @@ public final class Footprints {
 					measure(options, StartUpProbe.class, Subject.OURS, executors),
 					measure(options, StartUpProbe.class, SPRING, executors), Row.NO_TARGET));
 		}
+		Row one = rows.get(0);
+		rows.add(new Row("start-up with 1, allowance", time, one.ours(),
+				Series.constant("200 ms more than " + SPRING, time.name(), one.peer().median(time.name()) + 200), 1));
 		Series linear = Series.constant("10 x ours with 10", time.name(), 10 * rows.get(1).ours().median(time.name()));
 		rows.add(new Row("start-up with 100, growth", time, rows.get(2).ours(), linear, 1));
 		return rows;

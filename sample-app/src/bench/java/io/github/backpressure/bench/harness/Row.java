@@ -13,6 +13,9 @@ public record Row(String workload, Metric metric, Series ours, Series peer, doub
 
 	public static final double NO_TARGET = 0;
 
+	/** No workload may be further behind Boot's default. */
+	public static final double FLOOR = 0.95;
+
 	/** Returns how many times better ours is, or NaN where a side lost work. */
 	public double ratio() {
 		boolean sound = this.ours.failures().isEmpty() && this.peer.failures().isEmpty();

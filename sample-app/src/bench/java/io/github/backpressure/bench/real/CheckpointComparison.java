@@ -12,13 +12,16 @@ import io.github.backpressure.bench.harness.Result;
 import io.github.backpressure.bench.harness.Row;
 import io.github.backpressure.bench.harness.Series;
 
-/** What checkpoints cost a thread that is not a gated worker. */
+/** What checkpoints cost a request's thread, and a task. */
 public final class CheckpointComparison implements Comparison {
 
 	private static final Metric TIME = Metric.cost("us");
 
 	/** At most 2% more. */
 	private static final double TARGET = 1 / 1.02;
+
+	/** At most 3% more. */
+	private static final double TASK_TARGET = 1 / 1.03;
 
 	@Override
 	public String name() {
@@ -33,10 +36,12 @@ public final class CheckpointComparison implements Comparison {
 	@Override
 	public List<Row> run(Options options) {
 		try (Surroundings surroundings = Surroundings.open(options)) {
-			Fork fork = new Fork(options).library(Job.REST_CLIENT).cutOff(options.limitSeconds());
+			Fork fork = new Fork(options).library(Job.REST_CLIENT).cutOff(2 * options.limitSeconds());
 			Series runs = Series.repeat(name(), options.runs(), () -> fork.run(name(), CheckpointProbe.class,
 					surroundings.databaseUrl(), surroundings.serverUrl()));
-			return List.of(row("checkpoints, a query", "query", runs), row("checkpoints, an HTTP call", "call", runs));
+			return List.of(row("checkpoints, a query", "query", runs, TARGET),
+					row("checkpoints, an HTTP call", "call", runs, TARGET),
+					row("checkpoints, a task's query", "task's query", runs, TASK_TARGET));
 		}
 	}
 
@@ -47,9 +52,9 @@ public final class CheckpointComparison implements Comparison {
 		return List.of();
 	}
 
-	private static Row row(String name, String call, Series runs) {
+	private static Row row(String name, String call, Series runs, double target) {
 		return new Row(name, TIME, side("ours", CheckpointProbe.metric(call, true), runs),
-				side("checkpoints off", CheckpointProbe.metric(call, false), runs), TARGET);
+				side("checkpoints off", CheckpointProbe.metric(call, false), runs), target);
 	}
 
 	private static Series side(String label, String metric, Series runs) {

@@ -21,9 +21,6 @@ public final class RealComparison implements Comparison {
 	/** A peer counts only if it survives so many runs, so that luck sets no target. */
 	private static final int PEER_RUNS = 5;
 
-	/** No workload may be further behind Boot's default, cold or warm. */
-	private static final double FLOOR = 0.95;
-
 	/** Beside transactions, requests may take about a tenth longer than on Boot's. */
 	private static final double LATENCY_TARGET = 0.9;
 
@@ -80,7 +77,7 @@ public final class RealComparison implements Comparison {
 		List<Row> rows = new ArrayList<>(
 				List.of(new Row(name, seconds, ours, best, warm ? this.workload.bestPeerTarget : Row.NO_TARGET),
 						new Row(name + ", Boot's default", seconds, ours, boot,
-								warm ? Math.max(FLOOR, this.workload.bootTarget) : FLOOR),
+								warm ? Math.max(Row.FLOOR, this.workload.bootTarget) : Row.FLOOR),
 						new Row(name + ", requests", batch.of(Requests.MEDIAN), ours, boot, latencyTarget),
 						under(Requests.P99_LIMIT_MILLIS, name + ", slowest requests", batch.of(Requests.P99), ours)));
 		Metric throttled = batch.of(Throttled.SHARE);

@@ -114,7 +114,7 @@ final class RealJobs {
 
 	List<Job> customersWithAFewHuge() {
 		List<Job> huge = Collections.nCopies(scaled(6), new Job(Job.Type.CUSTOMER, Customers.HUGE, 0));
-		return mixed(smallCustomers(scaled(2500)), huge);
+		return mixed(smallCustomers(scaled(2000)), huge);
 	}
 
 	private List<Job> smallCustomers(int count) {

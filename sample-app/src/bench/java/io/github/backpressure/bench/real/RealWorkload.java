@@ -6,7 +6,10 @@ import java.util.Locale;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Row;
 
-/** The real workloads, with their targets and the pool sizes to sweep. */
+/**
+ * The real workloads, with their targets and the pool sizes to sweep. Those whose client
+ * has no checkpoints have no target but the floor.
+ */
 @SuppressWarnings("ImmutableEnumChecker") // The lists are immutable.
 enum RealWorkload {
 
