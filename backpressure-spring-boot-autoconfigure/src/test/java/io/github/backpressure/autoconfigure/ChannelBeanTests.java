@@ -51,7 +51,7 @@ class ChannelBeanTests {
 	void channelWithoutSettingsGetsItsOwnDefaultsAndNotTheExecutors() {
 		with("defaults.capacity=5", "defaults.max-concurrency=4")
 			.run((context) -> assertThat(queue(context, "newWords").settings())
-				.isEqualTo(QueueSettings.elastic().maxConcurrency(1).build()));
+				.isEqualTo(QueueSettings.elastic().maxConcurrency(1).overflow(Overflow.REJECT).build()));
 	}
 
 	@ParameterizedTest
