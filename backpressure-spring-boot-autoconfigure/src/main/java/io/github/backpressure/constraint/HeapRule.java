@@ -72,8 +72,9 @@ final class HeapRule {
 		double ceiling = (this.heap.max() - this.heap.base() + this.tasks.room(task)) / 2;
 		double bytes = task.heap.expected();
 		for (MeteredTask other : this.tasks.all()) {
-			// One that is parked may never take what is reserved for it.
-			bytes += other.equals(task) ? 0 : other.isParked() ? other.heap.held() : other.charge.bytes;
+			// One that is parked may never take what was guessed for it.
+			boolean idle = other.isParked() && !other.stated.statesHeap();
+			bytes += other.equals(task) ? 0 : idle ? other.heap.held() : other.charge.bytes;
 		}
 		return bytes <= ceiling;
 	}
