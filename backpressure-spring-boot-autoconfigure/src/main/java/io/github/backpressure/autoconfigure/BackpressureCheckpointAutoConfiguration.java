@@ -1,6 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
 import io.github.backpressure.QueueType;
+import io.github.backpressure.internal.async.RetryPostProcessor;
 import io.github.backpressure.internal.http.HttpClientPostProcessor;
 import io.github.backpressure.internal.http.HttpHints;
 import io.github.backpressure.internal.http.RestClients;
@@ -37,11 +38,16 @@ public final class BackpressureCheckpointAutoConfiguration {
 			Environment environment) {
 		BackpressureConfiguration configuration = EarlyConfiguration.of(beanFactory, environment);
 		return () -> {
-			if (configuration.properties().checkpoints().enabled() && !configuration.hasCheckpoints()) {
+			if (configuration.properties().checkpoints().enabled() && !EarlyConfiguration.wrapsClients(configuration)) {
 				beanFactory.getBeanProvider(QueueRegistry.class).ifAvailable((queues) -> queues.subscribe((queue) -> {
 					if (queue.settings().type() == QueueType.RESOURCE_CONSTRAINING) {
 						logger.warn(
 								"Queue '%s' is resource-constraining only in code, so data sources and HTTP clients have no checkpoints. Set its 'type' under 'backpressure.channels' or 'backpressure.executors'."
+									.formatted(queue.name()));
+					}
+					else if (queue.settings().timeout() != null) {
+						logger.warn(
+								"Queue '%s' has its timeout only in code, so the timeout cannot cancel a statement or prevent a commit. Set its 'timeout' under 'backpressure.channels' or 'backpressure.executors'."
 									.formatted(queue.name()));
 					}
 				}));
@@ -50,7 +56,12 @@ public final class BackpressureCheckpointAutoConfiguration {
 	}
 
 	private static boolean wanted(ConfigurableListableBeanFactory beanFactory, Environment environment) {
-		return EarlyConfiguration.of(beanFactory, environment).hasCheckpoints();
+		return EarlyConfiguration.wrapsClients(EarlyConfiguration.of(beanFactory, environment));
+	}
+
+	@Bean
+	static RetryPostProcessor backpressureRetryPostProcessor() {
+		return new RetryPostProcessor();
 	}
 
 	@Bean

@@ -1,6 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
 import java.util.Objects;
+import java.util.stream.Stream;
 
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.context.annotation.ConditionContext;
@@ -27,6 +28,13 @@ record EarlyConfiguration(BackpressureConfiguration configuration) {
 		BackpressureConfiguration configuration = new BackpressureConfiguration(environment);
 		beanFactory.registerSingleton(NAME, new EarlyConfiguration(configuration));
 		return configuration;
+	}
+
+	/** Whether data sources and HTTP clients are wrapped, to pause tasks or stop them. */
+	static boolean wrapsClients(BackpressureConfiguration configuration) {
+		return configuration.hasCheckpoints() || (configuration.properties().checkpoints().enabled()
+				&& Stream.concat(configuration.executors().values().stream(), configuration.channelNames().stream().map(configuration::channel))
+					.anyMatch((queue) -> queue != null && queue.settings().timeout() != null));
 	}
 
 }

@@ -53,7 +53,7 @@ public class AspectJTaskExecutor extends BackpressureTaskExecutor {
 	@Override
 	public <T> Future<T> submit(Callable<T> task) {
 		AsyncCall call = describe(task);
-		return (call != null) ? submit(call.reporting(task), call.profile()) : super.submit(task);
+		return (call != null) ? submit(task, call.profile()) : super.submit(task);
 	}
 
 	@Override

@@ -83,7 +83,7 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 		SingletonSupplier<AsyncUncaughtExceptionHandler> handler = new SingletonSupplier<>(
 				this.bareAsync::getAsyncUncaughtExceptionHandler, SimpleAsyncUncaughtExceptionHandler::new);
 		aspect.setExceptionHandler((failure, method, arguments) -> {
-			HandledFailures.report(failure);
+			HandledFailures.report();
 			handler.obtain().handleUncaughtException(failure, method, arguments);
 		});
 	}
@@ -111,12 +111,17 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 	private List<Advisors> advisors(Class<?> type, AsyncAnnotationAdvisor async) {
 		return AsyncMethod.findAll(type, async.getPointcut().getMethodMatcher())
 			.stream()
-			.filter(this::mayRunOnBackpressureExecutor)
+			.filter((method) -> method.returnsVoid() || mayRunOnBackpressureExecutor(method))
 			.map(this::advisors)
 			.toList();
 	}
 
 	private Advisors advisors(AsyncMethod method) {
+		if (!mayRunOnBackpressureExecutor(method)) {
+			// Its executor may hand the task on to one of ours.
+			return new Advisors(method.method(), advisor(method, HandledFailures::submit),
+					advisor(method, AsyncMethodPostProcessor::reportFailure));
+		}
 		Function<@Nullable Object[], AsyncCall> describer = method.describer(this.placeholders);
 		return new Advisors(method.method(),
 				advisor(method, (invocation) -> describer.apply(invocation.getArguments()).submit(invocation)),
@@ -138,7 +143,7 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 			return invocation.proceed();
 		}
 		catch (Throwable ex) {
-			HandledFailures.report(ex);
+			HandledFailures.report();
 			throw ex;
 		}
 	}

@@ -18,7 +18,7 @@ enum Discard {
 	/** Its future fails with a {@code TimeoutException}, and is not refused. */
 	TIMED_OUT(Outcome.TIMED_OUT, null),
 
-	/** By a {@code cancel} shutdown. The future is cancelled, and not refused. */
+	/** By a {@code cancel} shutdown, or {@code cancel(true)}. It is no refusal. */
 	CANCELLED(Outcome.CANCELLED, null);
 
 	final Outcome outcome;

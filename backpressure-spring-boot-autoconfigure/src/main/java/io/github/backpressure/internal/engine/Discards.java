@@ -112,20 +112,31 @@ final class Discards implements Entry.Host {
 	/** Interrupts the entry if it still runs. The caller must {@link #announce}. */
 	void interrupt(Entry<?> entry, Discard discard) {
 		beginAnnouncing();
-		if (entry.interrupt(discard)) {
-			post(entry, discard);
+		boolean stopped = false;
+		try {
+			stopped = entry.interrupt(discard);
 		}
-		else {
-			endAnnouncing();
+		finally {
+			if (stopped) {
+				post(entry, discard);
+			}
+			else {
+				endAnnouncing();
+			}
 		}
 	}
 
 	/** Catches an entry that was between the backlog and its thread during an abort. */
 	void abortIfLate(Entry<?> started) {
 		if (this.lifecycle.aborted) {
-			interrupt(started, Discard.ABORTED);
-			announce();
+			stop(started, Discard.ABORTED);
 		}
+	}
+
+	@Override
+	public void stop(Entry<?> entry, Discard discard) {
+		interrupt(entry, discard);
+		announce();
 	}
 
 	/** Ends an entry if it still waits, and announces it on this thread. */

@@ -6,7 +6,9 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 
 import io.github.backpressure.Outcome;
@@ -26,20 +28,22 @@ import org.jspecify.annotations.Nullable;
 public abstract class Entry<T extends @Nullable Object> extends CompletableFuture<T> {
 
 	/*
-	 * The state is null while the entry waits, the thread while it runs, and an Outcome
+	 * The state is null while the entry waits, a TaskThread while it runs, and an Outcome
 	 * or a Discard once it is settled. Every transition is a compare-and-set, so the
 	 * first terminal one wins, and the winner alone has the future ended. Only a
 	 * ChannelEntry goes back from running to waiting.
 	 *
 	 * The slot is released exactly once: by the winner if the entry was waiting, else by
-	 * the thread that ran it. That thread waits out INTERRUPTING, so that an interrupt
-	 * meant for this entry cannot reach its next one.
+	 * the thread that ran it. An entry that was stopped while it ran holds a Discard.
 	 */
 
 	/** The value of {@link #submittedAt} for an entry that is not in the timed sample. */
 	static final long UNTIMED = Long.MIN_VALUE;
 
-	private static final Object INTERRUPTING = new Object();
+	/** The grace after a commit, and as long again for the commit's answer. */
+	private static final long MAX_CANCEL_NANOS = 2 * PendingCall.GRACE_NANOS;
+
+	private static final long CANCEL_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
 	private static final int YIELDS_BEFORE_HELPING = 100;
 
@@ -131,13 +135,17 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	}
 
 	final boolean isRunningHere() {
-		return this.state == Thread.currentThread();
+		return this.state instanceof TaskThread thread && thread.isCurrent();
+	}
+
+	final boolean isRunningOn(TaskThread thread) {
+		return this.state == thread;
 	}
 
 	/** Returns whether the entry has its outcome, announced or not. */
 	public final boolean isSettled() {
 		Object state = this.state;
-		return state != null && !(state instanceof Thread);
+		return state != null && !(state instanceof TaskThread);
 	}
 
 	protected final boolean hasTimedOut() {
@@ -146,17 +154,35 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 	/** Claims the entry for the current thread, which must then call {@link #run}. */
 	final boolean start() {
+		return start(TaskThread.here());
+	}
+
+	final boolean start(TaskThread thread) {
 		if (isDone()) {
 			// completeAsync and the obtrude methods end a future without settling it.
 			callOff(null, new Cancelled(), false);
 		}
-		return STATE.compareAndSet(this, null, Thread.currentThread());
+		thread.enter();
+		boolean started = STATE.compareAndSet(this, null, thread);
+		if (!started) {
+			thread.leave(this, false);
+		}
+		return started;
+	}
+
+	/** Returns the thread of a started entry, to that thread. */
+	final TaskThread thread() {
+		return (this.state instanceof TaskThread thread) ? thread : TaskThread.here();
 	}
 
 	/** Runs a started entry, has the runner account for it, then ends the future. */
 	void run(Runner runner) {
 		T value = null;
 		Throwable failure = null;
+		TaskThread thread = thread();
+		// Under caller-runs one task runs inside another.
+		boolean outerFailed = thread.hasFailed();
+		thread.setFailed(false);
 		try {
 			// An undiscardable task always runs, as nobody would learn of a skip.
 			if (isRunningHere() || !isDiscardable()) {
@@ -166,7 +192,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		catch (Throwable ex) {
 			failure = ex;
 		}
-		Outcome outcome = (failure != null) ? Outcome.FAILED : Outcome.COMPLETED;
+		Outcome outcome = (failure != null || thread.hasFailed()) ? Outcome.FAILED : Outcome.COMPLETED;
+		thread.setFailed(outerFailed);
 		if (stopRunning(outcome, runner)) {
 			announce(value, failure);
 		}
@@ -178,9 +205,11 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	 * @return false if another thread has settled the entry meanwhile
 	 */
 	final boolean stopRunning(@Nullable Outcome outcome, Runner runner) {
-		boolean stopped = STATE.compareAndSet(this, Thread.currentThread(), outcome);
-		runner.afterRun(this, stopped ? outcome : awaitOutcome());
-		return stopped;
+		TaskThread thread = thread();
+		boolean returned = STATE.compareAndSet(this, thread, outcome);
+		thread.leave(this, !returned && this.state instanceof Discard);
+		runner.afterRun(this, returned ? outcome : awaitOutcome());
+		return returned;
 	}
 
 	private Outcome awaitOutcome() {
@@ -206,24 +235,17 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		return STATE.compareAndSet(this, null, discard);
 	}
 
-	/** Settles and interrupts a running entry. The caller must announce the discard. */
+	/**
+	 * Stops a running entry. The caller must announce the discard.
+	 * @return false if it does not run, or a commit defers the stop
+	 */
 	final boolean interrupt(Discard discard) {
-		return settleRunning(discard, true);
+		return this.state instanceof TaskThread thread && thread.stop(this, discard);
 	}
 
-	private boolean settleRunning(Object ending, boolean interrupt) {
-		if (!(this.state instanceof Thread thread) || !STATE.compareAndSet(this, thread, INTERRUPTING)) {
-			return false;
-		}
-		try {
-			if (interrupt) {
-				thread.interrupt();
-			}
-		}
-		finally {
-			this.state = ending;
-		}
-		return true;
+	/** Gives an entry its ending, if it still runs on that thread. */
+	final boolean settle(TaskThread thread, Object ending) {
+		return STATE.compareAndSet(this, thread, ending);
 	}
 
 	/** Ends the future of a settled entry. */
@@ -261,7 +283,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		if (claim(Outcome.CANCELLED)) {
 			this.host.onWithdrawn(this, Outcome.CANCELLED);
 		}
-		else if (!settleRunning(Outcome.CANCELLED, interrupt)) {
+		else if (!(interrupt ? interrupt(Discard.CANCELLED)
+				: this.state instanceof TaskThread thread && settle(thread, Outcome.CANCELLED))) {
 			return false;
 		}
 		announce(value, failure);
@@ -270,8 +293,18 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 	@Override
 	public final boolean cancel(boolean mayInterruptIfRunning) {
-		if (callOff(null, new Cancelled(), mayInterruptIfRunning)) {
-			return true;
+		Cancelled cancelled = new Cancelled();
+		for (long start = System.nanoTime(); !isSettled();) {
+			if (callOff(null, cancelled, mayInterruptIfRunning)) {
+				return true;
+			}
+			if (!isSettled()) {
+				// A commit is under way, and its answer decides the outcome.
+				if (System.nanoTime() - start >= MAX_CANCEL_NANOS) {
+					return false;
+				}
+				LockSupport.parkNanos(this, CANCEL_POLL_NANOS);
+			}
 		}
 		// Future.cancel promises isDone() on return, and the winner is about to end it.
 		Outcome winner = awaitOutcome();
@@ -301,6 +334,9 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 		/** Releases the slot of an entry that was settled while it waited. */
 		void onWithdrawn(Entry<?> entry, Outcome outcome);
+
+		/** Stops an entry if it still runs, and has its future ended. */
+		void stop(Entry<?> entry, Discard discard);
 
 		/** Returns the exception that stands for a refusal or a discard. */
 		RejectedExecutionException exceptionFor(RefusalReason reason);

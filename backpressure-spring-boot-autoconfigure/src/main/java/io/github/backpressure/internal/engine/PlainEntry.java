@@ -51,7 +51,8 @@ public final class PlainEntry extends Entry<@Nullable Void> {
 	protected @Nullable Void call() {
 		this.task.run();
 		Supplier<@Nullable Runnable> successors = this.successors;
-		for (Runnable next; successors != null && (next = successors.get()) != null;) {
+		TaskThread thread = thread();
+		for (Runnable next; successors != null && !thread.hasFailed() && (next = successors.get()) != null;) {
 			next.run();
 		}
 		return null;

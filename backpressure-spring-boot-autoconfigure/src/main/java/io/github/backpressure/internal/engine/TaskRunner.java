@@ -44,6 +44,8 @@ final class TaskRunner implements Entry.Runner {
 
 	private @Nullable ChildTasks parent;
 
+	private @Nullable TaskThread thread;
+
 	private long startedAt;
 
 	private long runNanos;
@@ -71,10 +73,12 @@ final class TaskRunner implements Entry.Runner {
 
 	void bindToThread() {
 		CURRENT.set(this);
+		this.thread = TaskThread.bind();
 	}
 
 	static void unbindFromThread() {
 		CURRENT.remove();
+		TaskThread.unbind();
 	}
 
 	/**
@@ -94,7 +98,7 @@ final class TaskRunner implements Entry.Runner {
 		}
 		// No fence here or at the reset: the atomic update that follows each is one.
 		this.entry.setOpaque(entry);
-		if (!entry.start()) {
+		if (!entry.start(Objects.requireNonNull(this.thread))) {
 			this.entry.set(null);
 			this.gate.release(null);
 			return 0;

@@ -22,16 +22,16 @@ public record AsyncCall(TaskProfile profile, boolean returnsVoid) {
 	public @Nullable Object submit(MethodInvocation invocation) throws Throwable {
 		current.set(this);
 		try {
-			return invocation.proceed();
+			return this.returnsVoid ? HandledFailures.submit(invocation) : invocation.proceed();
 		}
 		finally {
 			current.set(null);
 		}
 	}
 
-	/** Returns Spring's task as one that throws when the method has failed. */
+	/** Returns Spring's task as it is: a failure is reported to its thread. */
 	public <T> Callable<T> reporting(Callable<T> task) {
-		return this.returnsVoid ? () -> HandledFailures.rethrow(task) : task;
+		return task;
 	}
 
 	/**

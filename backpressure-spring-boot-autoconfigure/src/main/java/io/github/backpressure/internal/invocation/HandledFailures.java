@@ -1,44 +1,39 @@
 package io.github.backpressure.internal.invocation;
 
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-
+import io.github.backpressure.internal.checkpoint.RunningTask;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a {@code void} method's exception count as a failure. Spring gives the exception
- * to the application's handler, and its task then returns normally.
+ * to the application's handler, and its task then returns normally. The failure is noted
+ * on the thread, so it counts whatever has wrapped the task.
  */
 public final class HandledFailures {
-
-	/** True while such a task runs, or the failure that it has reported. */
-	private static final ThreadLocal<@Nullable Object> current = new ThreadLocal<>();
 
 	private HandledFailures() {
 	}
 
-	/** Makes the task that runs on this thread fail once it returns. */
-	public static void report(Throwable failure) {
-		// On another executor's thread nobody would collect the failure.
-		if (current.get() != null) {
-			current.set(failure);
+	/** Makes the task that runs on this thread, if any, count as failed. */
+	public static void report() {
+		RunningTask task = RunningTask.current();
+		if (task != null) {
+			task.setFailed(true);
 		}
 	}
 
-	/** Runs Spring's task, and throws the failure that was reported meanwhile. */
-	static <T> T rethrow(Callable<T> task) throws Exception {
-		// Under caller-runs one task runs inside another.
-		Object outer = current.get();
-		current.set(true);
+	/** Lets Spring submit a method. Run on this thread, it does not fail its caller. */
+	public static @Nullable Object submit(MethodInvocation invocation) throws Throwable {
+		RunningTask caller = RunningTask.current();
+		if (caller == null) {
+			return invocation.proceed();
+		}
+		boolean failed = caller.hasFailed();
 		try {
-			T result = task.call();
-			if (current.get() instanceof Throwable failure) {
-				throw (failure instanceof Exception exception) ? exception : new ExecutionException(failure);
-			}
-			return result;
+			return invocation.proceed();
 		}
 		finally {
-			current.set(outer);
+			caller.setFailed(failed);
 		}
 	}
 

@@ -8,6 +8,7 @@ import javax.sql.DataSource;
 
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.RunningTask;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.proxy.Checkpointed;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -53,9 +54,13 @@ final class DataSourceAdvice implements MethodInterceptor {
 		@Nullable Object[] args = call.getArguments();
 		switch (call.getMethod().getName()) {
 			case "getConnection" -> {
+				RunningTask running = RunningTask.current();
 				GatedTask task = GatedTask.current();
-				if (task != null && call.getMethod().getReturnType() == Connection.class) {
-					return connect(task, call);
+				if ((running != null || task != null) && call.getMethod().getReturnType() == Connection.class) {
+					if (running != null && !running.mayGoOn()) {
+						throw Waits.stopped();
+					}
+					return (task != null) ? connect(task, call) : stoppable((Connection) call.proceed());
 				}
 			}
 			case "isWrapperFor" -> {
@@ -76,6 +81,13 @@ final class DataSourceAdvice implements MethodInterceptor {
 			}
 		}
 		return call.proceed();
+	}
+
+	/** An elastic queue's task has no share to give back. */
+	private static @Nullable Object stoppable(@Nullable Connection connection) {
+		return (connection == null || JdbcProxy.isProxy(connection)) ? connection
+				: new ConnectionProxy(connection, () -> {
+				}).create(Connection.class);
 	}
 
 	private static Connection open(DataSource source, @Nullable Object[] args) throws SQLException {

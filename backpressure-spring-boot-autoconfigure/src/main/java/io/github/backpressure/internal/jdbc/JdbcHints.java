@@ -2,6 +2,7 @@ package io.github.backpressure.internal.jdbc;
 
 import java.sql.CallableStatement;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.Statement;
@@ -22,7 +23,7 @@ public final class JdbcHints implements RuntimeHintsRegistrar {
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		for (Class<?> type : List.of(Connection.class, Statement.class, PreparedStatement.class,
-				CallableStatement.class, ResultSet.class)) {
+				CallableStatement.class, ResultSet.class, DatabaseMetaData.class)) {
 			hints.proxies().registerJdkProxy(type);
 			hints.reflection().registerType(type, MemberCategory.INVOKE_PUBLIC_METHODS);
 		}

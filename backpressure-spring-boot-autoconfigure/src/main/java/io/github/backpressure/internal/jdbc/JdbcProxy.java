@@ -12,8 +12,8 @@ import org.springframework.core.NativeDetector;
 import org.springframework.util.ClassUtils;
 
 /**
- * Stands in for a JDBC object. It keeps the vendor's interfaces, and {@code unwrap} goes
- * to the target. No task is remembered, since the object may change threads.
+ * Stands in for a JDBC object. It keeps the vendor's interfaces, and {@code unwrap}
+ * reaches the target for the vendor's types. No task is remembered, since the object may change threads.
  */
 abstract class JdbcProxy implements InvocationHandler {
 
@@ -66,7 +66,16 @@ abstract class JdbcProxy implements InvocationHandler {
 			// The method is equals.
 			return proxy == args[0];
 		}
+		if (args != null && method.getName().equals("unwrap") && args[0] instanceof Class<?> type
+				&& type.getPackageName().equals("java.sql") && type.isInstance(proxy)) {
+			return unwrap(proxy, method, args);
+		}
 		return handle(proxy, method, args);
+	}
+
+	/** Answers for a standard interface, which must not lead around the proxy. */
+	Object unwrap(Object proxy, Method method, @Nullable Object[] args) throws Throwable {
+		return proxy;
 	}
 
 	abstract @Nullable Object handle(Object proxy, Method method, @Nullable Object @Nullable [] args) throws Throwable;

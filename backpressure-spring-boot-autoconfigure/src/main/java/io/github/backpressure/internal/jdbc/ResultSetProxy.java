@@ -1,7 +1,7 @@
 package io.github.backpressure.internal.jdbc;
 
 import java.lang.reflect.Method;
-import java.sql.Statement;
+import java.sql.SQLException;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 
@@ -13,31 +13,48 @@ final class ResultSetProxy extends JdbcProxy {
 	/** Enough that a checkpoint costs less than the rows, and few for wide rows. */
 	static final int ROWS_PER_CHECKPOINT = 32;
 
-	private final Object statement;
+	private final @Nullable Object statement;
 
 	private final BooleanSupplier onlyReads;
 
+	private final Writer writer;
+
 	private int rows;
 
-	ResultSetProxy(Object target, Object statement, BooleanSupplier onlyReads) {
+	ResultSetProxy(Object target, @Nullable Object statement, BooleanSupplier onlyReads, Writer writer) {
 		super(target);
 		this.statement = statement;
 		this.onlyReads = onlyReads;
+		this.writer = writer;
 	}
 
 	@Override
 	@Nullable Object handle(Object proxy, Method method, @Nullable Object @Nullable [] args) throws Throwable {
-		if (args != null) {
-			return forward(method, args);
-		}
-		if (method.getName().equals("next") && ++this.rows % ROWS_PER_CHECKPOINT == 0) {
-			CancellationException cancelled = Waits.pass();
-			if (cancelled != null && this.onlyReads.getAsBoolean()) {
-				throw Waits.interrupted(cancelled);
+		return switch (method.getName()) {
+			case "next" -> {
+				if (++this.rows % ROWS_PER_CHECKPOINT == 0) {
+					pass();
+				}
+				yield forward(method, args);
 			}
+			case "insertRow", "updateRow", "deleteRow" -> this.writer.write(() -> forward(method, args));
+			case "getStatement" -> (forward(method, args) != null) ? this.statement : null;
+			default -> forward(method, args);
+		};
+	}
+
+	private void pass() throws SQLException {
+		CancellationException cancelled = Waits.pass();
+		if ((cancelled != null || Waits.isStopped()) && this.onlyReads.getAsBoolean()) {
+			throw (cancelled != null) ? Waits.interrupted(cancelled) : Waits.stopped();
 		}
-		Object result = forward(method, null);
-		return (result != null && method.getReturnType() == Statement.class) ? this.statement : result;
+	}
+
+	/** Sends a changed row to the server. */
+	interface Writer {
+
+		@Nullable Object write(Waits.Call call) throws Throwable;
+
 	}
 
 }

@@ -1,10 +1,13 @@
 package io.github.backpressure.internal.jdbc;
 
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
 
 import io.github.backpressure.Checkpoints;
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.RunningTask;
 import io.github.backpressure.internal.checkpoint.Wait;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +61,37 @@ final class Waits {
 		return new SQLException("Interrupted while the task was paused at a checkpoint", CANCELLED, cause);
 	}
 
+	static SQLException stopped() {
+		CancellationException cause = RunningTask.stopped();
+		return new SQLException(cause.getMessage(), CANCELLED, cause);
+	}
+
+	/** Makes a call that a stop of the task refuses, cancels or waits for. */
+	static @Nullable Object stoppable(BooleanSupplier commits, @Nullable Statement statement, Call call)
+			throws Throwable {
+		RunningTask task = RunningTask.current();
+		if (task == null) {
+			return call.call();
+		}
+		if (!task.begin(new Stoppable(commits, statement))) {
+			throw stopped();
+		}
+		boolean succeeded = false;
+		try {
+			Object result = call.call();
+			succeeded = true;
+			return result;
+		}
+		finally {
+			task.end(succeeded);
+		}
+	}
+
+	static boolean isStopped() {
+		RunningTask task = RunningTask.current();
+		return task != null && task.isStopped();
+	}
+
 	/** Closes what the caller will never get because of a failure. */
 	static void closeAfter(Throwable failure, @Nullable AutoCloseable resource) {
 		try {
@@ -68,6 +102,22 @@ final class Waits {
 		catch (Exception ex) {
 			failure.addSuppressed(ex);
 		}
+	}
+
+	private record Stoppable(BooleanSupplier committing, @Nullable Statement statement) implements RunningTask.Call {
+
+		@Override
+		public boolean commits() {
+			return this.committing.getAsBoolean();
+		}
+
+		@Override
+		public void cancel() throws SQLException {
+			if (this.statement != null) {
+				this.statement.cancel();
+			}
+		}
+
 	}
 
 	/** A call on a JDBC object. */

@@ -41,6 +41,13 @@ class EntryChecks {
 		private final Entry.Host host = new Entry.Host() {
 
 			@Override
+			public void stop(Entry<?> entry, Discard discard) {
+				if (entry.interrupt(discard)) {
+					entry.announceDiscard();
+				}
+			}
+
+			@Override
 			public void onWithdrawn(Entry<?> entry, Outcome outcome) {
 				Race.this.ledger.release(outcome);
 			}

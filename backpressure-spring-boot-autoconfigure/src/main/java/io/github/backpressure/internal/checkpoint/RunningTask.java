@@ -1,0 +1,78 @@
+package io.github.backpressure.internal.checkpoint;
+
+import java.util.concurrent.CancellationException;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running task of any queue, as its own thread sees it. A timeout, {@code cancel(true)}
+ * or an abort <em>stops</em> it, and it may then begin no further call.
+ */
+public abstract class RunningTask {
+
+	protected static final ThreadLocal<@Nullable RunningTask> CURRENT = new ThreadLocal<>();
+
+	private boolean failed;
+
+	/** Returns the task that the calling thread is running, if any. */
+	public static @Nullable RunningTask current() {
+		RunningTask task = CURRENT.get();
+		return (task != null && task.isRunning()) ? task : null;
+	}
+
+	/**
+	 * Comes before new work, such as a request or another attempt.
+	 * @throws CancellationException if the calling thread's task is stopped
+	 */
+	public static void refuseIfStopped() {
+		RunningTask task = current();
+		if (task != null && !task.mayGoOn()) {
+			throw stopped();
+		}
+	}
+
+	public static CancellationException stopped() {
+		return new CancellationException("The task has timed out, or was cancelled or aborted");
+	}
+
+	protected abstract boolean isRunning();
+
+	/** Returns whether the task has been reported as stopped. */
+	public abstract boolean isStopped();
+
+	/**
+	 * Returns whether the task may begin new work. If not, it is stopped by now, and its
+	 * thread is interrupted anew, which ends a retry's back-off.
+	 */
+	public abstract boolean mayGoOn();
+
+	/**
+	 * As {@link #mayGoOn()}, in one step with the start of a call.
+	 * @return true if the caller is to make the call, and then {@link #end} it
+	 */
+	public abstract boolean begin(Call call);
+
+	/** Ends the call that began last. No cancellation of it is under way afterwards. */
+	public abstract void end(boolean succeeded);
+
+	/** Returns whether the task counts as failed even if it returns normally. */
+	public final boolean hasFailed() {
+		return this.failed;
+	}
+
+	public final void setFailed(boolean failed) {
+		this.failed = failed;
+	}
+
+	/** A call to a database. Its methods are for any thread. */
+	public interface Call {
+
+		/** Returns whether the call makes a change last if it succeeds. */
+		boolean commits();
+
+		/** Asks the server to give the call up, if it can. It may block. */
+		void cancel() throws Exception;
+
+	}
+
+}
