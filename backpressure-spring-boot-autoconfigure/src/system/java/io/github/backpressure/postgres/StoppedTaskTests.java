@@ -41,6 +41,7 @@ class StoppedTaskTests {
 		SharedPostgres.SERVER.execute("drop table if exists stopped; create table stopped (id int)");
 		return this.app.with("executors.work.type=" + type, "executors.work.timeout=2s")
 			.withBean(Jobs.class)
+			.withBean("outer", TaskExecutorAdapter.class, () -> new TaskExecutorAdapter((task) -> this.work.execute(task)))
 			.withBean(HikariDataSource.class, () -> {
 				HikariDataSource pool = new HikariDataSource();
 				pool.setJdbcUrl(SharedPostgres.SERVER.url());
@@ -108,7 +109,7 @@ class StoppedTaskTests {
 
 	@Test
 	void voidMethodFailsBehindAnotherExecutor() {
-		runner("elastic").withBean("outer", TaskExecutorAdapter.class, () -> new TaskExecutorAdapter((task) -> this.work.execute(task)))
+		runner("elastic")
 			.run((context) -> {
 				this.work = context.getBean("work", java.util.concurrent.Executor.class);
 				context.getBean(Jobs.class).fail();
