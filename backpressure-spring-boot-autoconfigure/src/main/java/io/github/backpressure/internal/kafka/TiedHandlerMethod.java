@@ -23,12 +23,12 @@ final class TiedHandlerMethod extends InvocableHandlerMethod {
 	}
 
 	@Override
+	@SuppressWarnings("FutureReturnValueIgnored") // Spring's adapter follows it.
 	public @Nullable Object invoke(Message<?> message, @Nullable Object... arguments) throws Exception {
 		for (Object argument : arguments) {
 			if (argument instanceof ListenerCall call) {
 				call.raiseFailure();
-				CompletableFuture<?> future = startWork(message, arguments);
-				return (future != null) ? call.follow(future) : null;
+				return call.follow(() -> startWork(message, arguments));
 			}
 		}
 		return this.target.invoke(message, arguments);
