@@ -2,7 +2,7 @@ package io.github.backpressure.internal.async;
 
 import java.util.List;
 
-import io.github.backpressure.internal.checkpoint.RunningTask;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -47,12 +47,12 @@ public final class RetryPostProcessor implements BeanPostProcessor {
 	}
 
 	private static @Nullable Object attempt(MethodInvocation invocation) throws Throwable {
-		RunningTask.refuseIfStopped();
+		StoppableTask.refuseIfStopped();
 		try {
 			return invocation.proceed();
 		}
 		catch (Throwable ex) {
-			RunningTask task = RunningTask.current();
+			StoppableTask task = StoppableTask.current();
 			if (task != null && task.isStopped()) {
 				// The attempt may have used up the interrupt that is to end the back-off.
 				Thread.currentThread().interrupt();

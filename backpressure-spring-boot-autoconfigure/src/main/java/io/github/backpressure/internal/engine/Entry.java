@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the result
  */
 @SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
-public abstract class Entry<T extends @Nullable Object> extends CompletableFuture<T> {
+public abstract class Entry<T extends @Nullable Object> extends CompletableFuture<T> implements TaskThread.Occupant {
 
 	/*
 	 * The state is null while the entry waits, a TaskThread while it runs, and an Outcome
@@ -138,7 +138,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		return this.state instanceof TaskThread thread && thread.isCurrent();
 	}
 
-	final boolean isRunningOn(TaskThread thread) {
+	@Override
+	public final boolean isRunningOn(TaskThread thread) {
 		return this.state == thread;
 	}
 
@@ -243,8 +244,13 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		return this.state instanceof TaskThread thread && thread.stop(this, discard);
 	}
 
-	/** Gives an entry its ending, if it still runs on that thread. */
-	final boolean settle(TaskThread thread, Object ending) {
+	@Override
+	public final void stopAgain(Discard discard) {
+		this.host.stop(this, discard);
+	}
+
+	@Override
+	public final boolean settle(TaskThread thread, Object ending) {
 		return STATE.compareAndSet(this, thread, ending);
 	}
 

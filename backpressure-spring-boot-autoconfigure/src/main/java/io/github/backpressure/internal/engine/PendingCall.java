@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import io.github.backpressure.internal.Daemons;
 import io.github.backpressure.internal.RateLimitedLogger;
 import io.github.backpressure.internal.checkpoint.GatedTask;
-import io.github.backpressure.internal.checkpoint.RunningTask;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 import org.jspecify.annotations.Nullable;
 
 /** A task's latest call to a database, which a stop cancels or has to wait for. */
@@ -23,7 +23,7 @@ final class PendingCall {
 	static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
 	/** When a silent server is given up. PostgreSQL's driver allows a cancel as long. */
-	private static final long ANSWER_NANOS = TimeUnit.SECONDS.toNanos(10);
+	static final long ANSWER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
 	/** A cancellation does network I/O. There is at most one for each running task. */
 	private static final Executor cancellers = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS,
@@ -31,7 +31,7 @@ final class PendingCall {
 
 	private static final RateLimitedLogger failures = RateLimitedLogger.nowAndThen(PendingCall.class);
 
-	private final RunningTask.Call call;
+	private final StoppableTask.Call call;
 
 	private final @Nullable GatedTask gated = GatedTask.current();
 
@@ -42,7 +42,7 @@ final class PendingCall {
 
 	private volatile boolean ended;
 
-	PendingCall(RunningTask.Call call) {
+	PendingCall(StoppableTask.Call call) {
 		this.call = call;
 	}
 

@@ -25,6 +25,9 @@ public final class Shutdown {
 
 	public static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+	/** How long a task gets to end once its commit has been answered. */
+	private static final long AFTER_COMMIT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
 	private final AtomicBoolean terminated = new AtomicBoolean();
 
 	private final String queue;
@@ -48,6 +51,9 @@ public final class Shutdown {
 	private final Runnable onTerminated;
 
 	private volatile @Nullable ShutdownReport report;
+
+	/** Whether an abort has left a task running, to learn the answer to its commit. */
+	private volatile boolean abortDeferred;
 
 	@GuardedBy("this")
 	private Map<Outcome, Long> countsAtStart = Map.of();
@@ -123,6 +129,9 @@ public final class Shutdown {
 				abort(entry, unstarted);
 			}
 			this.consumers.runs().forEach((run) -> this.discards.interrupt(run.entry(), Discard.ABORTED));
+			if (hasUnsettledRuns()) {
+				this.abortDeferred = true;
+			}
 		}
 		finally {
 			this.discards.announce();
@@ -200,8 +209,34 @@ public final class Shutdown {
 		return true;
 	}
 
-	/** Writes the report, unless there is one, and returns it. */
-	public synchronized ShutdownReport conclude(ShutdownMode mode) {
+	private boolean hasUnsettledRuns() {
+		return this.consumers.runs().stream().anyMatch((run) -> !run.entry().isSettled());
+	}
+
+	/** Writes the report, unless there is one, once every task has its outcome. */
+	public ShutdownReport conclude(ShutdownMode mode) {
+		if (this.abortDeferred && this.report == null) {
+			awaitCommits();
+		}
+		return writeReport(mode);
+	}
+
+	private void awaitCommits() {
+		boolean interrupted = false;
+		long start = System.nanoTime();
+		for (long unsettledAt = start; !isAtRest() && System.nanoTime() - unsettledAt < AFTER_COMMIT_NANOS;) {
+			if (hasUnsettledRuns() && System.nanoTime() - start < PendingCall.ANSWER_NANOS) {
+				unsettledAt = System.nanoTime();
+			}
+			interrupted |= Thread.interrupted();
+			LockSupport.parkNanos(this, POLL_NANOS);
+		}
+		if (interrupted) {
+			Thread.currentThread().interrupt();
+		}
+	}
+
+	private synchronized ShutdownReport writeReport(ShutdownMode mode) {
 		ShutdownReport report = this.report;
 		if (report == null) {
 			int running = isTerminated() ? 0 : this.consumers.runs().size();

@@ -5,14 +5,14 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.internal.checkpoint.RunningTask;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A thread that runs entries, and the means to stop it. Several entries share it in a
  * receiver's batch, or when one runs inside another.
  */
-final class TaskThread extends RunningTask {
+final class TaskThread extends StoppableTask {
 
 	/*
 	 * The monitor decides the race between a stop and a commit: a call begins, and an
@@ -82,7 +82,7 @@ final class TaskThread extends RunningTask {
 	}
 
 	/** Comes after the entry's state has changed. No interrupt for it follows. */
-	void leave(Entry<?> entry, boolean wasStopped) {
+	void leave(Occupant entry, boolean wasStopped) {
 		if (wasStopped) {
 			synchronized (this) {
 				this.stopped = this.stopped - 1;
@@ -102,7 +102,7 @@ final class TaskThread extends RunningTask {
 	}
 
 	/** Settles and interrupts an entry; false if it has ended, or a commit defers that. */
-	synchronized boolean stop(Entry<?> entry, Discard discard) {
+	synchronized boolean stop(Occupant entry, Discard discard) {
 		PendingCall call = this.call;
 		Stop earlier = find(entry);
 		long now = System.nanoTime();
@@ -128,7 +128,7 @@ final class TaskThread extends RunningTask {
 		return !defer;
 	}
 
-	private @Nullable Stop find(Entry<?> entry) {
+	private @Nullable Stop find(Occupant entry) {
 		// Without an iterator, as an abort must work on a full heap.
 		for (int i = 0; i < this.deferred.size(); i++) {
 			if (this.deferred.get(i).entry() == entry) {
@@ -138,7 +138,7 @@ final class TaskThread extends RunningTask {
 		return null;
 	}
 
-	private synchronized void forget(Entry<?> entry) {
+	private synchronized void forget(Occupant entry) {
 		this.deferred.remove(find(entry));
 	}
 
@@ -189,7 +189,7 @@ final class TaskThread extends RunningTask {
 	}
 
 	private void retryDeferred() {
-		this.deferred.forEach((stop) -> stop.entry().host.stop(stop.entry(), stop.discard()));
+		this.deferred.forEach((stop) -> stop.entry().stopAgain(stop.discard()));
 	}
 
 	private boolean isStopping() {
@@ -244,7 +244,20 @@ final class TaskThread extends RunningTask {
 		}
 	}
 
-	private record Stop(Entry<?> entry, Discard discard, long requestedAt) {
+	/** An entry, as the thread that runs it sees it. */
+	interface Occupant {
+
+		boolean isRunningOn(TaskThread thread);
+
+		/** Gives the entry its ending, if it still runs on that thread. */
+		boolean settle(TaskThread thread, Object ending);
+
+		/** Repeats a stop that was deferred, and has the future ended if it succeeds. */
+		void stopAgain(Discard discard);
+
+	}
+
+	private record Stop(Occupant entry, Discard discard, long requestedAt) {
 	}
 
 }

@@ -1,6 +1,6 @@
 package io.github.backpressure.internal.invocation;
 
-import io.github.backpressure.internal.checkpoint.RunningTask;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,7 @@ public final class HandledFailures {
 
 	/** Makes the task that runs on this thread, if any, count as failed. */
 	public static void report() {
-		RunningTask task = RunningTask.current();
+		StoppableTask task = StoppableTask.current();
 		if (task != null) {
 			task.setFailed(true);
 		}
@@ -24,7 +24,7 @@ public final class HandledFailures {
 
 	/** Lets Spring submit a method. Run on this thread, it does not fail its caller. */
 	public static @Nullable Object submit(MethodInvocation invocation) throws Throwable {
-		RunningTask caller = RunningTask.current();
+		StoppableTask caller = StoppableTask.current();
 		if (caller == null) {
 			return invocation.proceed();
 		}

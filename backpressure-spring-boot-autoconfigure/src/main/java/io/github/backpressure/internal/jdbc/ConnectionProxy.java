@@ -12,8 +12,6 @@ import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.Wait;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.util.ReflectionUtils;
-
 /**
  * A task's connection. A commit, rollback or close has happened by the time its
  * checkpoint pauses, so an interrupt there only leaves the thread interrupted.
@@ -26,13 +24,13 @@ final class ConnectionProxy extends JdbcProxy {
 
 	private final Runnable release;
 
-	/** Whether a statement has run since the last commit or rollback. */
-	private volatile boolean inTransaction;
+	private final Transaction transaction;
 
 	ConnectionProxy(Connection target, Runnable release) {
 		super(target);
 		this.target = target;
 		this.release = release;
+		this.transaction = new Transaction(target);
 	}
 
 	@Override
@@ -41,56 +39,38 @@ final class ConnectionProxy extends JdbcProxy {
 			case "createStatement", "prepareStatement", "prepareCall" -> {
 				Object created = forward(method, args);
 				yield (created instanceof Statement statement)
-						? new StatementProxy(statement, this, proxy, sql(args)).create(method.getReturnType()) : created;
+						? new StatementProxy(statement, this.transaction, proxy, sql(args)).create(method.getReturnType()) : created;
 			}
 			case "getMetaData" -> {
 				Object metaData = forward(method, args);
 				yield (metaData instanceof DatabaseMetaData)
-						? new MetaDataProxy(metaData, this, proxy).create(method.getReturnType()) : metaData;
+						? new MetaDataProxy(metaData, this.transaction, proxy).create(method.getReturnType()) : metaData;
 			}
-			case "commit" -> complete(() -> commit(method, args));
+			case "commit" -> complete(() -> this.transaction.commit(() -> forward(method, args)));
 			case "rollback" -> complete(() -> {
 				Object result = forward(method, args);
 				// A rollback to a savepoint leaves the transaction open.
-				this.inTransaction = args != null;
+				if (args == null) {
+					this.transaction.onRolledBack();
+				}
 				return result;
 			});
 			case "setAutoCommit" -> setAutoCommit(method, Objects.requireNonNull(args));
+			case "unwrap" -> unwrap(proxy, method, Objects.requireNonNull(args));
 			case "close", "abort" -> close(method, args);
 			default -> forward(method, args);
 		};
 	}
 
 	/**
-	 * A pool answers with the driver's connection, which callers cast to the vendor's
-	 * interfaces. So the answer has those, and is this connection in every other way.
+	 * Other pools answer with the driver's connection, which callers cast to its class.
+	 * DBCP answers with its own handle, and closing that would not give the share back.
 	 */
-	@Override
 	@SuppressWarnings("ReferenceEquality")
-	Object unwrap(Object proxy, Method method, @Nullable Object[] args) throws Throwable {
-		Object physical = forward(method, args);
-		if (physical == null || physical == this.target) {
-			return proxy;
-		}
-		return new JdbcProxy(physical) {
-
-			@Override
-			@Nullable Object handle(Object view, Method called, @Nullable Object @Nullable [] arguments)
-					throws Throwable {
-				Method standard = ReflectionUtils.findMethod(Connection.class, called.getName(),
-						called.getParameterTypes());
-				return (standard != null && standard.getReturnType() == called.getReturnType())
-						? ConnectionProxy.this.handle(view, standard, arguments) : forward(called, arguments);
-			}
-
-		}.create(Connection.class);
-	}
-
-	/** Notes that a statement is about to run, and returns whether it commits itself. */
-	boolean beginStatement() throws SQLException {
-		boolean autoCommit = this.target.getAutoCommit();
-		this.inTransaction = !autoCommit;
-		return autoCommit;
+	private @Nullable Object unwrap(Object proxy, Method method, @Nullable Object[] args) throws Throwable {
+		Object answer = forward(method, args);
+		return (answer == this.target && args[0] == Connection.class
+				&& this.target.getClass().getPackageName().endsWith(".dbcp2")) ? proxy : answer;
 	}
 
 	private static @Nullable Object complete(Waits.Call call) throws Throwable {
@@ -103,34 +83,14 @@ final class ConnectionProxy extends JdbcProxy {
 		return result;
 	}
 
-	private @Nullable Object commit(Method method, @Nullable Object @Nullable [] args) throws Throwable {
-		try {
-			Object result = Waits.stoppable(() -> true, null, () -> forward(method, args));
-			this.inTransaction = false;
-			return result;
-		}
-		catch (SQLException ex) {
-			// Callers take a failed commit for the end of the transaction.
-			Waits.closeAfter(ex, this::rollBackIfStopped);
-			throw ex;
-		}
-	}
-
 	/** Turning auto-commit on commits an open transaction. */
 	private @Nullable Object setAutoCommit(Method method, @Nullable Object[] args) throws Throwable {
-		if (this.inTransaction && Objects.equals(args[0], true)) {
-			return commit(method, args);
+		if (this.transaction.isOpen() && Objects.equals(args[0], true)) {
+			return this.transaction.commit(() -> forward(method, args));
 		}
 		// The vendor's own methods may have written unseen.
-		rollBackIfStopped();
+		this.transaction.rollBackIfStopped();
 		return forward(method, args);
-	}
-
-	private void rollBackIfStopped() throws SQLException {
-		if (Waits.isStopped() && !this.target.isClosed() && !this.target.getAutoCommit()) {
-			this.target.rollback();
-			this.inTransaction = false;
-		}
 	}
 
 	private @Nullable Object close(Method method, @Nullable Object @Nullable [] args) throws Throwable {
@@ -139,7 +99,7 @@ final class ConnectionProxy extends JdbcProxy {
 		}
 		Object result;
 		try {
-			if (args == null && this.inTransaction) {
+			if (args == null && this.transaction.isOpen()) {
 				rollBackBeforeClose();
 			}
 			result = forward(method, args);
@@ -154,7 +114,7 @@ final class ConnectionProxy extends JdbcProxy {
 	/** Some drivers commit on close. */
 	private void rollBackBeforeClose() {
 		try {
-			rollBackIfStopped();
+			this.transaction.rollBackIfStopped();
 		}
 		catch (SQLException ex) {
 			// The connection is broken, so it cannot commit either.

@@ -8,7 +8,7 @@ import javax.sql.DataSource;
 
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
-import io.github.backpressure.internal.checkpoint.RunningTask;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.proxy.Checkpointed;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -54,7 +54,7 @@ final class DataSourceAdvice implements MethodInterceptor {
 		@Nullable Object[] args = call.getArguments();
 		switch (call.getMethod().getName()) {
 			case "getConnection" -> {
-				RunningTask running = RunningTask.current();
+				StoppableTask running = StoppableTask.current();
 				GatedTask task = GatedTask.current();
 				if ((running != null || task != null) && call.getMethod().getReturnType() == Connection.class) {
 					if (running != null && !running.mayGoOn()) {

@@ -4,6 +4,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.sql.ResultSet;
 
 import io.github.backpressure.internal.proxy.Proxies;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Stands in for a JDBC object. It keeps the vendor's interfaces, and {@code unwrap}
- * reaches the target for the vendor's types. No task is remembered, since the object may change threads.
+ * reaches the target. No task is remembered, since the object may change threads.
  */
 abstract class JdbcProxy implements InvocationHandler {
 
@@ -66,22 +67,24 @@ abstract class JdbcProxy implements InvocationHandler {
 			// The method is equals.
 			return proxy == args[0];
 		}
-		if (args != null && method.getName().equals("unwrap") && args[0] instanceof Class<?> type
-				&& type.getPackageName().equals("java.sql") && type.isInstance(proxy)) {
-			return unwrap(proxy, method, args);
-		}
 		return handle(proxy, method, args);
-	}
-
-	/** Answers for a standard interface, which must not lead around the proxy. */
-	Object unwrap(Object proxy, Method method, @Nullable Object[] args) throws Throwable {
-		return proxy;
 	}
 
 	abstract @Nullable Object handle(Object proxy, Method method, @Nullable Object @Nullable [] args) throws Throwable;
 
 	final @Nullable Object forward(Method method, @Nullable Object @Nullable [] args) throws Throwable {
 		return Proxies.forward(this.target, method, args);
+	}
+
+	/** Returns whether a result is a result set, and its caller can take a proxy of it. */
+	static boolean isRows(@Nullable Object result, Method method, @Nullable Object @Nullable [] args) {
+		Class<?> type = method.getReturnType();
+		if (type != Object.class) {
+			return type == ResultSet.class && result != null;
+		}
+		// A ref cursor comes from getObject, which may be asked for the driver's class.
+		return result instanceof ResultSet && args != null && method.getName().equals("getObject")
+				&& !(args[args.length - 1] instanceof Class<?> wanted && wanted != ResultSet.class);
 	}
 
 	/** Returns the SQL among a call's arguments, if any. */

@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 /** Metadata that leads back to the task's connection, and not to the one beneath it. */
 final class MetaDataProxy extends JdbcProxy {
 
-	private final ConnectionProxy owner;
+	private final Transaction transaction;
 
 	private final Object connection;
 
-	MetaDataProxy(Object target, ConnectionProxy owner, Object connection) {
+	MetaDataProxy(Object target, Transaction transaction, Object connection) {
 		super(target);
-		this.owner = owner;
+		this.transaction = transaction;
 		this.connection = connection;
 	}
 
@@ -25,7 +25,7 @@ final class MetaDataProxy extends JdbcProxy {
 		if (result instanceof ResultSet rows) {
 			Statement own = rows.getStatement();
 			Object statement = (own != null)
-					? new StatementProxy(own, this.owner, this.connection, null).create(Statement.class) : null;
+					? new StatementProxy(own, this.transaction, this.connection, null).create(Statement.class) : null;
 			return new ResultSetProxy(rows, statement, () -> true, Waits.Call::call).create(ResultSet.class);
 		}
 		return method.getName().equals("getConnection") ? this.connection : result;

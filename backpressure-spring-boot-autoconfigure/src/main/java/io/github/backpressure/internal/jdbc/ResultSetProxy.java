@@ -1,6 +1,7 @@
 package io.github.backpressure.internal.jdbc;
 
 import java.lang.reflect.Method;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
@@ -39,6 +40,11 @@ final class ResultSetProxy extends JdbcProxy {
 			}
 			case "insertRow", "updateRow", "deleteRow" -> this.writer.write(() -> forward(method, args));
 			case "getStatement" -> (forward(method, args) != null) ? this.statement : null;
+			case "getObject" -> {
+				Object value = forward(method, args);
+				yield (value != null && isRows(value, method, args))
+						? new ResultSetProxy(value, this.statement, this.onlyReads, this.writer).create(ResultSet.class) : value;
+			}
 			default -> forward(method, args);
 		};
 	}

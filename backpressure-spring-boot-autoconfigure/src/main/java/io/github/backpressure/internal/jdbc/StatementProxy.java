@@ -29,7 +29,7 @@ final class StatementProxy extends JdbcProxy {
 
 	private final Statement target;
 
-	private final ConnectionProxy owner;
+	private final Transaction transaction;
 
 	private final Object connection;
 
@@ -40,10 +40,10 @@ final class StatementProxy extends JdbcProxy {
 	/** The proxy of the latest result set, which a driver may return again. */
 	private @Nullable Object rows;
 
-	StatementProxy(Statement target, ConnectionProxy owner, Object connection, @Nullable String sql) {
+	StatementProxy(Statement target, Transaction transaction, Object connection, @Nullable String sql) {
 		super(target);
 		this.target = target;
-		this.owner = owner;
+		this.transaction = transaction;
 		this.connection = connection;
 		this.sql = sql;
 	}
@@ -52,13 +52,13 @@ final class StatementProxy extends JdbcProxy {
 	@Nullable Object handle(Object proxy, Method method, @Nullable Object @Nullable [] args) throws Throwable {
 		String name = method.getName();
 		if (name.startsWith("execute")) {
-			return withCheckpoints(execute(method, args), proxy, method);
+			return withCheckpoints(execute(method, args), proxy, method, args);
 		}
 		Object result = forward(method, args);
 		if (name.equals("setQueryTimeout") && args != null && args[0] instanceof Integer seconds) {
 			this.timeoutSeconds = seconds;
 		}
-		return (method.getReturnType() == Connection.class) ? this.connection : withCheckpoints(result, proxy, method);
+		return (method.getReturnType() == Connection.class) ? this.connection : withCheckpoints(result, proxy, method, args);
 	}
 
 	private @Nullable Object execute(Method method, @Nullable Object @Nullable [] args) throws Throwable {
@@ -94,12 +94,12 @@ final class StatementProxy extends JdbcProxy {
 
 	/** Makes a call to the server on behalf of this statement or its rows. */
 	private @Nullable Object send(BooleanSupplier writes, Waits.Call call) throws Throwable {
-		return Waits.stoppable(this.owner.beginStatement() ? writes : () -> false, this.target, call);
+		return Waits.stoppable(this.transaction.beginStatement() ? writes : () -> false, this.target, call);
 	}
 
 	@SuppressWarnings("ReferenceEquality")
-	private @Nullable Object withCheckpoints(@Nullable Object result, Object proxy, Method method) {
-		if (result == null || method.getReturnType() != ResultSet.class) {
+	private @Nullable Object withCheckpoints(@Nullable Object result, Object proxy, Method method, @Nullable Object @Nullable [] args) {
+		if (result == null || !isRows(result, method, args)) {
 			return result;
 		}
 		if (this.rows == null || targetOf(this.rows) != result) {

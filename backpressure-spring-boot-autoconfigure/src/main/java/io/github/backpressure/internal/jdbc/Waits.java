@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 
 import io.github.backpressure.Checkpoints;
 import io.github.backpressure.internal.checkpoint.GatedTask;
-import io.github.backpressure.internal.checkpoint.RunningTask;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 import io.github.backpressure.internal.checkpoint.Wait;
 import org.jspecify.annotations.Nullable;
 
@@ -62,14 +62,14 @@ final class Waits {
 	}
 
 	static SQLException stopped() {
-		CancellationException cause = RunningTask.stopped();
+		CancellationException cause = StoppableTask.stopped();
 		return new SQLException(cause.getMessage(), CANCELLED, cause);
 	}
 
 	/** Makes a call that a stop of the task refuses, cancels or waits for. */
 	static @Nullable Object stoppable(BooleanSupplier commits, @Nullable Statement statement, Call call)
 			throws Throwable {
-		RunningTask task = RunningTask.current();
+		StoppableTask task = StoppableTask.current();
 		if (task == null) {
 			return call.call();
 		}
@@ -88,7 +88,7 @@ final class Waits {
 	}
 
 	static boolean isStopped() {
-		RunningTask task = RunningTask.current();
+		StoppableTask task = StoppableTask.current();
 		return task != null && task.isStopped();
 	}
 
@@ -104,7 +104,7 @@ final class Waits {
 		}
 	}
 
-	private record Stoppable(BooleanSupplier committing, @Nullable Statement statement) implements RunningTask.Call {
+	private record Stoppable(BooleanSupplier committing, @Nullable Statement statement) implements StoppableTask.Call {
 
 		@Override
 		public boolean commits() {

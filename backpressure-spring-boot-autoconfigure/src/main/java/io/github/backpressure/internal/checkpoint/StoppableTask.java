@@ -8,15 +8,15 @@ import org.jspecify.annotations.Nullable;
  * A running task of any queue, as its own thread sees it. A timeout, {@code cancel(true)}
  * or an abort <em>stops</em> it, and it may then begin no further call.
  */
-public abstract class RunningTask {
+public abstract class StoppableTask {
 
-	protected static final ThreadLocal<@Nullable RunningTask> CURRENT = new ThreadLocal<>();
+	protected static final ThreadLocal<@Nullable StoppableTask> CURRENT = new ThreadLocal<>();
 
 	private boolean failed;
 
 	/** Returns the task that the calling thread is running, if any. */
-	public static @Nullable RunningTask current() {
-		RunningTask task = CURRENT.get();
+	public static @Nullable StoppableTask current() {
+		StoppableTask task = CURRENT.get();
 		return (task != null && task.isRunning()) ? task : null;
 	}
 
@@ -25,7 +25,7 @@ public abstract class RunningTask {
 	 * @throws CancellationException if the calling thread's task is stopped
 	 */
 	public static void refuseIfStopped() {
-		RunningTask task = current();
+		StoppableTask task = current();
 		if (task != null && !task.mayGoOn()) {
 			throw stopped();
 		}
