@@ -18,6 +18,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.autoconfigure.TestApplication;
+import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.Channels;
 import io.github.backpressure.executor.BackpressureExecutor;
 import jakarta.persistence.Entity;
@@ -90,12 +91,8 @@ class StoppedTaskTests {
 
 	@Test
 	void timeoutOfAChannelCancelsTheStatementAndRollsBack() {
-		withPool("channels.work.timeout=1h").run((context) -> {
-			context.getBean(Channels.class)
-				.named("work", String.class)
-				.build((sql, attempt) -> transaction(context, INSERT, sql, INSERT))
-				.send(SLEEP)
-				.orThrow();
+		withPool("channels.work.timeout=1h").withUserConfiguration(Statements.class).run((context) -> {
+			context.getBean(Statements.class).channel.send(SLEEP).orThrow();
 			awaitSleep();
 			timeOut(context);
 			awaitOutcome(context, Outcome.TIMED_OUT);
@@ -124,6 +121,18 @@ class StoppedTaskTests {
 				return way;
 			}
 		}));
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void runningAutoCommitWriteIsCancelled(Stop stop) {
+		runner("elastic").run((context) -> {
+			CompletableFuture<?> job = submit(context, () -> new JdbcTemplate(context.getBean(DataSource.class))
+				.update("insert into stopped select 1 from pg_sleep(60)"));
+			awaitSleep();
+			stop(context, job, stop);
+			assertThat(rows()).isZero();
+		});
 	}
 
 	@Test
@@ -283,11 +292,12 @@ class StoppedTaskTests {
 	void voidMethodFailsBehindAnotherExecutor() {
 		CompletableFuture<Executor> work = new CompletableFuture<>();
 		runner("elastic")
+			.withBean(FailingJob.class)
 			.withBean("outer", TaskExecutorAdapter.class,
 					() -> new TaskExecutorAdapter((task) -> work.join().execute(task)))
 			.run((context) -> {
 				work.complete(context.getBean("work", Executor.class));
-				context.getBean(Jobs.class).fail();
+				context.getBean(FailingJob.class).fail();
 				awaitOutcome(context, Outcome.FAILED);
 			});
 	}
@@ -380,7 +390,7 @@ class StoppedTaskTests {
 
 	private void awaitSleep() {
 		await().until(() -> !this.observer.queryForList("select pid from pg_stat_activity"
-				+ " where wait_event = 'PgSleep' and query in (?, 'COMMIT')", SLEEP).isEmpty());
+				+ " where wait_event = 'PgSleep' and query ~ 'stopped|COMMIT'").isEmpty());
 	}
 
 	private int rows() {
@@ -413,6 +423,17 @@ class StoppedTaskTests {
 
 	}
 
+	static class Statements {
+
+		final Channel<String, Object> channel;
+
+		Statements(Channels channels, ApplicationContext context) {
+			this.channel = channels.named("work", String.class)
+				.build((sql, attempt) -> transaction(context, INSERT, sql, INSERT));
+		}
+
+	}
+
 	@EnableResilientMethods
 	static class FrameworkRetries {
 
@@ -436,6 +457,10 @@ class StoppedTaskTests {
 		public CompletableFuture<Object> retry(Callable<Object> work) throws Exception {
 			return run(work);
 		}
+
+	}
+
+	static class FailingJob {
 
 		@Async("outer")
 		public void fail() {

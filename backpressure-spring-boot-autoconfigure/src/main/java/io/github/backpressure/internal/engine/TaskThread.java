@@ -28,8 +28,8 @@ final class TaskThread extends StoppableTask {
 	/** A driver ignores a cancellation that comes before it has sent the statement. */
 	private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-	/** Leaves a task time to clean up, and still ends one that swallows interrupts. */
-	private static final long INTERRUPT_NANOS = TimeUnit.SECONDS.toNanos(1);
+	/** Leaves a task time to clean up, and still ends a RetryTemplate's 1 s back-off. */
+	private static final long INTERRUPT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
 	private final Thread thread = Thread.currentThread();
 
