@@ -32,9 +32,10 @@ record EarlyConfiguration(BackpressureConfiguration configuration) {
 
 	/** Whether data sources and HTTP clients are wrapped, to pause tasks or stop them. */
 	static boolean wrapsClients(BackpressureConfiguration configuration) {
-		return configuration.hasCheckpoints() || (configuration.properties().checkpoints().enabled()
-				&& Stream.concat(configuration.executors().values().stream(), configuration.channelNames().stream().map(configuration::channel))
-					.anyMatch((queue) -> queue != null && queue.settings().timeout() != null));
+		return configuration.hasCheckpoints() || (configuration.properties().checkpoints().enabled() && Stream
+			.concat(configuration.executors().values().stream(),
+					configuration.channelNames().stream().map(configuration::channel))
+			.anyMatch((queue) -> queue != null && queue.settings().timeout() != null));
 	}
 
 }

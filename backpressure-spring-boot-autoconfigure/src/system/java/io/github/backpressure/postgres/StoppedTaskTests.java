@@ -248,7 +248,8 @@ class StoppedTaskTests {
 
 	@Test
 	void taskThatSwallowsAnInterruptGetsAnother() {
-		runner("elastic").run((context) -> assertCommitsNothing(context, () -> swallowInterrupt() + swallowInterrupt()));
+		runner("elastic")
+			.run((context) -> assertCommitsNothing(context, () -> swallowInterrupt() + swallowInterrupt()));
 	}
 
 	@Test
@@ -272,27 +273,29 @@ class StoppedTaskTests {
 
 	@Test
 	void closingThePoolsOwnHandleGivesTheShareBack() {
-		this.app.with("executors.work.type=resource-constraining").withBean(Jobs.class).withBean(BasicDataSource.class, () -> {
-			BasicDataSource pool = new BasicDataSource();
-			pool.setUrl(SharedPostgres.SERVER.url());
-			return pool;
-		}).run((context) -> assertShareComesBack(context, (connection) -> {
-			assertThat(connection.unwrap(Connection.class)).isSameAs(connection);
-			return connection.unwrap(Connection.class);
-		}));
+		this.app.with("executors.work.type=resource-constraining")
+			.withBean(Jobs.class)
+			.withBean(BasicDataSource.class, () -> {
+				BasicDataSource pool = new BasicDataSource();
+				pool.setUrl(SharedPostgres.SERVER.url());
+				return pool;
+			})
+			.run((context) -> assertShareComesBack(context, (connection) -> {
+				assertThat(connection.unwrap(Connection.class)).isSameAs(connection);
+				return connection.unwrap(Connection.class);
+			}));
 	}
 
 	@Test
 	void elasticExecutorWithoutATimeoutWrapsNoDataSource() {
-		withPool("executors.work.type=elastic")
-			.run((context) -> assertThat(context.getBean(DataSource.class)).isExactlyInstanceOf(HikariDataSource.class));
+		withPool("executors.work.type=elastic").run(
+				(context) -> assertThat(context.getBean(DataSource.class)).isExactlyInstanceOf(HikariDataSource.class));
 	}
 
 	@Test
 	void voidMethodFailsBehindAnotherExecutor() {
 		CompletableFuture<Executor> work = new CompletableFuture<>();
-		runner("elastic")
-			.withBean(FailingJob.class)
+		runner("elastic").withBean(FailingJob.class)
 			.withBean("outer", TaskExecutorAdapter.class,
 					() -> new TaskExecutorAdapter((task) -> work.join().execute(task)))
 			.run((context) -> {
@@ -368,7 +371,9 @@ class StoppedTaskTests {
 		return context.getBean(Jobs.class).run(work);
 	}
 
-	/** Returns once the task has left its thread, which is when its outcome is counted. */
+	/**
+	 * Returns once the task has left its thread, which is when its outcome is counted.
+	 */
 	private static void stop(ApplicationContext context, CompletableFuture<?> job, Stop stop) {
 		switch (stop) {
 			case TIMEOUT -> timeOut(context);
@@ -389,8 +394,10 @@ class StoppedTaskTests {
 	}
 
 	private void awaitSleep() {
-		await().until(() -> !this.observer.queryForList("select pid from pg_stat_activity"
-				+ " where wait_event = 'PgSleep' and query ~ 'stopped|COMMIT'").isEmpty());
+		await().until(() -> !this.observer
+			.queryForList(
+					"select pid from pg_stat_activity" + " where wait_event = 'PgSleep' and query ~ 'stopped|COMMIT'")
+			.isEmpty());
 	}
 
 	private int rows() {

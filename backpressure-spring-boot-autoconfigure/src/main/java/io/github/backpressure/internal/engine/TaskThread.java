@@ -101,7 +101,9 @@ final class TaskThread extends StoppableTask {
 		}
 	}
 
-	/** Settles and interrupts an entry; false if it has ended, or a commit defers that. */
+	/**
+	 * Settles and interrupts an entry; false if it has ended, or a commit defers that.
+	 */
 	synchronized boolean stop(Occupant entry, Discard discard) {
 		PendingCall call = this.call;
 		Stop earlier = find(entry);

@@ -39,12 +39,15 @@ final class ConnectionProxy extends JdbcProxy {
 			case "createStatement", "prepareStatement", "prepareCall" -> {
 				Object created = forward(method, args);
 				yield (created instanceof Statement statement)
-						? new StatementProxy(statement, this.transaction, proxy, sql(args)).create(method.getReturnType()) : created;
+						? new StatementProxy(statement, this.transaction, proxy, sql(args))
+							.create(method.getReturnType())
+						: created;
 			}
 			case "getMetaData" -> {
 				Object metaData = forward(method, args);
 				yield (metaData instanceof DatabaseMetaData)
-						? new MetaDataProxy(metaData, this.transaction, proxy).create(method.getReturnType()) : metaData;
+						? new MetaDataProxy(metaData, this.transaction, proxy).create(method.getReturnType())
+						: metaData;
 			}
 			case "commit" -> complete(() -> this.transaction.commit(() -> forward(method, args)));
 			case "rollback" -> complete(() -> {

@@ -76,7 +76,9 @@ abstract class JdbcProxy implements InvocationHandler {
 		return Proxies.forward(this.target, method, args);
 	}
 
-	/** Returns whether a result is a result set, and its caller can take a proxy of it. */
+	/**
+	 * Returns whether a result is a result set, and its caller can take a proxy of it.
+	 */
 	static boolean isRows(@Nullable Object result, Method method, @Nullable Object @Nullable [] args) {
 		Class<?> type = method.getReturnType();
 		if (type != Object.class) {

@@ -43,7 +43,8 @@ final class ResultSetProxy extends JdbcProxy {
 			case "getObject" -> {
 				Object value = forward(method, args);
 				yield (value != null && isRows(value, method, args))
-						? new ResultSetProxy(value, this.statement, this.onlyReads, this.writer).create(ResultSet.class) : value;
+						? new ResultSetProxy(value, this.statement, this.onlyReads, this.writer).create(ResultSet.class)
+						: value;
 			}
 			default -> forward(method, args);
 		};

@@ -58,7 +58,8 @@ final class StatementProxy extends JdbcProxy {
 		if (name.equals("setQueryTimeout") && args != null && args[0] instanceof Integer seconds) {
 			this.timeoutSeconds = seconds;
 		}
-		return (method.getReturnType() == Connection.class) ? this.connection : withCheckpoints(result, proxy, method, args);
+		return (method.getReturnType() == Connection.class) ? this.connection
+				: withCheckpoints(result, proxy, method, args);
 	}
 
 	private @Nullable Object execute(Method method, @Nullable Object @Nullable [] args) throws Throwable {
@@ -98,12 +99,14 @@ final class StatementProxy extends JdbcProxy {
 	}
 
 	@SuppressWarnings("ReferenceEquality")
-	private @Nullable Object withCheckpoints(@Nullable Object result, Object proxy, Method method, @Nullable Object @Nullable [] args) {
+	private @Nullable Object withCheckpoints(@Nullable Object result, Object proxy, Method method,
+			@Nullable Object @Nullable [] args) {
 		if (result == null || !isRows(result, method, args)) {
 			return result;
 		}
 		if (this.rows == null || targetOf(this.rows) != result) {
-			this.rows = new ResultSetProxy(result, proxy, this::onlyReads, (call) -> send(() -> true, call)).create(ResultSet.class);
+			this.rows = new ResultSetProxy(result, proxy, this::onlyReads, (call) -> send(() -> true, call))
+				.create(ResultSet.class);
 		}
 		return this.rows;
 	}
