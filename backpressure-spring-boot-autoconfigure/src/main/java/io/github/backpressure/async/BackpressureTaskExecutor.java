@@ -28,7 +28,7 @@ public class BackpressureTaskExecutor extends BackpressureExecutor implements As
 		if (call == null) {
 			return super.submit(task);
 		}
-		return submit(call.reporting(task), call.profile());
+		return submit(task, call.profile());
 	}
 
 	@Override

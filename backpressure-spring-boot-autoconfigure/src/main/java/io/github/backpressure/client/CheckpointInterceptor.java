@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 
 import io.github.backpressure.Checkpoints;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 import io.github.backpressure.internal.http.GuardedExchange;
 
 import org.springframework.http.HttpRequest;
@@ -25,6 +26,7 @@ public final class CheckpointInterceptor implements ClientHttpRequestInterceptor
 	@Override
 	public ClientHttpResponse intercept(HttpRequest request, byte[] body, ClientHttpRequestExecution execution)
 			throws IOException {
+		StoppableTask.refuseIfStopped();
 		return GuardedExchange.execute(request, () -> execution.execute(request, body));
 	}
 

@@ -208,6 +208,8 @@ class HeldTaskTests {
 	void waitingTasksUseAPoolThatIsEnlarged() {
 		this.runner.run((context) -> {
 			HikariDataSource pool = context.getBean(HikariDataSource.class);
+			// Hikari opens at most as many connections at once as it was started with.
+			context.getBean(Rates.class).query();
 			pool.setMaximumPoolSize(2);
 			Jobs jobs = holdShare(context, 1);
 			IntStream.range(0, 7).forEach((job) -> jobs.transactional(this::sleepUntilReleased));

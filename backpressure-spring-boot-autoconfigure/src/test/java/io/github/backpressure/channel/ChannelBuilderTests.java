@@ -46,7 +46,8 @@ class ChannelBuilderTests {
 		ManagedQueue queue = this.rig.bare().buildReceiver().queue();
 		assertThatExceptionOfType(InvalidSettingException.class)
 			.isThrownBy(() -> queue.reconfigure((settings) -> settings.overflow(Overflow.CALLER_RUNS)));
-		assertThat(queue.settings()).isEqualTo(QueueSettings.elastic().maxConcurrency(1).overflow(Overflow.REJECT).build());
+		assertThat(queue.settings())
+			.isEqualTo(QueueSettings.elastic().maxConcurrency(1).overflow(Overflow.REJECT).build());
 	}
 
 	@Test

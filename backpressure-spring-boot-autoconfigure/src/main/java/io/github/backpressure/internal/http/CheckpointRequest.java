@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 
 import org.springframework.http.StreamingHttpOutputMessage;
 import org.springframework.http.client.ClientHttpRequest;
@@ -21,6 +22,7 @@ class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest 
 	}
 
 	static ClientHttpRequest around(ClientHttpRequest request) {
+		StoppableTask.refuseIfStopped();
 		if (GatedTask.current() == null) {
 			return request;
 		}

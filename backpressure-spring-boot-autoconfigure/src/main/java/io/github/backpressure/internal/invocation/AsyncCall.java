@@ -1,7 +1,5 @@
 package io.github.backpressure.internal.invocation;
 
-import java.util.concurrent.Callable;
-
 import io.github.backpressure.constraint.TaskProfile;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +25,6 @@ public record AsyncCall(TaskProfile profile, boolean returnsVoid) {
 		finally {
 			current.set(null);
 		}
-	}
-
-	/** Returns Spring's task as it is: a failure is reported to its thread. */
-	public <T> Callable<T> reporting(Callable<T> task) {
-		return task;
 	}
 
 	/**
