@@ -31,7 +31,7 @@ class StoppedCallTests {
 				try (LoopbackServer server = new LoopbackServer()) {
 					CompletableFuture<Throwable> retry = new CompletableFuture<>();
 					context.getBean("work", ExecutorService.class).submit(() -> {
-						catchThrowable(this.app::hold);
+						var unused = catchThrowable(this.app::hold);
 						retry.complete(catchThrowable(() -> context.getBean(RestClient.class)
 							.get()
 							.uri(server.uri(1))
