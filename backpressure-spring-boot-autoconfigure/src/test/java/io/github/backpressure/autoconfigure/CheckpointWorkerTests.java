@@ -58,10 +58,10 @@ class CheckpointWorkerTests {
 	}
 
 	@Test
-	void elasticExecutorBesideAGatedOnePassesNone() {
+	void elasticExecutorBesideAGatedOneHasOnlyItsStatementsWrapped() {
 		runner("executors.work.type=elastic", "executors.gated.type=resource-constraining").withBean(Reports.class)
 			.run((context) -> assertThat(context.getBean(Reports.class).run(() -> work(context)).join())
-				.containsOnly(false));
+				.containsExactly(true, false));
 	}
 
 	private void runAsync(String... properties) {
