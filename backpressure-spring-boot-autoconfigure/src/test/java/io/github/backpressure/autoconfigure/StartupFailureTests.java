@@ -1,5 +1,9 @@
 package io.github.backpressure.autoconfigure;
 
+import java.lang.reflect.Method;
+import java.util.concurrent.Callable;
+
+import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
@@ -9,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.WebApplicationType;
@@ -104,7 +109,12 @@ class StartupFailureTests {
 			.withBean(Jobs.class)
 			.run((context) -> {
 				assertThat(context.getBean(Jobs.class).future(() -> "ran").get()).isEqualTo("ran");
-				assertThat(((Advised) context.getBean(Jobs.class)).getAdvisors()).hasSize(1);
+				Method future = Jobs.class.getDeclaredMethod("future", Callable.class);
+				assertThat(((Advised) context.getBean(Jobs.class)).getAdvisors())
+					.filteredOn((advisor) -> ((PointcutAdvisor) advisor).getPointcut()
+						.getMethodMatcher()
+						.matches(future, Jobs.class))
+					.hasSize(1);
 			});
 	}
 

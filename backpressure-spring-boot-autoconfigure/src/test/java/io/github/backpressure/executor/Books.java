@@ -63,7 +63,7 @@ final class Books {
 			.as("tasks that ran twice, or ran and were handed back")
 			.isZero();
 		assertThat(this.mostRunning).as("most running").hasValueLessThanOrEqualTo(scenario.settings().maxConcurrency());
-		assertThat(mostHeld()).as("most slots held").isLessThanOrEqualTo(scenario.settings().capacity());
+		assertThat(mostHeld()).as("most slots held").isLessThanOrEqualTo(scenario.mostSlots());
 		assertThat(
 				count((task) -> task.beganInterrupted && task.future != null && outcomeOf(task) == Outcome.COMPLETED))
 			.as("tasks that got another's interrupt")

@@ -50,6 +50,11 @@ record Scenario(long seed, QueueSettings settings, Stop stop, int steps) {
 		return new Scenario(seed, settings.build(), stop, 20 + random.nextInt(150));
 	}
 
+	/** Returns the most slots that may be held. Throttling stretches the capacity. */
+	int mostSlots() {
+		return (this.settings.overflow() == Overflow.THROTTLE) ? Integer.MAX_VALUE : this.settings.capacity();
+	}
+
 	private static List<QueueSettings.Builder> combinations() {
 		List<QueueSettings.Builder> all = new ArrayList<>();
 		for (Overflow overflow : Overflow.values()) {

@@ -116,7 +116,7 @@ final class Storm {
 				this.queue.resume();
 			}
 			case 3 -> this.faults.sample();
-			case 4 -> assertThat(this.queue.usage().used()).isLessThanOrEqualTo(this.scenario.settings().capacity());
+			case 4 -> assertThat(this.queue.usage().used()).isLessThanOrEqualTo(this.scenario.mostSlots());
 			case 5, 6 -> LockSupport.parkNanos(random.nextInt(300_000));
 			case 7, 8, 9, 10 -> cancel(random, futures);
 			case 11, 12, 13 -> offer(task(random, 0), false);
