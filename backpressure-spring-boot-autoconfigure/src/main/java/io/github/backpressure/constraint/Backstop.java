@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
-import io.github.backpressure.constraint.MeteredTask.State;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +30,7 @@ final class Backstop {
 	 * @param fits whether the heap would hold that task
 	 */
 	static boolean allowsStart(List<MeteredTask> running, boolean fits, long now) {
-		boolean parked = running.stream().anyMatch((task) -> task.isWaiting() && task.isParked());
+		boolean parked = running.stream().anyMatch(MeteredTask::isParked);
 		long patience = (parked && fits) ? PATIENCE : END;
 		return !running.isEmpty() && (parked || fits)
 				&& running.stream().allMatch((task) -> task.stillNanos(now) >= patience);
@@ -46,7 +45,7 @@ final class Backstop {
 	static @Nullable MeteredTask pastShare(List<MeteredTask> holders, List<MeteredTask> waiting, boolean last,
 			long stillNanos) {
 		boolean stalled = stillNanos >= PATIENCE;
-		if (!stalled && !holders.stream().allMatch((holder) -> holder.state != State.GUARDED && holder.isParked())) {
+		if (!stalled && !holders.stream().allMatch(MeteredTask::awaitsLock)) {
 			return null;
 		}
 		Map<Integer, Long> atSite = waiting.stream()
@@ -54,7 +53,7 @@ final class Backstop {
 		MeteredTask odd = Collections.min(waiting,
 				Comparator.comparing((MeteredTask task) -> holders.stream().anyMatch(task::sharesCallSite))
 					.thenComparing((task) -> -task.generation)
-					.thenComparing((task) -> !task.awaited)
+					.thenComparing((task) -> !task.awaited && !task.large)
 					.thenComparing((task) -> holders.stream().anyMatch(task::sharesMethod))
 					.thenComparing((task) -> atSite.get(task.callSite)));
 		if (stalled) {

@@ -62,7 +62,7 @@ final class ConnectionLimit {
 			if (!hasRoom(task)) {
 				task.pastShare = true;
 				this.holders.stream()
-					.filter(MeteredTask::isParked)
+					.filter(MeteredTask::awaitsLock)
 					.forEach((holder) -> holder.queue.onDeadlock(now + Backstop.END));
 			}
 			this.waiting.remove(task);
@@ -94,7 +94,7 @@ final class ConnectionLimit {
 		}
 		return this.holders.size() < task.queue.baseline() || this.holders.stream()
 			.anyMatch(
-					(holder) -> holder.stillNanos(now) >= timeout && holder.thread.getState() != Thread.State.RUNNABLE);
+					(holder) -> holder.isWaiting() && holder.stillNanos(now) >= timeout && holder.thread.getState() != Thread.State.RUNNABLE);
 	}
 
 	private void take(MeteredTask task, long now) {

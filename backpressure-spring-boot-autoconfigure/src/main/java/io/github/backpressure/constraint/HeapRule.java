@@ -3,7 +3,6 @@ package io.github.backpressure.constraint;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
-import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +60,7 @@ final class HeapRule {
 		// wait a second to find out whether parked tasks are waiting for it.
 		double room = this.tasks.room(task);
 		boolean modest = task.generation > 0 || HeapCharge.expected(task, room) <= HeapCharge.THREAD_SHARE * room
-				|| (task.heap.expected() <= HeapCharge.THREAD_SHARE * room && largest.find().awaitsLock);
+				|| (task.heap.expected() <= HeapCharge.THREAD_SHARE * room && largest.find().contended);
 		Largest found = largest.find();
 		return held >= found.notHopeless.except(task)
 				|| (held >= (modest ? found.notParked : found.notStuck).except(task) && fitsCeiling(task));
@@ -163,7 +162,7 @@ final class HeapRule {
 		private double paused;
 
 		/** A task has waited for a while, and not on a future as an HTTP client does. */
-		private boolean awaitsLock;
+		private boolean contended;
 
 		private boolean found;
 
@@ -191,8 +190,8 @@ final class HeapRule {
 			this.all.add(task.charge.bytes);
 			this.notHopeless.add((waited > Backstop.END) ? 0 : task.charge.bytes);
 			this.notStuck.add((waited > Backstop.PATIENCE) ? 0 : task.charge.bytes);
-			boolean parked = task.state == State.BLOCKED && task.isParked();
-			this.awaitsLock |= parked && waited > Objection.SOON.toNanos()
+			boolean parked = task.awaitsLock();
+			this.contended |= parked && waited > Objection.SOON.toNanos()
 					&& !(LockSupport.getBlocker(task.thread) instanceof CompletableFuture.AsynchronousCompletionTask);
 			this.notParked.add((parked || waited > Backstop.PATIENCE) ? 0 : task.charge.bytes);
 			this.paused = Math.max(this.paused, task.charge.pausedBytes);

@@ -178,8 +178,13 @@ final class MeteredTask {
 	/** Returns whether it waits for another thread, and not for a socket or the clock. */
 	boolean isParked() {
 		Thread.State state = this.thread.getState();
-		return (isWaiting() || isPaused()) && (state == Thread.State.WAITING || state == Thread.State.BLOCKED
+		return isWaiting() && (state == Thread.State.WAITING || state == Thread.State.BLOCKED
 				|| LockSupport.getBlocker(this.thread) != null);
+	}
+
+	/** The same outside a guarded wait, which is usually a client's wait for an answer. */
+	boolean awaitsLock() {
+		return this.state == State.BLOCKED && isParked();
 	}
 
 	boolean sharesMethod(MeteredTask other) {

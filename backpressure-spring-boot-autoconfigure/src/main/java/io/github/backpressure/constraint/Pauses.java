@@ -120,9 +120,12 @@ final class Pauses {
 		if (Double.isNaN(task.queue.thresholds.heap()) || this.heap.allows(task, false, largest, now)) {
 			return true;
 		}
-		task.queue.onDeadlock(now + Backstop.END);
-		return task.awaitedUrgently || this.heap.fitsCeiling(task)
-				|| this.tasks.all().stream().allMatch((other) -> other.equals(task) || other.isParked());
+		boolean goesOn = task.awaitedUrgently || this.heap.fitsCeiling(task)
+				|| this.tasks.all().stream().allMatch((other) -> other.equals(task) || other.isPaused() || other.isParked());
+		if (goesOn) {
+			task.queue.onDeadlock(now + Backstop.END);
+		}
+		return goesOn;
 	}
 
 	/** A task that holds a connection waits for no core, as others wait for that. */
