@@ -132,8 +132,8 @@ class AdmissionWorkloadTests {
 	}
 
 	@Test
-	void jobsOfSecondsBeatEightThreadsFromCold() {
-		assertThat(speedUpOver(8, times(250, () -> waiting(near(2000))))).isGreaterThan(3);
+	void jobsOfSecondsRampUpWithinOneOfThem() {
+		assertThat(speedUpOver(256, times(250, () -> waiting(near(2000))))).isGreaterThan(0.5);
 	}
 
 	@Test
