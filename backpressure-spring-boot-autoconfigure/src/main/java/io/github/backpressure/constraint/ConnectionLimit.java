@@ -93,8 +93,8 @@ final class ConnectionLimit {
 			return false;
 		}
 		return this.holders.size() < task.queue.baseline() || this.holders.stream()
-			.anyMatch(
-					(holder) -> holder.isWaiting() && holder.stillNanos(now) >= timeout && holder.thread.getState() != Thread.State.RUNNABLE);
+			.anyMatch((holder) -> holder.isWaiting() && holder.stillNanos(now) >= timeout
+					&& holder.thread.getState() != Thread.State.RUNNABLE);
 	}
 
 	private void take(MeteredTask task, long now) {

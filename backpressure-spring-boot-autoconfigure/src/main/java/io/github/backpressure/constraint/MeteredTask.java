@@ -182,7 +182,9 @@ final class MeteredTask {
 				|| LockSupport.getBlocker(this.thread) != null);
 	}
 
-	/** The same outside a guarded wait, which is usually a client's wait for an answer. */
+	/**
+	 * The same outside a guarded wait, which is usually a client's wait for an answer.
+	 */
 	boolean awaitsLock() {
 		return this.state == State.BLOCKED && isParked();
 	}

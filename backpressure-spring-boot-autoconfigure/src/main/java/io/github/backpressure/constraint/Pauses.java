@@ -121,7 +121,9 @@ final class Pauses {
 			return true;
 		}
 		boolean goesOn = task.awaitedUrgently || this.heap.fitsCeiling(task)
-				|| this.tasks.all().stream().allMatch((other) -> other.equals(task) || other.isPaused() || other.isParked());
+				|| this.tasks.all()
+					.stream()
+					.allMatch((other) -> other.equals(task) || other.isPaused() || other.isParked());
 		if (goesOn) {
 			task.queue.onDeadlock(now + Backstop.END);
 		}

@@ -78,6 +78,7 @@ public final class AdaptiveLimit {
 
 	/** Brings the size up to date, and returns how many tasks a new one may be among. */
 	public int sizeForStart(int max, long now) {
+		this.climb.growBlindly(this.running, max, now);
 		if (this.wasFull) {
 			double latency = this.climb.latencyNanos();
 			double doubling = Double.isNaN(latency) ? MAX_DOUBLING_NANOS : Math.min(MAX_DOUBLING_NANOS, latency / 2);

@@ -1,5 +1,7 @@
 package io.github.backpressure.internal.limit;
 
+import java.util.concurrent.TimeUnit;
+
 import io.github.backpressure.internal.limit.SampleWindow.Sample;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +18,7 @@ final class HillClimb {
 	/** The variance of latencies is a moving average over about this many tasks. */
 	private static final int VARIANCE_SPAN = 16;
 
-	/** A step is the logarithm of the ratio of two sizes. This is the longest. */
+	/** A step is the logarithm of the ratio of two sizes. This is the usual longest. */
 	private static final double DOUBLING = Math.log(2);
 
 	/** A step costs throughput on either side of the best size, so the least is small. */
@@ -45,12 +47,22 @@ final class HillClimb {
 	/** Tasks that slow down by this factor are slower than a step can explain. */
 	private static final double OVERDUE = 3;
 
+	/** Long tasks cannot afford a sample for each doubling, so they get one for this. */
+	private static final long DOUBLING_TIME = TimeUnit.MILLISECONDS.toNanos(300);
+
+	private static final long BLIND_PATIENCE = TimeUnit.SECONDS.toNanos(2);
+
+	private static final double MAX_FIRST_STEP = 5 * DOUBLING;
+
 	/** Keeps a single stalled task from lengthening the samples that follow. */
 	private static final double MAX_VARIANCE = 2;
 
 	private final int baseline;
 
 	private int size;
+
+	/** When the last task started. */
+	private long startedAt;
 
 	private @Nullable SampleWindow window;
 
@@ -100,8 +112,21 @@ final class HillClimb {
 		return Math.exp(this.logLatency);
 	}
 
+	/** Doubles a full limit while no task has ended, as those may never give evidence. */
+	void growBlindly(int running, int max, long now) {
+		if (this.ended == 0 && running >= this.size && now - this.startedAt >= BLIND_PATIENCE) {
+			this.size = (int) Math.max(this.size, Math.min(max, 2L * this.size));
+		}
+	}
+
 	/** Counts a task that starts, and returns the sample window that takes it, if any. */
 	@Nullable SampleWindow onStart(int running, int max, long now) {
+		this.startedAt = now;
+		double latency = (this.previous == null && this.size == this.baseline) ? latencyNanos() : 0;
+		if (latency > DOUBLING_TIME && running >= this.size && max > this.size) {
+			this.previous = new Sample(running, running / latency);
+			resize(Math.min(MAX_FIRST_STEP, DOUBLING * (1 + latency / DOUBLING_TIME)), max);
+		}
 		int size = Math.min(max, this.size);
 		if (running < BINDING * size) {
 			return null;

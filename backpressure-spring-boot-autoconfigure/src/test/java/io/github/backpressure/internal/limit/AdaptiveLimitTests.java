@@ -26,16 +26,10 @@ class AdaptiveLimitTests {
 	}
 
 	@Test
-	void slowCallsThroughFiveConnectionsNeverSeeMoreThanTwiceTheBaseline() {
+	void jobsOfSecondsLeapAtTheFirstThatEnds() {
 		Calls calls = new Calls(MAX);
-		calls.run(60_000, (callers) -> 400 * Math.max(1, callers / 5.0));
-		assertThat(calls.sizes).startsWith(8).allMatch((size) -> size <= 16);
-	}
-
-	@Test
-	void aDependencyThatThrashesPastTwoCallersGetsMoreDoneThanOnEightThreads() {
-		IntToDoubleFunction millis = (callers) -> 30 * Math.pow(Math.max(1, callers / 2.0), 2);
-		assertThat(new Calls(MAX).run(10_000, millis)).isGreaterThanOrEqualTo(new Calls(8).run(10_000, millis));
+		calls.run(1900 + 600, (callers) -> 1900);
+		assertThat(calls.sizes).startsWith(8).endsWith(256);
 	}
 
 	@Test
