@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
+import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,10 @@ final class Backstop {
 	 */
 	static @Nullable MeteredTask pastShare(List<MeteredTask> holders, List<MeteredTask> waiting, boolean last,
 			long stillNanos) {
+		if (holders.stream().allMatch((holder) -> holder.isPausedFor(Readings.HEAP))) {
+			// They wait for the heap that a large task holds, and any other would too.
+			return waiting.stream().filter((task) -> task.large).findFirst().orElse(null);
+		}
 		boolean stalled = stillNanos >= PATIENCE;
 		if (!stalled && !holders.stream().allMatch(MeteredTask::awaitsLock)) {
 			return null;

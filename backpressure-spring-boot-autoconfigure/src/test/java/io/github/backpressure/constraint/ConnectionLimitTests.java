@@ -103,6 +103,17 @@ class ConnectionLimitTests {
 	}
 
 	@Test
+	void aLargeTaskPassesTheShareAtOnceIfTheHoldersWaitForItsHeap() {
+		ConnectionPool pool = () -> 3;
+		List<Task> holders = holders(pool, 2);
+		Task large = this.jvm.start().allocate(700).pass();
+		holders.forEach((holder) -> holder.await(Wait.RESULT).allocate(50).pass());
+		assertThat(holders).allMatch(Task::isPaused);
+		large.connect(pool);
+		assertThat(large.isPaused()).isFalse();
+	}
+
+	@Test
 	void aPausedHolderGoesOnWhenLargerTasksWaitForItsConnection() {
 		Task holder = pausedBehindWaiters(() -> 2);
 		this.jvm.look(900);
