@@ -1,6 +1,7 @@
 package io.github.backpressure.constraint;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.LockSupport;
 
 import io.github.backpressure.internal.heap.LiveHeap;
@@ -62,8 +63,14 @@ final class HeapRule {
 		boolean modest = task.generation > 0 || HeapCharge.expected(task, room) <= HeapCharge.THREAD_SHARE * room
 				|| (task.heap.expected() <= HeapCharge.THREAD_SHARE * room && largest.find().contended);
 		Largest found = largest.find();
-		return held >= found.notHopeless.except(task)
-				|| (held >= (modest ? found.notParked : found.notStuck).except(task) && fitsCeiling(task));
+		if (held >= found.notHopeless.except(task)) {
+			return true;
+		}
+		boolean passes = held >= (modest ? found.notParked : found.notStuck).except(task) && fitsCeiling(task);
+		if (passes && found.awaitsSynchronizer) {
+			task.queue.onDeadlock(now + Backstop.END);
+		}
+		return passes;
 	}
 
 	/** Returns whether a task's next step stays under halfway from the room to full. */
@@ -164,6 +171,9 @@ final class HeapRule {
 		/** A task has waited for a while, and not on a future as an HTTP client does. */
 		private boolean contended;
 
+		/** Such a wait is on a semaphore, a latch or the like, and not on a monitor. */
+		private boolean awaitsSynchronizer;
+
 		private boolean found;
 
 		Largest(long now) {
@@ -193,6 +203,8 @@ final class HeapRule {
 			boolean parked = task.awaitsLock();
 			this.contended |= parked && waited > Objection.SOON.toNanos()
 					&& !(LockSupport.getBlocker(task.thread) instanceof CompletableFuture.AsynchronousCompletionTask);
+			this.awaitsSynchronizer |= parked && waited > Objection.SOON.toNanos()
+					&& LockSupport.getBlocker(task.thread) instanceof AbstractOwnableSynchronizer;
 			this.notParked.add((parked || waited > Backstop.PATIENCE) ? 0 : task.charge.bytes);
 			this.paused = Math.max(this.paused, task.charge.pausedBytes);
 			if (task.isPausedFor(Readings.CONNECTIONS) && waited > Backstop.PATIENCE) {
