@@ -120,10 +120,6 @@ public final class PayloadGuard {
 			// all: with large arrays on G1, and with anything on ZGC.
 			long lasting = this.estimate.riseWasGarbage()
 					? Math.min(estimated, Math.max(collected, used - this.machine.usedEden())) : estimated;
-			// The estimate can lag by a payload or two, which large ones leave no room
-			// for.
-			boolean tight = this.machine.maxHeap() - used < spare(queued, this.estimate.liveBytes());
-			lasting = tight ? used : lasting;
 			return new Levels(limit, this.machine.maxHeap(), estimated, lasting, collected);
 		}
 	}
@@ -132,12 +128,8 @@ public final class PayloadGuard {
 	private long limit(double threshold, int queued, long live) {
 		long maxHeap = this.machine.maxHeap();
 		long baseline = this.estimate.baselineBytes();
-		return Math.max(Math.min(Math.round(threshold * maxHeap), maxHeap - spare(queued, live)),
-				(baseline + maxHeap) / 2);
-	}
-
-	private long spare(int queued, long live) {
-		return (queued < SPARE_PAYLOADS) ? 0 : SPARE_PAYLOADS * (live - this.estimate.baselineBytes()) / queued;
+		long spare = (queued < SPARE_PAYLOADS) ? 0 : SPARE_PAYLOADS * (live - baseline) / queued;
+		return Math.max(Math.min(Math.round(threshold * maxHeap), maxHeap - spare), (baseline + maxHeap) / 2);
 	}
 
 	/** Asks what running tasks hold only if that matters, as it takes a shared lock. */
