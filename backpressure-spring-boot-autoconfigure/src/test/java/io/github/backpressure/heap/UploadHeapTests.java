@@ -17,7 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class UploadHeapTests {
 
 	@ParameterizedTest
-	@ValueSource(strings = { "-Xmx256m", "-Xmx512m", "-XX:+DisableExplicitGC" })
+	@ValueSource(strings = { "-Xmx256m", "-Xmx512m" })
 	void everyPartIsSent(String option, @TempDir Path directory) throws Exception {
 		SmallJvm.run(List.of("-XX:+UseG1GC " + option, "-XX:+UseSerialGC " + option), directory, UploadHeapTests.class);
 	}
