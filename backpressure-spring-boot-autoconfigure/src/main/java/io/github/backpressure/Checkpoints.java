@@ -37,7 +37,7 @@ public final class Checkpoints {
 	 */
 	public static <T extends @Nullable Object, X extends Exception> T await(Call<T, X> call) throws X {
 		GatedTask task = GatedTask.current();
-		return (task != null) ? task.await(Wait.RESULT, call::call) : call.call();
+		return (task != null) ? task.await(Wait.CALL, call::call) : call.call();
 	}
 
 	/**

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.QueueSettings;
@@ -39,7 +40,7 @@ public final class Admission {
 		boolean jvmWide = builder.tracker == null && machine == Machine.system();
 		TaskTracker tracker = jvmWide ? JVM_WIDE : Objects.requireNonNullElseGet(builder.tracker, TaskTracker::create);
 		this.shared = new SharedState(builder.sampler, builder.predictor, tracker,
-				BUDGETS.computeIfAbsent(tracker, (key) -> new Budget(machine)), new ResourceModels());
+				BUDGETS.computeIfAbsent(tracker, (key) -> new Budget(machine)), new ConcurrentSkipListMap<>());
 	}
 
 	/**
@@ -78,7 +79,7 @@ public final class Admission {
 	 */
 	public Gate gate(String queueName, QueueSettings settings, String strategyName,
 			ConstraintStrategyFactory strategy) {
-		return new Gate(this.shared, new GatedQueue(queueName, kinds(queueName), settings), strategyName,
+		return new Gate(this.shared, new GatedQueue(queueName, kinds(queueName), this.shared.budget().ledger, settings), strategyName,
 				strategy.create(new StrategyContext(this.shared, queueName)));
 	}
 
@@ -99,7 +100,7 @@ public final class Admission {
 				new TreeMap<>(this.kindsByQueue).forEach((queue, kinds) -> costs.addAll(kinds.costs(queue)));
 			}
 		}
-		return new LearnedState(costs, this.shared.models().scalings());
+		return new LearnedState(costs, this.shared.models().values().stream().map(ResourceModel::scaling).toList());
 	}
 
 	void restore(LearnedState state) {
@@ -107,10 +108,10 @@ public final class Admission {
 		for (LearnedState.Cost cost : state.costs()) {
 			Kind kind = kinds(cost.queue()).get(cost.kind(), now);
 			synchronized (this.shared.budget()) {
-				kind.restore(cost, now);
+				kind.restore(cost, this.shared.machine().currentTimeMillis());
 			}
 		}
-		state.scalings().forEach((scaling) -> this.shared.models().of(scaling.resource()).restore(scaling));
+		state.scalings().forEach((scaling) -> this.shared.model(scaling.resource()).restore(scaling));
 	}
 
 	/** Builds an {@link Admission}. */

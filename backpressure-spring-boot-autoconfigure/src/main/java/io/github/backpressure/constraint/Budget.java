@@ -1,301 +1,225 @@
 package io.github.backpressure.constraint;
 
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 
-import io.github.backpressure.constraint.MeteredTask.State;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.heap.HeapCharges;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.internal.limit.Call;
 import io.github.backpressure.resource.Machine;
-import io.github.backpressure.resource.Readings;
 
 /**
- * The CPU, heap and connections that running tasks have, across all the queues that share
- * them. Its monitor is the lock that guards every part of it. No code of the
- * application's runs under that lock.
+ * The tasks that have a permit, across all the queues that share CPU, heap and
+ * connections. Its monitor guards the set of tasks and their pauses. No code of the
+ * application's runs under it, and neither does a look at a thread.
  */
 final class Budget {
 
 	static final long ANY_VERSION = -1;
 
-	/** A checkpoint relies on a look at the other tasks that is no older than this. */
-	private static final long LOOK_INTERVAL = TimeUnit.MICROSECONDS.toNanos(500);
+	final Machine machine;
+
+	final Ledger ledger;
+
+	final TaskMeter meter;
+
+	final ForeignLoad foreign;
+
+	final Rules rules;
 
 	final Fairness fairness = new Fairness();
 
-	private final Machine machine;
+	private final Set<MeteredTask> tasks = new LinkedHashSet<>();
 
-	private final LiveHeap heap;
-
-	private final TaskTable tasks;
-
-	private final TaskMeter meter;
-
-	final HeapRule heapRule;
+	private final Map<ConnectionPool, ConnectionLimit> pools = new WeakHashMap<>();
 
 	private final Pauses pauses;
-
-	private final ForeignLoad foreign;
-
-	private final ConnectionLimits connections;
 
 	private final PriorityInheritance inheritance = new PriorityInheritance();
 
 	/** Counts reservations, so that a judgement can tell whether it is outdated. */
-	private volatile long version;
+	private final AtomicLong version = new AtomicLong();
 
-	private long lookedAt;
+	private volatile long sweepAt;
 
 	Budget(Machine machine) {
+		LiveHeap heap = new LiveHeap((double) machine.maxHeap(), (double) machine.usedHeap(), machine.nanoTime());
 		this.machine = machine;
-		this.heap = new LiveHeap((double) machine.maxHeap(), (double) machine.usedHeap(), machine.nanoTime());
-		this.tasks = new TaskTable(this.heap);
-		this.meter = new TaskMeter(machine, this.tasks, this.heap);
-		this.heapRule = new HeapRule(this.tasks, this.heap);
-		this.pauses = new Pauses(machine, this.tasks, this.heapRule);
-		this.connections = new ConnectionLimits(this.pauses);
+		this.ledger = new Ledger(new Usage(), heap, new HeapCharges());
+		this.meter = new TaskMeter(machine, heap);
 		this.foreign = new ForeignLoad(machine);
-		this.lookedAt = machine.nanoTime();
+		this.rules = new Rules(machine, this.foreign);
+		this.pauses = new Pauses(this.tasks, this.rules);
+		this.sweepAt = machine.nanoTime();
 	}
 
 	long version() {
-		return this.version;
+		return this.version.get();
 	}
 
 	/** Adds a task, unless another was added since the version was read. */
-	@SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock only.
 	synchronized boolean tryReserve(MeteredTask task, long version) {
-		if (version != ANY_VERSION && version != this.version) {
+		if (version != ANY_VERSION && version != version()) {
 			return false;
 		}
-		this.version++;
-		this.tasks.add(task, this.machine.nanoTime());
+		this.tasks.add(task);
+		task.move(TaskState.RESERVED, task.since);
+		this.version.incrementAndGet();
 		return true;
 	}
 
-	synchronized void start(MeteredTask task) {
+	void start(MeteredTask task) {
 		long now = this.machine.nanoTime();
+		sweepIfDue(now);
+		if (this.machine.allocatedBytes(task.thread) < 0) {
+			synchronized (this) {
+				this.meter.shareOut(this.tasks, null);
+			}
+		}
 		this.meter.start(task, now);
-		task.inheritsUntil = now;
 		task.queue.startedAt = now;
 		task.kind.limit.setBaseline(task.queue.baseline());
 		task.call = task.kind.limit.onStart(task.queue.maxOfAKind(), now);
 	}
 
-	/** Learns from a task, and returns when it ended. */
+	/** Brings a task's bytes up to date at a checkpoint, and begins a step or a wait. */
+	void beginStep(MeteredTask task, boolean awaitsResult, long now) {
+		if (task.cost.bytesCounter < 0 || this.meter.hasNewCollection()) {
+			synchronized (this) {
+				this.meter.readCollection(this.tasks, now);
+				Wait wait = task.wait;
+				boolean idle = task.state == TaskState.GUARDED && wait != null && !wait.allocates();
+				this.meter.shareOut(this.tasks, idle ? null : task);
+			}
+		}
+		synchronized (task) {
+			this.meter.readBytes(task);
+			task.heap.beginStep(awaitsResult);
+		}
+	}
+
+	/** Learns from a task and takes back all that it has, and returns when it ended. */
 	synchronized long finish(MeteredTask task, boolean succeeded) {
 		long now = this.machine.nanoTime();
 		Call call = task.call;
 		if (call != null) {
-			withdraw(task);
-			this.meter.readOwn(task, now);
+			beginStep(task, false, now);
 			this.meter.readCpu(task, now);
-			task.heap.endStep(this.heap.max(), now);
-			task.heap.finish(this.heap.max(), now);
-			this.connections.releaseAll(task, now);
-			task.teachKind(now);
 			task.call = null;
-			task.kind.limit.onEnd(call, succeeded, now - task.startedAt, task.queue.maxOfAKind(), now);
+			task.kind.limit.onEnd(call, succeeded, now - task.cost.startedAt, task.queue.maxOfAKind(), now);
 			remove(task, now);
+			task.heap.teachKind(this.machine.currentTimeMillis());
+			task.kind.learn(task.cost, task.heap.allocated(), now);
+			this.pauses.resumeAll(now);
 		}
 		return now;
 	}
 
 	/** Takes back all that a task has, unless {@link #finish} did. */
-	synchronized void release(MeteredTask task) {
-		if (task.index < 0) {
-			return;
+	void release(MeteredTask task) {
+		if (task.state != TaskState.RELEASED) {
+			synchronized (this) {
+				long now = this.machine.nanoTime();
+				if (task.call != null) {
+					task.kind.limit.onAbandon(task.call);
+					task.call = null;
+				}
+				remove(task, now);
+				this.pauses.resumeAll(now);
+			}
 		}
-		long now = this.machine.nanoTime();
-		withdraw(task);
-		if (task.call != null) {
-			task.kind.limit.onAbandon(task.call);
-			task.call = null;
-		}
-		remove(task, now);
 	}
 
 	private void remove(MeteredTask task, long now) {
-		this.heap.onEnd(task.heap);
+		withdraw(task);
 		this.tasks.remove(task);
-		this.connections.releaseAll(task, now);
-		this.pauses.resumeAll(now);
-	}
-
-	/** Looks at the running tasks, and adds up their load as a queue's head meets it. */
-	synchronized LoadForecast forecast(GatedQueue queue, long now) {
-		look(now);
-		if (this.foreign.isDue(now)) {
-			this.foreign.sample(this.meter.takeCpuNanos(now), now);
-		}
-		long blockingSoon = Long.MAX_VALUE;
-		for (MeteredTask task : this.tasks.running()) {
-			if (task.kind.isMostlyBlocking() && !task.stated.statesCores()) {
-				// One that has run for long may never block, and is looked at less often.
-				blockingSoon = Math.min(blockingSoon, Math.max(0, now - task.stateSince) / 4);
-			}
-		}
-		LoadSum all = this.tasks.total;
-		double foreignCores = this.foreign.cores();
-		double busyCores = Math.max(all.meanCores, all.busyCores - all.unmeteredCores)
-				+ Math.max(all.unmeteredCores, foreignCores);
-		return new LoadForecast(this.machine.cores(), busyCores, foreignCores, queue.load.cores(), this.heap.max(),
-				this.heap.base(), all.bytes, queue.load.bytes, (blockingSoon < Long.MAX_VALUE) ? blockingSoon : -1);
-	}
-
-	private void look(long now) {
-		this.lookedAt = now;
-		this.meter.look(now);
-		this.pauses.resumeAll(now);
-	}
-
-	synchronized long pausedNanos(MeteredTask task) {
-		return task.pausedNanos + (task.isPaused() ? this.machine.nanoTime() - task.stateSince : 0);
-	}
-
-	/** Returns the bytes that running tasks hold. */
-	synchronized long heldByTasks() {
-		look(this.machine.nanoTime());
-		return Math.round(this.tasks.all().stream().mapToDouble((task) -> task.heap.held()).sum());
-	}
-
-	/** Returns the part that tasks hold of the fullest pool, or NaN if none is known. */
-	synchronized double connectionLoad() {
-		return this.connections.load();
-	}
-
-	synchronized void beginWait(MeteredTask task, Wait wait) {
-		long now = this.machine.nanoTime();
-		if (endStep(task, now)) {
-			task.wait = wait;
-			if (wait != Wait.STREAM) {
-				task.heap.endStage();
-			}
-			this.tasks.move(task, State.GUARDED, now);
-			this.pauses.resumeAll(now);
+		task.move(TaskState.RELEASED, now);
+		this.ledger.heap().onEnd(task.heap);
+		// Connections that outlive a task are the application's.
+		while (!task.connections.isEmpty()) {
+			task.connections.forEach((pool) -> task.disconnect(pool, now));
 		}
 	}
 
-	/** Takes a task to a checkpoint, which ends its guarded wait if it is in one. */
-	synchronized void checkpoint(MeteredTask task, boolean mayPause) {
-		long now = this.machine.nanoTime();
-		boolean waited = task.state == State.GUARDED;
-		if (!endStep(task, now)) {
-			return;
-		}
-		if (waited) {
-			this.meter.readCpu(task, now);
-			task.cpuSinceWaking = 0;
-			// A reader that gave up its core at each piece of a stream would only switch.
-			task.woken = task.wait != Wait.STREAM;
-		}
-		task.heap.beginStep(now);
-		if (now - this.lookedAt >= LOOK_INTERVAL) {
+	/** Looks at all tasks if that is due. Waiting ones are many, and seldom change. */
+	void sweepIfDue(long now) {
+		if (now - this.sweepAt >= 0 || this.meter.hasNewCollection()) {
 			look(now);
 		}
-		if (mayPause) {
-			this.pauses.arrive(task, now);
+	}
+
+	/**
+	 * Looks at the tasks that use a core, or at all if that is due, and resumes those
+	 * that may then go on.
+	 * @return in how many nanoseconds another look may find that one has blocked
+	 */
+	long look(long now) {
+		List<MeteredTask> seen = new ArrayList<>();
+		synchronized (this) {
+			this.meter.readCollection(this.tasks, now);
+			boolean sweep = now - this.sweepAt >= 0;
+			if (sweep) {
+				sweep(now);
+			}
+			this.tasks.stream().filter((task) -> sweep || task.state == TaskState.RUNNING).forEach(seen::add);
 		}
-		else {
-			this.tasks.move(task, State.RUNNING, now);
+		long soon = Long.MAX_VALUE;
+		for (MeteredTask task : seen) {
+			this.meter.look(task, now);
+			if (task.state == TaskState.RUNNING && task.kind.isMostlyBlocking()) {
+				// One that has run for long may never block, and is looked at less often.
+				soon = Math.min(soon, (now - task.since) / 4);
+			}
+		}
+		resumeAll();
+		return soon;
+	}
+
+	private void sweep(long now) {
+		// Spaced so that sweeps take about 1% of a core, however many tasks run.
+		this.sweepAt = now + TaskMeter.INTERVAL * Math.max(4, this.tasks.size() / 4);
+		this.ledger.heap().limitTo((double) this.machine.usedHeap());
+		this.meter.shareOut(this.tasks, null);
+		if (this.foreign.isDue(now)) {
+			this.tasks.stream().filter(MeteredTask::isUnderway).forEach((task) -> this.meter.readCpu(task, now));
+			this.foreign.sample(this.meter.cpuNanos(), now);
 		}
 	}
 
-	/** Counts a dependency's answer to a task's call. */
-	synchronized void onAnswer(MeteredTask task, boolean refused) {
-		if (task.call != null) {
-			task.kind.limit.onAnswer(task.call, refused);
-		}
+	synchronized void resumeAll() {
+		this.pauses.resumeAll(this.machine.nanoTime());
 	}
 
-	/** Pauses a task whose last call was refused, until its kind has a slot for it. */
-	synchronized void beforeRetry(MeteredTask task) {
+	/** Pauses a task, which goes on at once if a fresh look or a way out allows that. */
+	void pause(MeteredTask task, String rule) {
 		long now = this.machine.nanoTime();
-		Call call = task.call;
-		if (call != null && endStep(task, now)) {
-			task.kind.limit.awaitRetry(call);
-			this.pauses.awaitRetry(task, now);
-		}
-	}
-
-	/** Ends a task's step or guarded wait; false if the task has lost its permit. */
-	private boolean endStep(MeteredTask task, long now) {
-		if (!task.isUnderway()) {
-			return false;
-		}
-		this.meter.readOwn(task, now);
-		if (task.state != State.GUARDED) {
-			task.heap.endStep(this.heap.max(), now);
-			return true;
-		}
-		task.guardedNanos += now - task.stateSince;
-		task.stateSince = now;
-		if (task.wait == Wait.RESULT) {
-			task.heap.endResult(this.heap.max(), now);
-		}
-		return true;
-	}
-
-	synchronized ConnectionLimit limitOf(ConnectionPool pool) {
-		return this.connections.of(pool);
-	}
-
-	/** Gives a task a connection of a pool, or pauses it until there is one. */
-	synchronized void requestConnection(MeteredTask task, ConnectionLimit limit) {
-		long now = this.machine.nanoTime();
-		if (!endStep(task, now)) {
-			return;
-		}
-		task.large = task.heap.held() > HeapCharge.THREAD_SHARE * this.tasks.room(task);
-		if (limit.tryTake(task, now)) {
-			task.heap.beginStep(now);
-			this.tasks.move(task, State.RUNNING, now);
-		}
-		else {
-			this.pauses.pause(task, Readings.CONNECTIONS, now);
-		}
-		this.pauses.resumeAll(now);
-	}
-
-	synchronized void releaseConnection(MeteredTask task, ConnectionLimit limit) {
-		long now = this.machine.nanoTime();
-		if (limit.release(task, now)) {
-			task.heap.endStage();
-			task.hasPauseDeadline &= task.connections > 0;
-			this.connections.grant(false, now);
-		}
-	}
-
-	/** Returns whether the backstop starts a head that the gate's own rules hold. */
-	synchronized boolean isStalled(MeteredTask head) {
-		long now = this.machine.nanoTime();
-		look(now);
-		return Backstop.allowsStart(this.tasks.all().stream().filter((task) -> task.queue.equals(head.queue)).toList(),
-				this.heapRule.fitsCeiling(head), now);
-	}
-
-	/** Ends a task's pauses once so many more nanoseconds have passed. */
-	synchronized void limitPauses(MeteredTask task, long nanos) {
-		long deadline = this.machine.nanoTime() + nanos;
-		if (!task.hasPauseDeadline || deadline - task.pauseDeadline < 0) {
-			task.pauseDeadline = deadline;
-			task.hasPauseDeadline = true;
+		synchronized (this) {
+			if (task.isUnderway() && !task.isPaused()) {
+				this.pauses.pause(task, rule, now);
+				this.pauses.resumeAll(now);
+			}
 		}
 	}
 
 	/** Resumes the paused tasks that may go on, and returns when one should ask again. */
 	long poll(MeteredTask task) {
 		long before = this.machine.nanoTime();
-		Map<Long, Long> owners = task.thread.equals(Thread.currentThread()) ? this.inheritance.lookIfDue(this) : null;
-		synchronized (this) {
-			long now = this.machine.nanoTime();
-			if (owners != null && !owners.isEmpty()) {
-				PriorityInheritance.apply(owners, this.tasks.all(), before, now);
+		Map<Long, Long> owners = task.thread.isAlive() ? this.inheritance.lookIfDue() : Map.of();
+		if (!owners.isEmpty()) {
+			synchronized (this) {
+				PriorityInheritance.apply(owners, this.tasks, before, this.machine.nanoTime());
 			}
-			look(now);
-			this.connections.grant(true, now);
+		}
+		look(this.machine.nanoTime());
+		synchronized (this) {
+			this.pools.values().forEach((pool) -> this.pauses.passShare(pool, this.machine.nanoTime()));
 			return pollNanos(task);
 		}
 	}
@@ -308,12 +232,39 @@ final class Budget {
 	synchronized boolean withdraw(MeteredTask task) {
 		boolean paused = task.isPaused();
 		if (paused) {
-			long now = this.machine.nanoTime();
-			this.connections.withdraw(task);
-			this.pauses.resume(task, now);
-			this.connections.grant(false, now);
+			this.pauses.resume(task, this.machine.nanoTime());
 		}
 		return paused;
+	}
+
+	/** Returns whether the backstop starts a head that the gate's own rules hold. */
+	boolean isStalled(MeteredTask head, long now) {
+		look(now);
+		synchronized (this) {
+			return Backstop.starts(head, this.tasks, now);
+		}
+	}
+
+	/** Returns the bytes that running tasks hold. */
+	long heldByTasks() {
+		look(this.machine.nanoTime());
+		synchronized (this) {
+			return Math.round(this.tasks.stream().mapToDouble(MeteredTask::held).sum());
+		}
+	}
+
+	synchronized ConnectionLimit limitOf(ConnectionPool pool) {
+		return this.pools.computeIfAbsent(pool, ConnectionLimit::new);
+	}
+
+	/** Returns the part that tasks hold of the fullest pool, or NaN if none is known. */
+	synchronized double connectionLoad() {
+		return this.pools.values()
+			.stream()
+			.mapToDouble(ConnectionLimit::load)
+			.filter(Double::isFinite)
+			.max()
+			.orElse(Double.NaN);
 	}
 
 }

@@ -1,140 +1,93 @@
 package io.github.backpressure.constraint;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The share of one pool's connections that tasks hold, handed out in order. Guarded by
- * the budget's lock.
- */
+/** Counts the connections that tasks hold of one pool. It takes no lock. */
 final class ConnectionLimit {
 
-	final PoolSettings pool;
+	/** Weak, since the budget outlives an application's context. */
+	private final WeakReference<ConnectionPool> pool;
 
-	/** One entry for each connection. */
-	private final List<MeteredTask> holders = new ArrayList<>();
+	final AtomicInteger held = new AtomicInteger();
 
-	private final List<MeteredTask> waiting = new ArrayList<>();
+	/** How many tasks are paused for one. */
+	final AtomicInteger waiting = new AtomicInteger();
+
+	/** The size of the pool as last read, or 0 if it is not known. */
+	volatile int size;
+
+	volatile long timeoutNanos;
 
 	/** When a connection was last given out or back. */
-	private long movedAt;
+	volatile long movedAt;
 
 	/** When one was last given back, or the first was given out. */
-	private long releasedAt;
+	volatile long releasedAt;
+
+	/** The most connections that a task has lately held. A lost update does no harm. */
+	private volatile double depth = 1;
 
 	ConnectionLimit(ConnectionPool pool) {
-		this.pool = new PoolSettings(pool);
+		this.pool = new WeakReference<>(pool);
+	}
+
+	boolean isFor(ConnectionPool pool) {
+		return pool.equals(this.pool.get());
+	}
+
+	/** Asks the pool. That is the application's code, so hold no shared lock. */
+	void refresh() {
+		ConnectionPool pool = this.pool.get();
+		if (pool != null) {
+			this.size = pool.maxSize();
+			this.timeoutNanos = TimeUnit.NANOSECONDS.convert(pool.timeout());
+		}
 	}
 
 	/**
-	 * Gives a task a connection, or else puts it in line. A holder never waits, as the
-	 * other holders may be waiting for its locks.
+	 * Returns how many connections tasks may hold together. It leaves the pool one more
+	 * than all holders could have and still want another.
 	 */
-	boolean tryTake(MeteredTask task, long now) {
-		if (this.holders.contains(task) || task.isExempt(now) || (this.waiting.isEmpty() && hasRoom(task))) {
-			take(task, now);
-			return true;
+	int share(double threshold) {
+		if (this.size <= 0 || Double.isNaN(threshold)) {
+			return Integer.MAX_VALUE;
 		}
-		task.awaited = false;
-		task.awaitedUrgently = false;
-		// What a child or a large task gives back when it ends lets others go on too.
-		int place = this.waiting.size();
-		while (place > 0 && urgency(this.waiting.get(place - 1)) < urgency(task)) {
-			place--;
-		}
-		this.waiting.add(place, task);
-		return false;
+		double safe = (this.size - 1.0) / Math.max(1e-9, Math.round(this.depth) - 1.0);
+		// The tolerance lets 70% of 10 be 7.
+		return (int) Math.max(1, Math.min(threshold * this.size + 1e-9, (this.size > 1) ? safe : 1));
 	}
 
-	private static int urgency(MeteredTask task) {
-		return task.generation + (task.large ? 1 : 0);
-	}
-
-	/** Gives a connection to the next task that may have one; else returns null. */
-	@Nullable MeteredTask grant(boolean waysOut, long now) {
-		MeteredTask task = this.waiting.isEmpty() ? null
-				: hasRoom(this.waiting.get(0)) ? this.waiting.get(0) : waysOut ? wayOut(now) : null;
-		if (task != null) {
-			if (!hasRoom(task)) {
-				task.pastShare = true;
-				this.holders.stream()
-					.filter(MeteredTask::awaitsLock)
-					.forEach((holder) -> holder.queue.onDeadlock(now + Backstop.END));
-			}
-			this.waiting.remove(task);
-			take(task, now);
-		}
-		return task;
-	}
-
-	private @Nullable MeteredTask wayOut(long now) {
-		int free = this.pool.size - this.holders.size();
-		boolean spare = free > 1 && this.holders.stream().noneMatch(MeteredTask::isParked);
-		for (MeteredTask task : this.waiting) {
-			if (task.awaitedUrgently || (task.awaited && spare) || task.isExempt(now) || hasTimedOut(task, now)) {
-				return task;
-			}
-		}
-		return (free > 0) ? Backstop.pastShare(this.holders, this.waiting, free == 1, now - this.movedAt) : null;
-	}
-
-	/**
-	 * Returns whether a wait has stood still for the pool's own timeout. Behind as many
-	 * working holders as the baseline it goes on, as it would in a thread pool's queue:
-	 * they will end, and the pool could only fail the task.
-	 */
-	private boolean hasTimedOut(MeteredTask task, long now) {
-		long timeout = this.pool.timeoutNanos;
-		if (now - this.releasedAt < timeout || task.stillNanos(now) < timeout) {
-			return false;
-		}
-		return this.holders.size() < task.queue.baseline() || this.holders.stream()
-			.anyMatch((holder) -> holder.isWaiting() && holder.stillNanos(now) >= timeout
-					&& holder.thread.getState() != Thread.State.RUNNABLE);
-	}
-
-	private void take(MeteredTask task, long now) {
-		this.releasedAt = this.holders.isEmpty() ? now : this.releasedAt;
-		this.holders.add(task);
-		this.movedAt = now;
-		task.onConnect(this.pool, Collections.frequency(this.holders, task), now);
-	}
-
-	/** Leaves the pool one more than all holders could have and still want another. */
-	private boolean hasRoom(MeteredTask task) {
-		int share = this.pool.share(task.queue.thresholds.connections());
-		if (this.holders.size() >= share) {
-			return false;
-		}
-		int stuck = task.kind.connectionsAtOnce() - 1;
-		for (MeteredTask holder : this.holders) {
-			stuck += holder.kind.connectionsAtOnce() - 1;
-		}
-		return this.holders.isEmpty() || share == Integer.MAX_VALUE || stuck < this.pool.size;
-	}
-
-	void withdraw(MeteredTask task) {
-		this.waiting.remove(task);
-	}
-
-	/** Takes back one of a task's connections, and returns whether it held any. */
-	boolean release(MeteredTask task, long now) {
-		boolean held = this.holders.remove(task);
-		if (held) {
-			this.movedAt = now;
+	/** Counts a connection if fewer than so many are held. */
+	boolean tryTake(int most, long now) {
+		int before = this.held.getAndUpdate((held) -> (held < most) ? held + 1 : held);
+		if (before == 0) {
 			this.releasedAt = now;
-			task.onDisconnect(now);
 		}
-		return held;
+		if (before < most) {
+			this.movedAt = now;
+		}
+		return before < most;
+	}
+
+	/** Notes that a task holds so many at once. The memory fades in a few dozen tasks. */
+	@SuppressWarnings("NonAtomicVolatileUpdate")
+	void noteDepth(int atOnce) {
+		this.depth = Math.max(atOnce, 0.97 * this.depth);
+	}
+
+	void release(long now) {
+		this.movedAt = now;
+		this.releasedAt = now;
+		this.held.decrementAndGet();
 	}
 
 	/** Returns the part of the pool that tasks hold. */
 	double load() {
-		return (this.pool.size > 0) ? (double) this.holders.size() / this.pool.size : Double.NaN;
+		return (this.size > 0) ? (double) this.held.get() / this.size : Double.NaN;
 	}
 
 }

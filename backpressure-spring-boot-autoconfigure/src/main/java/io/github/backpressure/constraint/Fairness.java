@@ -1,55 +1,43 @@
 package io.github.backpressure.constraint;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
+import io.github.backpressure.constraint.Usage.Measure;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a queue whose tasks keep ending from taking back all the room that they free,
- * while another queue with less of the resource waits for it. Guarded by the budget's
- * lock.
+ * while another queue with less of the resource waits for it. It remembers the claim of
+ * the queue that has least, and a lost update does no harm.
  */
 final class Fairness {
 
-	/** A held queue renews its claim every few milliseconds. */
-	private static final long CLAIM_LIFE = TimeUnit.MILLISECONDS.toNanos(50);
+	private volatile @Nullable Claim claim;
 
-	/** At most one for each queue. */
-	private final List<Claim> claims = new ArrayList<>();
-
-	/** Notes that a queue that has so much of a resource is short of so much more. */
-	void claim(Object queue, String resource, double has, double lacks, long now) {
-		withdraw(queue);
-		this.claims.add(new Claim(queue, resource, has, lacks, now));
-	}
-
-	void withdraw(Object queue) {
-		for (int i = 0; i < this.claims.size(); i++) {
-			if (this.claims.get(i).queue() == queue) {
-				this.claims.remove(i);
-				return;
-			}
+	/** Notes how a head was judged, and returns why it must wait, or null. */
+	@Nullable Objection review(GatedQueue queue, @Nullable Objection objection, double cores, long now) {
+		Claim claim = this.claim;
+		// A held queue renews its claim every few milliseconds.
+		boolean stands = claim != null && !claim.queue.equals(queue)
+				&& now - claim.madeAt < 2 * Objection.LATER.toNanos();
+		double lead = (claim != null) ? part(queue, claim.lack, cores) - part(claim.queue, claim.lack, cores) : 0;
+		if (objection != null && (objection.rule().equals(Rule.HEAP) || objection.rule().equals(Rule.CPU))) {
+			this.claim = (stands && lead > 0) ? claim : new Claim(queue, objection, now);
 		}
-	}
-
-	/**
-	 * Returns whether a queue's lead over a waiting one is all that keeps that one
-	 * waiting.
-	 */
-	boolean mustYield(Object queue, String resource, double has, long now) {
-		for (int i = 0; i < this.claims.size(); i++) {
-			Claim claim = this.claims.get(i);
-			if (now - claim.madeAt() > CLAIM_LIFE) {
-				this.claims.remove(i--);
-			}
-			else if (claim.queue() != queue && claim.resource().equals(resource) && has - claim.has() > claim.lacks()) {
-				return true;
-			}
+		else if (claim != null && !stands) {
+			this.claim = null;
 		}
-		return false;
+		// A queue yields if its lead is all that keeps the other waiting.
+		return (objection == null && claim != null && stands && lead > claim.lack.load() - claim.lack.threshold())
+				? new Objection(claim.lack.resource(), Rule.FAIR_SHARE, claim.lack.load(), claim.lack.threshold())
+				: objection;
 	}
 
-	private record Claim(Object queue, String resource, double has, double lacks, long madeAt) {
+	/** Returns the part that a queue's tasks have of the resource that is lacking. */
+	private static double part(GatedQueue queue, Objection lack, double cores) {
+		return lack.rule().equals(Rule.HEAP) ? queue.usage.get(Measure.BYTES) / queue.ledger.heap().max()
+				: queue.usage.get(Measure.MILLICORES) / 1000.0 / cores;
+	}
+
+	private record Claim(GatedQueue queue, Objection lack, long madeAt) {
 	}
 
 }

@@ -2,13 +2,10 @@ package io.github.backpressure.constraint;
 
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 import io.github.backpressure.AdmissionSnapshot;
@@ -16,10 +13,12 @@ import io.github.backpressure.Hold;
 import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueSettings;
+import io.github.backpressure.constraint.Usage.Measure;
 import io.github.backpressure.internal.Holds;
 import io.github.backpressure.internal.RateLimitedLogger;
 import io.github.backpressure.internal.heap.ExplicitGc;
 import io.github.backpressure.internal.heap.HeapRefresher;
+import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.internal.heap.PayloadGuard;
 import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
@@ -40,9 +39,6 @@ public final class Gate {
 	 * strategy that cannot hang they take turns.
 	 */
 
-	/** Few timeouts are shorter than this. */
-	private static final long NOTABLE_PAUSE = TimeUnit.SECONDS.toNanos(1);
-
 	private final SharedState shared;
 
 	private final Budget budget;
@@ -61,6 +57,8 @@ public final class Gate {
 
 	private final RateLimitedLogger failuresAfterPauses = RateLimitedLogger.once(Gate.class);
 
+	private final RateLimitedLogger lackOfCheckpoints = RateLimitedLogger.once(Gate.class);
+
 	private final Holds holds = new Holds();
 
 	private final Recorder recorder;
@@ -68,8 +66,6 @@ public final class Gate {
 	private final HeapRefresher refresher;
 
 	private final PayloadGuard payloads;
-
-	private final AtomicInteger running = new AtomicInteger();
 
 	private final AtomicLong wouldHaveHeld = new AtomicLong();
 
@@ -103,8 +99,8 @@ public final class Gate {
 		Permit permit = track(head);
 		permit.task.awaited = awaited;
 		QueueSettings settings = this.queue.settings;
-		for (int running; (running = this.running.get()) < settings.minConcurrency();) {
-			if (this.running.compareAndSet(running, running + 1)) {
+		for (int running; (running = this.queue.running.get()) < settings.minConcurrency();) {
+			if (this.queue.running.compareAndSet(running, running + 1)) {
 				reserve(permit, Budget.ANY_VERSION);
 				return permit;
 			}
@@ -117,11 +113,23 @@ public final class Gate {
 			this.wouldHaveHeld.incrementAndGet();
 			return permit;
 		}
-		// A collection cannot make room for growth, which is a share of whatever is free.
-		if (objection.resource().equals(Readings.HEAP) && !objection.rule().equals(HeapRule.GROWTH)) {
+		if (objection.resource().equals(Readings.HEAP)) {
 			this.refresher.onHeld(this.holds.lastingNanos(), objection.threshold(), this.budget::heldByTasks);
 		}
+		else if (objection.rule().equals(Rule.GROWTH)) {
+			hintAtCheckpoints(permit.task);
+		}
 		return null;
+	}
+
+	private void hintAtCheckpoints(MeteredTask head) {
+		if (this.holds.lastingNanos() >= 5 * Backstop.PATIENCE && head.kind.isMostlyBlocking()
+				&& head.kind.unguardedShare() > 0.5) {
+			this.lackOfCheckpoints.log(Level.INFO, () -> ("Work waits in queue '%s', which runs only %d tasks of %s at "
+					+ "once because their waits have no checkpoints. To lift that, set 'backpressure.checkpoints.agent' "
+					+ "to true, declare their heap with @TaskLoad, or raise 'baseline-concurrency'")
+				.formatted(this.queue.name, this.queue.baseline(), head.profile.kind()), null);
+		}
 	}
 
 	private @Nullable Objection admitInTurn(Permit permit, QueueSettings settings) {
@@ -135,12 +143,13 @@ public final class Gate {
 		while (true) {
 			long version = this.budget.version();
 			Conditions conditions = new Conditions(this.shared.nanoTime(), this.shared.sampler().readings(),
-					this.queue.thresholds.all(), this.running.get(), settings.maxConcurrency());
+					this.queue.thresholds.all(), this.queue.running.get(), settings.maxConcurrency());
+			permit.task.heldBy = "";
 			Objection limit = permit.task.awaited ? null : limitOfAnyStrategy(permit.task.kind, conditions);
 			boolean queues = limit != null;
 			Objection objection = queues ? limit : this.strategy.judge(permit.view, conditions);
 			objection = (objection != null && isBackstopped(permit.task, objection)) ? null : objection;
-			permit.task.kind.atOwnLimit = objection != null && (queues || permit.task.atOwnLimit);
+			permit.task.kind.atOwnLimit = objection != null && (queues || isAtOwnLimit(permit.task));
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
 				this.holds.note(objection.resource(), objection.rule(), objection.load(), objection.threshold(),
@@ -149,22 +158,34 @@ public final class Gate {
 					return objection;
 				}
 			}
-			this.running.incrementAndGet();
+			this.queue.running.incrementAndGet();
 			if (reserve(permit, version)) {
 				return objection;
 			}
 		}
 	}
 
+	/** Returns whether only a kind's own tasks stand in its way, as when they hang. */
+	private static boolean isAtOwnLimit(MeteredTask head) {
+		return head.heldBy.equals(Rule.WINDOW)
+				|| (head.heldBy.equals(Rule.GROWTH) && head.kind.usage.get(Measure.HUNG) > 0);
+	}
+
 	private @Nullable Objection limitOfAnyStrategy(Kind kind, Conditions conditions) {
 		double threshold = this.queue.thresholds.connections();
-		if (kind.fillsShare(threshold, Backstop.PATIENCE)) {
-			return new Objection(Readings.CONNECTIONS, Readings.CONNECTIONS, this.budget.connectionLoad(), threshold);
+		ConnectionLimit pool = kind.pool;
+		int running = kind.running.get();
+		if (pool != null && running > 0 && (kind.usage.get(Measure.AWAITS_CONNECTION) > 0
+				|| (running + 1) * kind.connections(Backstop.PATIENCE) > pool.share(threshold))) {
+			// One more task would only queue for a connection, unless the pool has grown.
+			pool.refresh();
+			return new Objection(Readings.CONNECTIONS, Rule.CONNECTIONS, pool.load(), threshold);
 		}
+		Long deadlockedAt = this.queue.deadlockedAt;
 		int baseline = this.queue.baseline();
-		return (conditions.running() >= baseline && this.queue.hasDeadlocked(conditions.nanoTime()))
-				? new Objection(Objection.CONCURRENCY, PredictiveStrategy.WINDOW, conditions.running(), baseline)
-				: null;
+		return (deadlockedAt != null && conditions.nanoTime() - deadlockedAt < Backstop.END
+				&& conditions.running() >= baseline)
+						? new Objection(Objection.CONCURRENCY, Rule.WINDOW, conditions.running(), baseline) : null;
 	}
 
 	/** What the application has declared or measures itself is a bound, and stays. */
@@ -176,7 +197,7 @@ public final class Gate {
 		boolean own = this.strategy.isBuiltIn() && head.profile.load() == null
 				&& (resource.equals(Objection.CONCURRENCY) || !ResourceModel.isModelled(resource))
 				&& !this.shared.sampler().readings().overridden().contains(resource);
-		return own && (head.awaited || this.running.get() < this.queue.baseline()) && this.budget.isStalled(head);
+		return own && (head.awaited || this.queue.running.get() < this.queue.baseline()) && this.budget.isStalled(head, this.shared.nanoTime());
 	}
 
 	/**
@@ -191,7 +212,7 @@ public final class Gate {
 	/** Returns a permit whatever the load, for work that must not wait. */
 	public Permit acquire(TaskProfile profile) {
 		Permit permit = track(profile);
-		this.running.incrementAndGet();
+		this.queue.running.incrementAndGet();
 		reserve(permit, Budget.ANY_VERSION);
 		return permit;
 	}
@@ -204,7 +225,7 @@ public final class Gate {
 				: this.predictorGuard.call(() -> predictor.predict(profile, kind.learned()));
 		load = (load != null) ? load : LoadPredictor.DECLARED.predict(profile, Load.NONE);
 		return new Permit(this.budget,
-				new MeteredTask(this.queue, profile, kind, load, this.shared.machine().currentThread()));
+				new MeteredTask(this.queue, profile, kind, load, this.shared.machine().currentThread(), this.shared.nanoTime()));
 	}
 
 	/** Reserves for a task that already counts as running, or else undoes that too. */
@@ -242,15 +263,15 @@ public final class Gate {
 	}
 
 	private void charge(Permit permit) {
-		List<String> modelled = this.queue.thresholds.modelled();
-		if (!modelled.isEmpty()) {
-			permit.monitoredCharges = new ArrayList<>(modelled.size());
-			for (String resource : modelled) {
-				permit.monitoredCharges
-					.add(this.shared.models().of(resource).charge(permit.task.stated, this.shared.nanoTime()));
-			}
-		}
+		permit.monitored = this.queue.thresholds.modelled();
+		countOnMonitored(permit, 1);
 		permit.mayMakeRoomSoon = permit.task.kind.isMostlyBlocking() && this.holds.isLastFor(Readings.CPU);
+	}
+
+	private void countOnMonitored(Permit permit, int sign) {
+		for (int i = 0; i < permit.monitored.size(); i++) {
+			this.shared.model(permit.monitored.get(i)).count(permit.task.stated, sign, this.shared.nanoTime());
+		}
 	}
 
 	/**
@@ -259,9 +280,8 @@ public final class Gate {
 	 * @param generation how many running tasks above it have submitted it
 	 */
 	public void start(Permit permit, long queuedNanos, int generation) {
-		permit.task.queuedNanos = queuedNanos;
+		permit.task.cost.queuedNanos = queuedNanos;
 		permit.task.generation = generation;
-		this.queue.starts.incrementAndGet();
 		permit.bindToThread();
 		this.budget.start(permit.task);
 	}
@@ -273,12 +293,12 @@ public final class Gate {
 			long now = this.budget.finish(permit.task, succeeded);
 			this.recorder.ran(permit.task, now);
 			recordLoad(now);
-			if (!succeeded && permit.task.pausedNanos >= NOTABLE_PAUSE) {
+			if (!succeeded && permit.task.cost.pausedNanos >= Backstop.PATIENCE) {
 				this.failuresAfterPauses
 					.log(Level.WARNING, () -> ("A task of queue '%s' (%s) failed after %d ms of pauses "
 							+ "at checkpoints. If it timed out, raise that timeout or the heap, or lower 'max-concurrency'")
 						.formatted(this.queue.name, permit.profile().kind(),
-								TimeUnit.NANOSECONDS.toMillis(permit.task.pausedNanos)),
+								TimeUnit.NANOSECONDS.toMillis(permit.task.cost.pausedNanos)),
 							null);
 			}
 		}
@@ -294,15 +314,12 @@ public final class Gate {
 	public void abandon(Permit permit) {
 		try {
 			permit.unbindFromThread();
-			for (int i = 0; i < permit.monitoredCharges.size(); i++) {
-				ResourceModel.Charge charge = permit.monitoredCharges.get(i);
-				charge.model().release(charge, this.shared.nanoTime());
-			}
+			countOnMonitored(permit, -1);
 			tell(permit, false);
 		}
 		finally {
 			permit.task.kind.running.decrementAndGet();
-			this.running.decrementAndGet();
+			this.queue.running.decrementAndGet();
 			this.budget.release(permit.task);
 		}
 	}
@@ -326,8 +343,7 @@ public final class Gate {
 
 	private void recordLoad(long now) {
 		if (this.recorder.isLoadDue(now)) {
-			LoadForecast forecast = this.budget.forecast(this.queue, now);
-			this.recorder.load(snapshot(forecast, now), forecast, this.queue.settings);
+			this.recorder.load(snapshot(), this.budget, this.queue.settings);
 		}
 	}
 
@@ -394,10 +410,8 @@ public final class Gate {
 	/** Returns what the gate measures, predicts and has learned. */
 	public AdmissionSnapshot snapshot() {
 		long now = this.shared.nanoTime();
-		return snapshot(this.budget.forecast(this.queue, now), now);
-	}
-
-	private AdmissionSnapshot snapshot(LoadForecast forecast, long now) {
+		this.budget.look(now);
+		LiveHeap heap = this.budget.ledger.heap();
 		QueueSettings settings = this.queue.settings;
 		Readings readings = this.shared.sampler().readings();
 		Map<String, Double> measured = new TreeMap<>();
@@ -408,17 +422,14 @@ public final class Gate {
 			if (!Double.isNaN(load)) {
 				measured.put(resource, load);
 				predicted.put(resource, switch (resource) {
-					case Readings.CPU -> forecast.busyCores() / forecast.cores();
-					case Readings.HEAP -> (forecast.baseBytes() + forecast.reservedBytes()) / forecast.maxHeap();
+					case Readings.CPU -> this.budget.rules.busyCores(this.queue) / this.shared.machine().cores();
+					case Readings.HEAP -> (heap.base() + this.budget.ledger.usage().get(Measure.BYTES)) / heap.max();
 					case Readings.CONNECTIONS -> load;
-					default -> this.shared.models().of(resource).predict(readings, now);
+					default -> this.shared.model(resource).predict(readings, now);
 				});
 			}
 		}
-		Map<String, KindSnapshot> kinds;
-		synchronized (this.budget) {
-			kinds = this.queue.kinds.snapshot(this.queue.baseline(), this.queue.maxOfAKind());
-		}
+		Map<String, KindSnapshot> kinds = this.queue.kinds.snapshot(this.queue.baseline(), this.queue.maxOfAKind());
 		return new AdmissionSnapshot(this.strategyName, measured, predicted, kinds, this.wouldHaveHeld.get(),
 				this.queue.paused.get(), Duration.ofNanos(this.queue.pausedNanos.get()));
 	}

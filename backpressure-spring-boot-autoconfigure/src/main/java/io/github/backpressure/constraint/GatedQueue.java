@@ -17,10 +17,11 @@ final class GatedQueue {
 
 	final Kinds kinds;
 
-	/** The sum of its tasks' charges. Guarded by the budget's lock. */
-	final LoadSum load = new LoadSum();
+	final Ledger ledger;
 
-	final AtomicLong starts = new AtomicLong();
+	final Usage usage = new Usage();
+
+	final AtomicInteger running = new AtomicInteger();
 
 	final AtomicInteger paused = new AtomicInteger();
 
@@ -33,27 +34,23 @@ final class GatedQueue {
 	/** When a task last started. */
 	volatile long startedAt;
 
-	private volatile @Nullable Long cautiousUntil;
+	/** When a task last had to pass a limit, because others waited for it. */
+	volatile @Nullable Long deadlockedAt;
 
-	GatedQueue(String name, Kinds kinds, QueueSettings settings) {
+	GatedQueue(String name, Kinds kinds, Ledger ledger, QueueSettings settings) {
 		this.name = name;
 		this.kinds = kinds;
+		this.ledger = ledger;
 		this.settings = settings;
-	}
-
-	/** Notes that a task had to pass a limit, because others waited for it. */
-	void onDeadlock(long cautiousUntil) {
-		this.cautiousUntil = cautiousUntil;
-	}
-
-	/** True for a while after that, in which the queue keeps to its baseline. */
-	boolean hasDeadlocked(long now) {
-		Long until = this.cautiousUntil;
-		return until != null && now - until < 0;
 	}
 
 	int baseline() {
 		return this.settings.baselineConcurrency();
+	}
+
+	/** Returns the bytes that all tasks may take together, by this queue's threshold. */
+	double room() {
+		return this.ledger.heap().room(this.thresholds.heap());
 	}
 
 	/** Returns the most tasks of one kind that may run. */

@@ -4,9 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.SelfGuarding;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks strategies in turn until one objects. Each has a {@link PluginGuard} of its own,

@@ -8,6 +8,7 @@ import java.util.TreeSet;
 import java.util.zip.CRC32;
 
 import io.github.backpressure.internal.heap.Allocation;
+import io.github.backpressure.internal.heap.Peak;
 
 /**
  * What has been learned, as the properties of the learning file. Units are absolute, so
@@ -36,12 +37,12 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 		List<Cost> costs = new ArrayList<>();
 		for (String at; properties.containsKey((at = "kind." + costs.size() + ".") + "name");) {
 			double bytes = number(properties, at + "allocated-bytes");
-			double lateBytes = number(properties, at + "late-bytes");
+			double largest = number(properties, at + "largest-bytes", bytes);
+			Peak peak = new Peak(largest, number(properties, at + "recent-largest-bytes", largest),
+					(long) number(properties, at + "recent-since-millis", 0));
 			costs.add(new Cost(text(properties, at + "queue"), text(properties, at + "name"),
 					number(properties, at + "run-nanos"), number(properties, at + "cpu-nanos"),
-					new Allocation(bytes, number(properties, at + "largest-bytes", bytes), lateBytes,
-							number(properties, at + "largest-late-bytes", lateBytes),
-							Math.min(1, number(properties, at + "keep"))),
+					new Allocation(bytes, peak, Math.min(1, number(properties, at + "keep"))),
 					(int) number(properties, at + "window", 0)));
 		}
 		List<Scaling> scalings = new ArrayList<>();
@@ -64,9 +65,11 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 			properties.setProperty(at + "window", Integer.toString(cost.window()));
 			Allocation allocation = cost.allocation();
 			properties.setProperty(at + "allocated-bytes", Long.toString(Math.round(allocation.bytes())));
-			properties.setProperty(at + "largest-bytes", Long.toString(Math.round(allocation.largestBytes())));
-			properties.setProperty(at + "late-bytes", Long.toString(Math.round(allocation.lateBytes())));
-			properties.setProperty(at + "largest-late-bytes", Long.toString(Math.round(allocation.largestLateBytes())));
+			properties.setProperty(at + "largest-bytes", Long.toString(Math.round(allocation.largest().value())));
+			properties.setProperty(at + "recent-largest-bytes", Long.toString(Math.round(allocation.largest().recent())));
+			properties.setProperty(at + "recent-since-millis", Long.toString(allocation.largest().sinceMillis()));
+			// The format requires this entry, and any of the bytes may follow a wait.
+			properties.setProperty(at + "late-bytes", Long.toString(Math.round(allocation.bytes())));
 			properties.setProperty(at + "keep", Double.toString(allocation.keep()));
 		}
 		for (int i = 0; i < this.scalings.size(); i++) {

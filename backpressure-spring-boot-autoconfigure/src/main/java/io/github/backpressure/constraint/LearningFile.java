@@ -15,10 +15,9 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Properties;
 
+import io.github.backpressure.internal.PeriodicTask;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
-
-import io.github.backpressure.internal.PeriodicTask;
 
 /**
  * Keeps learned costs and scaling factors across restarts. The file is replaced

@@ -1,178 +1,244 @@
 package io.github.backpressure.constraint;
 
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.LockSupport;
 
+import io.github.backpressure.constraint.Usage.Measure;
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.heap.HeapCharges;
 import io.github.backpressure.internal.heap.TaskHeap;
 import io.github.backpressure.internal.limit.Call;
 import org.jspecify.annotations.Nullable;
 
-/** A task that is at the gate or past it, and the gate's measurements of it. */
+/** A task that is at the gate or past it, and what it counts for in the sums. */
 final class MeteredTask {
 
 	/*
 	 * RESERVED becomes RUNNING when the task starts. The meter moves it between RUNNING
 	 * and BLOCKED by looking at its thread. The task itself enters GUARDED and PAUSED,
-	 * and any thread may resume it. Every state can become RELEASED. The state is written
-	 * under the budget's lock, which also guards all fields that are not final or
-	 * volatile.
+	 * and any thread may resume it. Every state can become RELEASED.
+	 *
+	 * The task's monitor guards its heap and its charges, and the state changes under it.
+	 * PAUSED is entered and left under the budget's lock too, which is taken first.
 	 */
 
 	final GatedQueue queue;
 
 	final Kind kind;
 
-	final Thread thread;
+	final TaskProfile profile;
 
 	/** The part of the load that was declared or predicted, and not learned. */
 	final Load stated;
 
+	final Thread thread;
+
 	final TaskHeap heap;
 
-	/** What the task counts for in the sums. */
-	final LoadSum charge = new LoadSum();
+	/** The pool of each connection that it holds. */
+	final List<ConnectionLimit> connections = new CopyOnWriteArrayList<>();
 
-	final TaskProfile profile;
+	private final long[] charges = new long[Measure.values().length];
 
-	volatile State state = State.RESERVED;
-
-	/** The task is in the gate's own code, so a wait is not its own. */
-	volatile boolean inGate;
-
-	/** The rule that last held its start counts only tasks of its kind. */
-	boolean atOwnLimit;
+	volatile TaskState state = TaskState.RESERVED;
 
 	/** When it entered its state. */
-	long stateSince;
+	volatile long since;
 
-	/** Its index in the table of tasks, or -1. */
-	int index = -1;
+	/** The guarded wait that it is in, or whose end brought it to its checkpoint. */
+	volatile @Nullable Wait wait;
 
-	long startedAt;
+	/** The task is in the gate's own code, so a wait of its thread is not its own. */
+	volatile boolean inGate;
 
-	/** The time from submission to start, in nanoseconds. */
-	long queuedNanos;
+	/** The bytes that it may be charged without being judged again. */
+	volatile double granted;
 
-	long guardedNanos;
+	/** The rule that has paused it, or last held its start. */
+	volatile String heldBy = "";
 
-	long pausedNanos;
+	/** The pool of the connection that it is asking for. */
+	volatile @Nullable ConnectionLimit wanted;
 
-	/** Nanoseconds between looks that both found it on a core, or waiting for one. */
-	long busyNanos;
-
-	/** When a look last found it running, if it has been so since. */
-	long seenBusyAt;
-
-	boolean seenBusy;
-
-	/** The guarded wait that it is in, or last left. */
-	@Nullable Wait wait;
-
-	/** It has left a guarded wait, and needs or has one of its kind's cores. */
-	boolean woken;
-
-	/** The resource that it is paused for, while it is. */
-	String pausedFor = "";
-
-	/** Whether pauses end at {@link #pauseDeadline}. */
-	boolean hasPauseDeadline;
-
-	long pauseDeadline;
-
-	/** The thread's CPU time when the task started, or -1 where it reports none. */
-	long cpuAtStart = -1;
-
-	/** The thread's CPU time when it was last read, and when that was. */
-	long cpu;
-
-	long cpuReadAt;
-
-	/** The CPU time that the task has used since it started or last woke. */
-	long cpuSinceWaking;
+	/** A hash of its stack, if it waited long for a connection or passed the share. */
+	volatile int callSite;
 
 	/** Its entry in its kind's limit, from its start to its end. */
-	@Nullable Call call;
+	volatile @Nullable Call call;
 
-	/** How many connections it holds. */
-	int connections;
+	/** When its pauses must end, if a timeout of its own is at stake. */
+	volatile @Nullable Long deadline;
 
-	/** The pool that it last took a connection from, and the most it held of one. */
-	private @Nullable PoolSettings pool;
+	/** Until this time it has the priority of a thread that waits for its lock. */
+	volatile long inheritsUntil;
 
-	private int connectionsAtOnce;
+	/** That thread holds a connection or is no task, or one such waits behind it. */
+	volatile boolean urgent;
 
-	private long connectedSince;
-
-	private long connectedNanos;
+	/** A running task waits for its start. */
+	boolean awaited;
 
 	/** How many running tasks above it have submitted it, and may be waiting for it. */
 	int generation;
 
-	/** It held much heap when it last asked for a connection. */
-	boolean large;
+	/** What is measured of it, to teach its kind. */
+	final TaskCost cost = new TaskCost();
 
-	/** A way out gave it its last connection. */
-	volatile boolean pastShare;
-
-	/** A hash of its stack at that connection, if it waited long or passed the share. */
-	volatile int callSite;
-
-	/** Until this time it has the priority of a thread that waits for its lock. */
-	long inheritsUntil;
-
-	/** A thread waits for its start, or for its lock while it waits for a connection. */
-	boolean awaited;
-
-	/** That thread holds a connection or is no task, or one such waits behind it. */
-	boolean awaitedUrgently;
-
-	MeteredTask(GatedQueue queue, TaskProfile profile, Kind kind, Load stated, Thread thread) {
+	MeteredTask(GatedQueue queue, TaskProfile profile, Kind kind, Load stated, Thread thread, long now) {
 		this.queue = queue;
 		this.profile = profile;
 		this.kind = kind;
 		this.stated = stated;
 		this.thread = thread;
-		this.heap = new TaskHeap(kind.heap);
+		this.heap = new TaskHeap(kind.heap, queue.ledger.heap().max());
+		this.since = now;
+		this.inheritsUntil = now;
 	}
 
-	/** Returns whether the task is paused at a checkpoint. */
-	boolean isPaused() {
-		return this.state == State.PAUSED;
+	/** Enters a state, or stays in it, and brings the charges up to date. */
+	synchronized void move(TaskState state, long now) {
+		if (state != this.state) {
+			this.cost.add(this.state, now - this.since);
+			this.state = state;
+			this.since = now;
+		}
+		double bytes = bytesIn(state);
+		this.queue.ledger.charges().charge(this.heap, this.stated.statesHeap() ? 0 : bytes, this.queue.room());
+		charge(Measure.BYTES, (long) bytes);
+		this.granted = Math.min(this.granted, Ledger.withTolerance(bytes));
+		// A task that has only just begun or woken has not shown what it will do.
+		boolean young = state == TaskState.RESERVED || (state == TaskState.RUNNING && now - this.since < Kind.BRIEF_NANOS);
+		boolean computes = young ? !this.kind.isBrief() || !this.heap.handlesNoData() : state == TaskState.RUNNING;
+		double cores = this.stated.statesCores() ? this.stated.cores() : computes ? 1 : 0;
+		charge(Measure.MILLICORES, (state != TaskState.RELEASED) ? Math.round(1000 * cores) : 0);
+		boolean unchecked = !this.stated.statesHeap() && (young || isUncheckedIn(state));
+		charge(Measure.UNCHECKED, unchecked ? 1 : 0);
+		charge(Measure.HUNG, (unchecked && this.kind.isOverdue(stillNanos(now))) ? 1 : 0);
+		charge(Measure.AWAITS_TURN, (isPausedBy(Rule.CPU) || isPausedBy(Rule.GROWTH)) ? 1 : 0);
+		charge(Measure.AWAITS_CONNECTION, isPausedBy(Rule.CONNECTIONS) ? 1 : 0);
 	}
 
-	/** Returns its stated load, and what its kind has shown where it states none. */
-	Load expectedLoad() {
-		Load learned = this.kind.learned();
-		return new Load(this.stated.statesCores() ? this.stated.cores() : learned.cores(),
-				this.stated.statesHeap() ? this.stated.heapBytes() : learned.heapBytes(), this.stated.resources());
+	/** Lets the task run, and grow a little beyond what it was judged for. */
+	synchronized void grant(long now) {
+		move(TaskState.RUNNING, now);
+		this.granted = Ledger.withTolerance((double) charged(Measure.BYTES));
 	}
 
-	boolean isPausedFor(String resource) {
-		return isPaused() && this.pausedFor.equals(resource);
+	/** Takes a connection of a pool if the share allows that, or is to be passed. */
+	synchronized boolean tryConnect(ConnectionLimit pool, boolean pastShare, long now) {
+		if (!pool.tryTake(pastShare ? Integer.MAX_VALUE : pool.share(this.queue.thresholds.connections()), now)) {
+			return false;
+		}
+		this.cost.connectedNanos -= this.connections.isEmpty() ? now : 0;
+		this.connections.add(pool);
+		pool.noteDepth(Collections.frequency(this.connections, pool));
+		return true;
+	}
+
+	/** Gives back a connection, unless the task's end has done so. */
+	synchronized void disconnect(ConnectionLimit pool, long now) {
+		if (this.connections.remove(pool)) {
+			pool.release(now);
+			this.heap.beginStage();
+			if (this.connections.isEmpty()) {
+				this.cost.connectedNanos += now;
+				this.deadline = null;
+			}
+		}
+	}
+
+	/** Returns the bytes that the task would be charged in a state. */
+	synchronized double bytesIn(TaskState state) {
+		if (state == TaskState.RELEASED) {
+			return 0;
+		}
+		if (state == TaskState.PAUSED || this.stated.statesHeap()) {
+			return Math.max(this.heap.held(), (double) this.stated.heapBytes());
+		}
+		HeapCharges charges = this.queue.ledger.charges();
+		Wait wait = this.wait;
+		return (state == TaskState.GUARDED && wait != null && wait != Wait.STREAM)
+				? charges.forWait(this.heap, wait.allocates(), this.queue.room())
+				: charges.forStep(this.heap, this.queue.room());
+	}
+
+	private boolean isUncheckedIn(TaskState state) {
+		Wait wait = this.wait;
+		return switch (state) {
+			case RUNNING, BLOCKED -> !this.heap.handlesNoData() || this.kind.borrowsData();
+			case GUARDED -> wait != null && wait.allocates()
+					&& (!this.heap.receivesNoData(wait == Wait.CALL) || this.kind.borrowsData());
+			default -> false;
+		};
+	}
+
+	private void charge(Measure measure, long amount) {
+		long change = amount - this.charges[measure.ordinal()];
+		if (change != 0) {
+			this.charges[measure.ordinal()] = amount;
+			this.kind.usage.add(measure, change);
+			this.queue.usage.add(measure, change);
+			this.queue.ledger.usage().add(measure, change);
+		}
+	}
+
+	synchronized long charged(Measure measure) {
+		return this.charges[measure.ordinal()];
+	}
+
+	/** Returns a sum without this task's part in it. */
+	synchronized long others(Usage usage, Measure measure) {
+		return usage.get(measure) - charged(measure);
+	}
+
+	synchronized double held() {
+		return this.heap.held();
+	}
+
+	synchronized boolean isSmall() {
+		return this.heap.isSmall();
+	}
+
+	/** Returns whether it holds more than one thread's part of the room. */
+	boolean holdsMuch() {
+		return held() * this.queue.baseline() > this.queue.room();
 	}
 
 	boolean isUnderway() {
-		return this.state != State.RESERVED && this.state != State.RELEASED;
+		return this.state != TaskState.RESERVED && this.state != TaskState.RELEASED;
+	}
+
+	boolean isPaused() {
+		return this.state == TaskState.PAUSED;
+	}
+
+	boolean isPausedBy(String rule) {
+		return isPaused() && this.heldBy.equals(rule);
 	}
 
 	/** Returns whether it is in a wait of its own, guarded or not. */
 	boolean isWaiting() {
-		return this.state == State.BLOCKED || this.state == State.GUARDED;
-	}
-
-	/** Returns whether nothing may hold it now. */
-	boolean mustGoOn(long now) {
-		return now - this.inheritsUntil < 0 || isExempt(now);
-	}
-
-	/** Returns whether its queue only observes, or a timeout of its own is at stake. */
-	boolean isExempt(long now) {
-		return this.queue.settings.observeOnly() || (this.hasPauseDeadline && now - this.pauseDeadline >= 0);
+		return this.state == TaskState.BLOCKED || this.state == TaskState.GUARDED;
 	}
 
 	/** Returns for how long it has waited, or been paused. */
 	long stillNanos(long now) {
-		return (isWaiting() || isPaused()) ? now - this.stateSince : 0;
+		return (isWaiting() || isPaused()) ? now - this.since : 0;
+	}
+
+	/** Returns whether its queue only observes, or a timeout of its own is at stake. */
+	boolean isExempt(long now) {
+		Long deadline = this.deadline;
+		return this.queue.settings.observeOnly() || (deadline != null && now - deadline >= 0);
+	}
+
+	boolean inherits(long now) {
+		return now - this.inheritsUntil < 0;
 	}
 
 	/** Returns whether it waits for another thread, and not for a socket or the clock. */
@@ -182,11 +248,30 @@ final class MeteredTask {
 				|| LockSupport.getBlocker(this.thread) != null);
 	}
 
-	/**
-	 * The same outside a guarded wait, which is usually a client's wait for an answer.
-	 */
-	boolean awaitsLock() {
-		return this.state == State.BLOCKED && isParked();
+	/** The same outside a guarded wait, which is a client's wait for an answer. */
+	boolean isBlockedByThread() {
+		return this.state == TaskState.BLOCKED && isParked();
+	}
+
+	/** Returns whether it is blocked by a monitor, a lock or a semaphore. */
+	boolean isBlockedByLock() {
+		Object blocker = LockSupport.getBlocker(this.thread);
+		return this.state == TaskState.BLOCKED && (this.thread.getState() == Thread.State.BLOCKED
+				|| (blocker instanceof AbstractOwnableSynchronizer
+						&& blocker.getClass().getEnclosingClass() != CountDownLatch.class));
+	}
+
+	/** Returns whether it waits for a future, other than for a response's headers. */
+	boolean awaitsFuture() {
+		Object blocker = LockSupport.getBlocker(this.thread);
+		return (this.state == TaskState.BLOCKED || (this.state == TaskState.GUARDED && this.wait == Wait.CALL))
+				&& blocker instanceof Future;
+	}
+
+	/** Returns whether it may be waiting for another task, as for what that has taken. */
+	boolean mayAwait(MeteredTask other) {
+		return isBlockedByLock()
+				|| (isBlockedByThread() && (!sharesMethod(other) || this.heap.stage() < other.heap.stage()));
 	}
 
 	boolean sharesMethod(MeteredTask other) {
@@ -195,52 +280,6 @@ final class MeteredTask {
 
 	boolean sharesCallSite(MeteredTask other) {
 		return sharesMethod(other) && this.callSite == other.callSite;
-	}
-
-	/** Notes a connection, with which it holds so many of that pool. */
-	void onConnect(PoolSettings pool, int atOnce, long now) {
-		this.connectedSince = (this.connections++ == 0) ? now : this.connectedSince;
-		this.connectionsAtOnce = Math.max(this.connectionsAtOnce, atOnce);
-		this.pool = pool;
-		this.kind.onConnect(atOnce);
-	}
-
-	void onDisconnect(long now) {
-		this.connectedNanos += (--this.connections == 0) ? now - this.connectedSince : 0;
-	}
-
-	/** Teaches the kind what the task, which has ended, cost. */
-	void teachKind(long now) {
-		this.kind.learn(now - this.startedAt - this.pausedNanos, isMetered() ? this.cpu - this.cpuAtStart : 0,
-				this.busyNanos, this.guardedNanos, this.heap.allocated);
-		this.kind.learnConnections(this.pool, this.connectionsAtOnce, this.connectedNanos);
-	}
-
-	/** Returns whether the thread reports its CPU time, which a virtual one does not. */
-	boolean isMetered() {
-		return this.cpuAtStart >= 0;
-	}
-
-	enum State {
-
-		/** Admitted, or being judged, and not started. */
-		RESERVED,
-
-		/** Using a core, or waiting for one. */
-		RUNNING,
-
-		/** In an unguarded wait, from which it may wake and allocate unasked. */
-		BLOCKED,
-
-		/** In a wait that ends in a checkpoint. */
-		GUARDED,
-
-		/** Held at a checkpoint. */
-		PAUSED,
-
-		/** Ended or abandoned. */
-		RELEASED
-
 	}
 
 }

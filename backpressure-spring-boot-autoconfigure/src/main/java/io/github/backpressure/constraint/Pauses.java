@@ -1,191 +1,138 @@
 package io.github.backpressure.constraint;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-import io.github.backpressure.constraint.MeteredTask.State;
-import io.github.backpressure.resource.Machine;
-import io.github.backpressure.resource.Readings;
+import io.github.backpressure.constraint.Usage.Measure;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds running tasks for want of a core, heap, a connection or a slot for a retry, and
  * resumes them in order. A held task keeps its locks, so every wait has ways out:
- * {@link PriorityInheritance}, and the {@link Backstop}. The task that was paused last
- * polls for all. Guarded by the budget's lock.
+ * {@link PriorityInheritance}, and the {@link Backstop}. Guarded by the budget's lock.
  */
 final class Pauses {
 
-	/** Within this time a woken task shows what it allocates, and others may follow. */
-	private static final long TURN = TimeUnit.SECONDS.toNanos(1);
-
-	/** How soon one of the paused tasks checks whether a running one has blocked. */
-	private static final long CORE_POLL = TimeUnit.MICROSECONDS.toNanos(500);
-
 	private final List<MeteredTask> paused = new ArrayList<>();
 
-	private final Machine machine;
+	private final Collection<MeteredTask> tasks;
 
-	private final TaskTable tasks;
+	private final Rules rules;
 
-	private final HeapRule heap;
-
-	Pauses(Machine machine, TaskTable tasks, HeapRule heap) {
-		this.machine = machine;
+	Pauses(Collection<MeteredTask> tasks, Rules rules) {
 		this.tasks = tasks;
-		this.heap = heap;
+		this.rules = rules;
 	}
 
-	/** Lets a task that is at a checkpoint go on, or pauses it. */
-	void arrive(MeteredTask task, long now) {
-		boolean othersFirst = needsCore(task) && task.kind.pausedForCore > 0 && !task.mustGoOn(now);
-		String lacking = othersFirst ? Readings.CPU : lacking(task, this.heap.new Largest(now), now);
-		if (lacking == null) {
-			this.tasks.move(task, State.RUNNING, now);
-			return;
+	/** Pauses a task. A child, or one that holds much, frees others too, so goes first. */
+	void pause(MeteredTask task, String rule, long now) {
+		int place = this.paused.size();
+		for (int urgency = urgency(task); urgency > 0 && place > 0 && urgency(this.paused.get(place - 1)) < urgency;) {
+			place--;
 		}
-		pause(task, lacking, now);
-		// It may have been what the others were waiting for.
-		resumeAll(now);
-	}
-
-	/** Pauses a task until fewer calls are in flight than when its last was refused. */
-	void awaitRetry(MeteredTask task, long now) {
-		pause(task, Objection.CONCURRENCY, now);
-		resumeAll(now);
-	}
-
-	/** Resumes every paused task that may go on. */
-	void resumeAll(long now) {
-		HeapRule.Largest largest = null;
-		Kind lacksCores = null;
-		for (int i = 0; i < this.paused.size(); i++) {
-			MeteredTask task = this.paused.get(i);
-			if (task.isPausedFor(Readings.CONNECTIONS)
-					|| (task.kind.equals(lacksCores) && task.isPausedFor(Readings.CPU) && !task.mustGoOn(now))) {
-				continue;
-			}
-			largest = (largest != null) ? largest : this.heap.new Largest(now);
-			String lacking = lacking(task, largest, now);
-			if (lacking == null) {
-				i--;
-				resume(task, now);
-				largest = null;
-			}
-			else if (lacking.equals(Readings.CPU)) {
-				lacksCores = task.kind;
-			}
-			else if (!task.isPausedFor(lacking)) {
-				setReason(task, lacking);
-				this.tasks.recharge(task, now);
-			}
-		}
-	}
-
-	/** Returns the resource that a task must wait for, or null. */
-	private @Nullable String lacking(MeteredTask task, HeapRule.Largest largest, long now) {
-		GatedQueue queue = task.queue;
-		if (task.mustGoOn(now)) {
-			return (task.isExempt(now) || inheritsHeap(task, largest, now)) ? null : Readings.HEAP;
-		}
-		if (task.isPausedFor(Objection.CONCURRENCY)) {
-			boolean mayRetry = task.call == null || task.kind.limit.mayRetry(task.call)
-					|| task.kind.isOverdue(now - task.stateSince);
-			return mayRetry ? null : Objection.CONCURRENCY;
-		}
-		int running = 0;
-		int woken = 0;
-		for (MeteredTask other : this.tasks.running()) {
-			if (other.kind.equals(task.kind) && other.index != task.index) {
-				running++;
-				woken += (other.woken && now - other.stateSince < TURN) ? 1 : 0;
-			}
-		}
-		Thresholds thresholds = queue.thresholds;
-		if (needsCore(task) && !Double.isNaN(thresholds.cpu()) && woken >= this.machine.cores()) {
-			return Readings.CPU;
-		}
-		// One task of a kind needs no room to grow, or another kind could starve it.
-		return (Double.isNaN(thresholds.heap()) || this.heap.allows(task, running > 0, largest, now)) ? null
-				: Readings.HEAP;
-	}
-
-	/**
-	 * Returns whether a task that another thread waits for goes on, whatever room it
-	 * lacks. If only tasks wait, it does not exhaust the heap while others can free some.
-	 */
-	private boolean inheritsHeap(MeteredTask task, HeapRule.Largest largest, long now) {
-		if (Double.isNaN(task.queue.thresholds.heap()) || this.heap.allows(task, false, largest, now)) {
-			return true;
-		}
-		boolean goesOn = task.awaitedUrgently || this.heap.fitsCeiling(task)
-				|| this.tasks.all()
-					.stream()
-					.allMatch((other) -> other.equals(task) || other.isPaused() || other.isParked());
-		if (goesOn) {
-			task.queue.onDeadlock(now + Backstop.END);
-		}
-		return goesOn;
-	}
-
-	/** A task that holds a connection waits for no core, as others wait for that. */
-	private static boolean needsCore(MeteredTask task) {
-		return task.woken && task.state != State.RUNNING && task.connections == 0;
-	}
-
-	/** Marks a task as paused. The caller sees to its resumption. */
-	void pause(MeteredTask task, String resource, long now) {
-		this.paused.add(task);
+		this.paused.add(place, task);
 		task.queue.paused.incrementAndGet();
-		setReason(task, resource);
-		this.tasks.move(task, State.PAUSED, now);
+		task.heldBy = rule;
+		task.move(TaskState.PAUSED, now);
+		if (task.wanted != null) {
+			task.wanted.waiting.incrementAndGet();
+		}
+	}
+
+	private static int urgency(MeteredTask task) {
+		return task.generation + (task.holdsMuch() ? 1 : 0);
 	}
 
 	void resume(MeteredTask task, long now) {
-		if (task.call != null && task.isPausedFor(Objection.CONCURRENCY)) {
-			task.kind.limit.onRetry(task.call);
+		this.paused.remove(task);
+		if (task.wanted != null) {
+			task.wanted.waiting.decrementAndGet();
 		}
-		int index = this.paused.indexOf(task);
-		this.paused.remove(index);
-		if (index > 0 && index == this.paused.size()) {
-			LockSupport.unpark(this.paused.get(index - 1).thread);
+		if (task.call != null && task.isPausedBy(Rule.WINDOW)) {
+			task.kind.limit.onCall(task.call);
 		}
-		endPause(task, now);
-		this.tasks.move(task, State.RUNNING, now);
+		task.queue.pausedNanos.addAndGet(now - task.since);
+		task.queue.paused.decrementAndGet();
+		task.kind.resumedAt = now;
+		task.grant(now);
 		if (!task.thread.equals(Thread.currentThread())) {
 			LockSupport.unpark(task.thread);
 		}
 	}
 
-	private static void endPause(MeteredTask task, long now) {
-		setReason(task, "");
-		task.pausedNanos += now - task.stateSince;
-		task.queue.pausedNanos.addAndGet(now - task.stateSince);
-		task.queue.paused.decrementAndGet();
-		task.heap.beginStep(now);
-		task.cpuReadAt = now;
+	/** Resumes every paused task that may go on. */
+	void resumeAll(long now) {
+		if (this.paused.isEmpty()) {
+			return;
+		}
+		List<MeteredTask> parked = (this.paused.stream().anyMatch((task) -> task.isPausedBy(Rule.GROWTH))) ? this.tasks
+			.stream()
+			.filter((task) -> task.isBlockedByThread() && task.charged(Measure.UNCHECKED) > 0)
+			.toList() : List.of();
+		Kind lacksCores = null;
+		boolean lacksHeap = false;
+		for (int i = 0; i < this.paused.size(); i++) {
+			MeteredTask task = this.paused.get(i);
+			if (task.kind.equals(lacksCores) && task.isPausedBy(Rule.CPU) && !task.inherits(now)
+					&& !task.isExempt(now)) {
+				continue;
+			}
+			String rule = objection(task, parked, now);
+			if (rule == null) {
+				resume(task, now);
+				i--;
+			}
+			else if (!rule.equals(task.heldBy)) {
+				task.heldBy = rule;
+				task.move(TaskState.PAUSED, now);
+			}
+			lacksCores = Rule.CPU.equals(rule) ? task.kind : lacksCores;
+			lacksHeap |= Rule.HEAP.equals(rule);
+		}
+		MeteredTask largest = lacksHeap ? Backstop.pastHeap(this.paused, this.tasks, now) : null;
+		if (largest != null) {
+			resume(largest, now);
+		}
 	}
 
-	private static void setReason(MeteredTask task, String resource) {
-		task.kind.countPaused(task.pausedFor, -1);
-		task.pausedFor = resource;
-		task.kind.countPaused(resource, 1);
+	/** Returns the rule that still holds a task. If none does, it has its connection. */
+	private @Nullable String objection(MeteredTask task, List<MeteredTask> parked, long now) {
+		if (task.wanted != null) {
+			return task.tryConnect(task.wanted, task.isExempt(now), now) ? null : Rule.CONNECTIONS;
+		}
+		if (task.isExempt(now)) {
+			return null;
+		}
+		if (task.isPausedBy(Rule.WINDOW)) {
+			return (task.kind.limit.hasRoomForRetry() || task.inherits(now)
+					|| task.kind.isOverdue(task.stillNanos(now))) ? null : Rule.WINDOW;
+		}
+		Objection objection = this.rules.judge(task, task.queue.thresholds, parked, now);
+		if (objection != null && objection.rule().equals(Rule.GROWTH) && Backstop.passesGrowth(task, parked, now)) {
+			task.queue.deadlockedAt = now;
+			return null;
+		}
+		return (objection != null) ? objection.rule() : null;
 	}
 
-	/** Returns how long a paused task waits before it polls. */
+	/** Lets one task that waits for a pool pass its share, if a way out says so. */
+	void passShare(ConnectionLimit pool, long now) {
+		List<MeteredTask> waiting = this.paused.stream().filter((task) -> pool.equals(task.wanted)).toList();
+		MeteredTask next = waiting.isEmpty() ? null : Backstop.pastShare(pool, waiting, this.tasks, now);
+		if (next != null && next.tryConnect(pool, true, now)) {
+			resume(next, now);
+		}
+	}
+
+	/**
+	 * Returns how long a paused task waits before it polls. Nothing signals that a thread
+	 * has blocked, so the paused tasks take turns to look.
+	 */
 	long pollNanos(MeteredTask task) {
-		if (!task.thread.isAlive()) {
-			// A simulated task cannot be woken to take over, so all take turns.
-			return Math.max(1, this.paused.size())
-					* (task.isPausedFor(Readings.CPU) ? CORE_POLL : Objection.SOON.toNanos());
-		}
-		if (this.paused.isEmpty() || !task.equals(this.paused.get(this.paused.size() - 1))) {
-			return Backstop.PATIENCE;
-		}
-		boolean forCore = this.paused.stream().anyMatch((other) -> other.isPausedFor(Readings.CPU));
-		return forCore ? CORE_POLL : Objection.SOON.toNanos();
+		long interval = (task.charged(Measure.AWAITS_TURN) > 0) ? TaskMeter.INTERVAL : Objection.SOON.toNanos();
+		return Math.min(Backstop.PATIENCE / 4, interval * Math.max(1, this.paused.size()));
 	}
 
 }

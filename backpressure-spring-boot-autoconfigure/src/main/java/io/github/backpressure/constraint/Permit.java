@@ -8,16 +8,20 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
+import io.github.backpressure.constraint.Usage.Measure;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.Wait;
-import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One task's permission to run, which each of its checkpoints renews. The thread is
  * parked while the task is paused. It is public for the library's other packages, and its
  * mutable fields are confined to the task's thread.
+ * <p>
+ * At a checkpoint the task first charges itself, and then is judged by sums that include
+ * it. So of two that race, at least one sees the other, and neither takes a shared lock
+ * unless it has to wait.
  */
 public final class Permit extends GatedTask {
 
@@ -32,15 +36,13 @@ public final class Permit extends GatedTask {
 	/** The task that the thread was running before, as a consumer of another queue. */
 	private @Nullable GatedTask outer;
 
-	/** The pool that it last asked for a connection. */
-	private @Nullable ConnectionLimit awaited;
-
 	/** One of its guarded calls has thrown. */
 	private boolean hasFailed;
 
 	boolean mayMakeRoomSoon;
 
-	List<ResourceModel.Charge> monitoredCharges = List.of();
+	/** The monitored resources on which it counts. */
+	List<String> monitored = List.of();
 
 	Permit(Budget budget, MeteredTask task) {
 		this.budget = budget;
@@ -51,6 +53,11 @@ public final class Permit extends GatedTask {
 	/** Returns what was known of the task when it was submitted. */
 	public TaskProfile profile() {
 		return this.task.profile;
+	}
+
+	@Override
+	public boolean isInWait() {
+		return this.task.state == TaskState.GUARDED;
 	}
 
 	@Override
@@ -66,7 +73,9 @@ public final class Permit extends GatedTask {
 
 	/** Returns the nanoseconds for which the task has been paused so far. */
 	public long pausedNanos() {
-		return this.budget.pausedNanos(this.task);
+		synchronized (this.task) {
+			return this.task.cost.pausedNanos + (isPaused() ? now() - this.task.since : 0);
+		}
 	}
 
 	/** Returns whether the task will likely block at once, and so free a core. */
@@ -95,83 +104,141 @@ public final class Permit extends GatedTask {
 
 	@Override
 	public void pass() {
-		checkpoint(true);
+		arrive(true);
+		awaitResumption();
 	}
 
 	@Override
 	public void beginWait(Wait wait) {
-		inGate(() -> this.budget.beginWait(this.task, wait));
+		MeteredTask task = this.task;
+		long now = now();
+		task.inGate = true;
+		this.budget.beginStep(task, wait.allocates(), now);
+		synchronized (task) {
+			if (task.isUnderway()) {
+				if (wait != Wait.STREAM) {
+					task.heap.beginStage();
+				}
+				task.cost.noteWait(task.heap.allocated());
+				task.wait = wait;
+				task.move(TaskState.GUARDED, now);
+			}
+		}
+		// The next piece of a stream is usually there, so its reader keeps its turn.
+		if (wait != Wait.STREAM && task.queue.usage.get(Measure.AWAITS_TURN) > 0) {
+			this.budget.resumeAll();
+		}
+		task.inGate = false;
 	}
 
 	@Override
 	public void endWait() {
-		checkpoint(true);
+		pass();
 	}
 
 	@Override
 	public void abortWait() {
 		// A first failure usually ends the task, which frees heap sooner than a pause.
-		boolean mayPause = this.hasFailed;
+		arrive(this.hasFailed);
 		this.hasFailed = true;
 		try {
-			checkpoint(mayPause);
+			awaitResumption();
 		}
 		catch (CancellationException ex) {
 			// The call's own failure is what the caller gets, and the interrupt stays.
 		}
 	}
 
+	/**
+	 * Takes the task to a checkpoint, where it may be paused, and returns at once. That
+	 * ends its guarded wait, if it is in one.
+	 */
+	public void arrive(boolean mayPause) {
+		MeteredTask task = this.task;
+		long now = now();
+		task.inGate = true;
+		this.budget.beginStep(task, false, now);
+		synchronized (task) {
+			if (!task.isUnderway()) {
+				return;
+			}
+			task.wait = isInWait() ? task.wait : null;
+			task.move(TaskState.RUNNING, now);
+		}
+		Objection objection = (mayPause && !task.isExempt(now))
+				? this.budget.rules.judge(task, task.queue.thresholds, List.of(), now) : null;
+		if (objection != null) {
+			this.budget.pause(task, objection.rule());
+		}
+		else if (task.charged(Measure.BYTES) > task.granted) {
+			task.grant(now);
+		}
+		task.inGate = isPaused();
+	}
+
+	/** Resumes the tasks that may go on, and returns how soon a paused one asks again. */
+	public long poll() {
+		long nanos = this.budget.poll(this.task);
+		this.task.inGate = isPaused();
+		return nanos;
+	}
+
 	@Override
 	public void beforeCall() {
 		var call = this.task.call;
 		if (call != null && call.isRefused()) {
-			inGate(() -> this.budget.beforeRetry(this.task));
+			this.task.inGate = true;
+			this.budget.pause(this.task, Rule.WINDOW);
+			awaitResumption();
 		}
 	}
 
 	@Override
 	public void onAnswer(boolean refused) {
 		var call = this.task.call;
-		if (call != null && (refused || call.isRetry())) {
-			this.budget.onAnswer(this.task, refused);
-		}
-	}
-
-	/**
-	 * A checkpoint inside a guarded wait ends that wait, since the call has turned out to
-	 * do work that has checkpoints of its own.
-	 */
-	private void checkpoint(boolean mayPause) {
-		inGate(() -> this.budget.checkpoint(this.task, mayPause));
-	}
-
-	/** Takes a step in the budget, and waits if that has paused the task. */
-	private void inGate(Runnable step) {
-		this.task.inGate = true;
-		try {
-			step.run();
-			awaitResumption();
-		}
-		finally {
-			this.task.inGate = false;
+		if (call != null && refused) {
+			this.task.kind.limit.onRefusal(call);
 		}
 	}
 
 	@Override
 	public Runnable acquire(ConnectionPool pool) {
-		ConnectionLimit limit = this.budget.limitOf(pool);
-		limit.pool.refresh();
-		this.task.callSite = 0;
-		this.task.pastShare = false;
-		this.awaited = limit;
-		inGate(() -> this.budget.requestConnection(this.task, limit));
-		if (this.task.pastShare) {
-			noteCallSite();
+		Runnable release = request(pool);
+		try {
+			awaitResumption();
+			return release;
+		}
+		finally {
+			this.task.wanted = null;
+		}
+	}
+
+	/**
+	 * Gives the task a connection, or pauses it for one, and returns at once. A holder
+	 * never waits, as the other holders may be waiting for its locks.
+	 */
+	Runnable request(ConnectionPool pool) {
+		MeteredTask task = this.task;
+		ConnectionLimit last = task.kind.pool;
+		ConnectionLimit limit = (last != null && last.isFor(pool)) ? last : this.budget.limitOf(pool);
+		task.kind.pool = limit;
+		limit.refresh();
+		task.callSite = 0;
+		long now = now();
+		boolean passes = task.connections.contains(limit) || task.isExempt(now);
+		if (task.isUnderway() && !((passes || limit.waiting.get() == 0) && task.tryConnect(limit, passes, now))) {
+			task.inGate = true;
+			this.budget.beginStep(task, false, now);
+			task.wanted = limit;
+			this.budget.pause(task, Rule.CONNECTIONS);
 		}
 		AtomicBoolean held = new AtomicBoolean(true);
 		return () -> {
 			if (held.getAndSet(false)) {
-				this.budget.releaseConnection(this.task, limit);
+				task.disconnect(limit, now());
+				if (limit.waiting.get() > 0) {
+					this.budget.resumeAll();
+				}
 			}
 		};
 	}
@@ -179,54 +246,47 @@ public final class Permit extends GatedTask {
 	@Override
 	public void limitPauses(Duration timeout) {
 		// The other half is left for the work itself.
-		this.budget.limitPauses(this.task, timeout.toNanos() / 2);
-	}
-
-	/** Takes a simulated task to a checkpoint, where it may be paused but never parks. */
-	public void simulateCheckpoint() {
-		this.budget.checkpoint(this.task, true);
-		this.task.inGate = isPaused();
-	}
-
-	/** Resumes simulated tasks that may go on, and returns how soon to call again. */
-	public long simulatePause() {
-		long nanos = this.budget.poll(this.task);
-		this.task.inGate = isPaused();
-		return nanos;
-	}
-
-	private void noteCallSite() {
-		if (this.task.callSite == 0) {
-			this.task.callSite = Arrays.stream(new Throwable().getStackTrace())
-				.filter((frame) -> !frame.getClassName().equals(Permit.class.getName()))
-				.toList()
-				.hashCode();
-		}
+		long deadline = now() + timeout.toNanos() / 2;
+		Long before = this.task.deadline;
+		this.task.deadline = (before != null && before - deadline < 0) ? before : Long.valueOf(deadline);
 	}
 
 	private void awaitResumption() {
-		if (!this.task.isPaused()) {
-			return;
-		}
 		try {
-			this.pauseListeners.forEach(Runnable::run);
-			for (long nanos = this.budget.pollNanos(this.task); this.task.isPaused();) {
-				LockSupport.parkNanos(this, nanos);
-				if (Thread.currentThread().isInterrupted() && this.budget.withdraw(this.task)) {
-					throw new CancellationException(
-							"A task of queue '" + this.task.queue.name + "' was interrupted at a checkpoint");
-				}
-				if (this.awaited != null && this.task.isPausedFor(Readings.CONNECTIONS)) {
-					this.awaited.pool.refresh();
-					noteCallSite();
-				}
-				nanos = this.task.isPaused() ? this.budget.poll(this.task) : 0;
+			if (isPaused()) {
+				this.pauseListeners.forEach(Runnable::run);
+				park();
 			}
 		}
 		catch (OutOfMemoryError ex) {
 			this.budget.withdraw(this.task);
 			throw ex;
 		}
+		finally {
+			this.task.inGate = false;
+		}
+	}
+
+	private void park() {
+		for (long nanos = this.budget.pollNanos(this.task); isPaused();) {
+			LockSupport.parkNanos(this, nanos);
+			if (Thread.currentThread().isInterrupted() && this.budget.withdraw(this.task)) {
+				throw new CancellationException(
+						"A task of queue '" + this.task.queue.name + "' was interrupted at a checkpoint");
+			}
+			ConnectionLimit pool = this.task.wanted;
+			if (pool != null && this.task.callSite == 0 && (isPaused() || pool.held.get() > pool.share(this.task.queue.thresholds.connections()))) {
+				this.task.callSite = Arrays.hashCode(new Throwable().getStackTrace());
+			}
+			if (pool != null) {
+				pool.refresh();
+			}
+			nanos = isPaused() ? this.budget.poll(this.task) : 0;
+		}
+	}
+
+	private long now() {
+		return this.budget.machine.nanoTime();
 	}
 
 }

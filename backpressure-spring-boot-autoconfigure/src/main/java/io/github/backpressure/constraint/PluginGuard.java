@@ -5,9 +5,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.internal.RateLimitedLogger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calls a plug-in from one thread at a time, and answers null for it when it throws or

@@ -2,12 +2,11 @@ package io.github.backpressure.constraint;
 
 import java.util.concurrent.TimeUnit;
 
-import jdk.jfr.FlightRecorder;
-
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.resource.Machine;
+import jdk.jfr.FlightRecorder;
 
 /** Writes one gate's {@link FlightEvents}. Without a recording it loads none of them. */
 final class Recorder {
@@ -40,13 +39,14 @@ final class Recorder {
 
 	void ran(MeteredTask task, long endedAt) {
 		if (recordsTasks()) {
-			FlightEvents.Task event = event(task.profile, "ran", task.queuedNanos);
-			event.runTime = endedAt - task.startedAt;
-			event.cpuTime = task.isMetered() ? task.cpu - task.cpuAtStart : -1;
-			event.guardedTime = task.guardedNanos;
-			event.pausedTime = task.pausedNanos;
-			event.allocated = task.heap.allocated;
-			event.allocatedLate = task.heap.lateBytes();
+			TaskCost cost = task.cost;
+			FlightEvents.Task event = event(task.profile, "ran", cost.queuedNanos);
+			event.runTime = endedAt - cost.startedAt;
+			event.cpuTime = (cost.cpuCounter >= 0) ? cost.cpuNanos : -1;
+			event.guardedTime = cost.guardedNanos;
+			event.pausedTime = cost.pausedNanos;
+			event.allocated = task.heap.allocated();
+			event.allocatedLate = (cost.bytesBeforeWait >= 0) ? event.allocated - cost.bytesBeforeWait : 0;
 			event.keep = task.kind.heap.keep();
 			event.commit();
 		}
@@ -80,7 +80,7 @@ final class Recorder {
 		return new FlightEvents.ResourceLoad().isEnabled();
 	}
 
-	void load(AdmissionSnapshot snapshot, LoadForecast forecast, QueueSettings settings) {
+	void load(AdmissionSnapshot snapshot, Budget budget, QueueSettings settings) {
 		snapshot.measured().forEach((resource, measured) -> {
 			FlightEvents.ResourceLoad event = new FlightEvents.ResourceLoad();
 			event.queue = this.queue;
@@ -92,10 +92,10 @@ final class Recorder {
 			event.minConcurrency = settings.minConcurrency();
 			event.maxConcurrency = settings.maxConcurrency();
 			event.prioritized = settings.order() == QueueOrder.PRIORITY;
-			event.cores = forecast.cores();
-			event.foreignCores = forecast.foreignCores();
-			event.maxHeap = Math.round(forecast.maxHeap());
-			event.baseHeap = Math.round(forecast.baseBytes());
+			event.cores = budget.machine.cores();
+			event.foreignCores = budget.foreign.cores();
+			event.maxHeap = budget.machine.maxHeap();
+			event.baseHeap = Math.round(budget.ledger.heap().base());
 			event.commit();
 		});
 	}

@@ -1,11 +1,17 @@
 package io.github.backpressure.constraint;
 
+import java.util.Map;
+
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.ResourceSampler;
 
 /** What the gates of one admission have in common. */
 record SharedState(ResourceSampler sampler, LoadPredictor predictor, TaskTracker tracker, Budget budget,
-		ResourceModels models) {
+		Map<String, ResourceModel> models) {
+
+	ResourceModel model(String resource) {
+		return this.models.computeIfAbsent(resource, ResourceModel::new);
+	}
 
 	Machine machine() {
 		return this.sampler.machine();

@@ -1,219 +1,171 @@
 package io.github.backpressure.constraint;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 
-import org.jspecify.annotations.Nullable;
-
-import io.github.backpressure.constraint.MeteredTask.State;
-import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.LiveHeap;
-import io.github.backpressure.internal.heap.TaskHeap;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.Activity;
 import io.github.backpressure.resource.Machine.GarbageCollection;
+import org.jspecify.annotations.Nullable;
 
-/** Measures running tasks from their threads' counters. Guarded by the budget's lock. */
+/**
+ * Measures running tasks from their threads' counters and from garbage collections.
+ * Methods that are given all tasks run under the budget's lock, and the others need none.
+ */
 final class TaskMeter {
 
-	/** Waiting tasks are many and seldom change, so they are read at most this often. */
-	private static final long SWEEP_INTERVAL = TimeUnit.MILLISECONDS.toNanos(2);
-
-	/** Spaces sweeps so that they take about 1% of a core however many tasks run. */
-	private static final long SWEEP_INTERVAL_PER_TASK = TimeUnit.MICROSECONDS.toNanos(100);
-
-	/** The use of the CPU in native code is not measured over less than this. */
-	private static final long MIN_NATIVE_SPAN = TimeUnit.MICROSECONDS.toNanos(500);
+	/** A thread's use of the CPU is not measured over less than this. */
+	static final long INTERVAL = TimeUnit.MICROSECONDS.toNanos(500);
 
 	private final Machine machine;
 
-	private final TaskTable tasks;
-
 	private final LiveHeap heap;
 
-	private long sweptAt;
+	/** The CPU time that tasks have used, in nanoseconds. */
+	private final LongAdder cpuNanos = new LongAdder();
 
-	private long collections = -1;
-
-	/** The CPU time of tasks since it was last taken, in nanoseconds. */
-	private long cpuNanos;
+	private volatile long collections = -1;
 
 	/** The process's count of bytes when it was last shared out, or -1. */
 	private long processBytes = -1;
 
-	TaskMeter(Machine machine, TaskTable tasks, LiveHeap heap) {
+	TaskMeter(Machine machine, LiveHeap heap) {
 		this.machine = machine;
-		this.tasks = tasks;
 		this.heap = heap;
-		this.sweptAt = machine.nanoTime();
 	}
 
 	void start(MeteredTask task, long now) {
-		readCollection(now);
-		if (this.tasks.all().size() == 1) {
-			this.heap.onIdle((double) this.machine.usedHeap());
-		}
-		long counter = this.machine.allocatedBytes(task.thread);
-		if (counter < 0) {
-			shareOut(null);
-		}
-		task.heap.start(counter, now);
-		task.cpuAtStart = this.machine.cpuNanos(task.thread);
-		task.cpu = task.cpuAtStart;
-		task.cpuReadAt = now;
-		task.startedAt = now;
-		this.tasks.move(task, State.RUNNING, now);
-	}
-
-	/** Reads the calling thread's own task, at a checkpoint or at its end. */
-	void readOwn(MeteredTask task, long now) {
-		readCollection(now);
-		if (task.heap.counterAtStart < 0) {
-			shareOut((task.state != State.GUARDED || task.wait == Wait.RESULT) ? task : null);
-		}
-		readAllocation(task);
-		task.seenBusy = false;
-	}
-
-	/** Reads the tasks that use a core, and the others if that is due. */
-	void look(long now) {
-		readCollection(now);
-		List<MeteredTask> tasks = this.tasks.running();
-		if (now - this.sweptAt >= Math.max(SWEEP_INTERVAL, this.tasks.all().size() * SWEEP_INTERVAL_PER_TASK)) {
-			this.sweptAt = now;
-			this.heap.limitTo((double) this.machine.usedHeap());
-			tasks = this.tasks.all();
-		}
-		boolean sharedOut = false;
-		// Downward, as a task that has blocked leaves the list of running ones.
-		for (int i = tasks.size() - 1; i >= 0; i--) {
-			MeteredTask task = tasks.get(i);
-			if (task.isUnderway() && task.heap.counterAtStart < 0 && !sharedOut) {
-				shareOut(null);
-				sharedOut = true;
-			}
-			look(task, now);
+		synchronized (task) {
+			task.cost.bytesCounter = this.machine.allocatedBytes(task.thread);
+			task.cost.cpuCounter = this.machine.cpuNanos(task.thread);
+			task.cost.cpuReadAt = now;
+			task.cost.startedAt = now;
+			task.grant(now);
 		}
 	}
 
-	private void look(MeteredTask task, long now) {
-		State state = task.state;
-		if (state == State.RUNNING || state == State.BLOCKED) {
-			// In this order, nothing that follows a wait is counted as coming before it.
-			readAllocation(task);
-			state = (task.inGate || isBusy(task, now)) ? State.RUNNING : State.BLOCKED;
-			task.busyNanos += (task.seenBusy && state == State.RUNNING) ? now - task.seenBusyAt : 0;
-			task.seenBusyAt = now;
-			// A contended monitor frees the core, but is no wait for an input.
-			task.heap.look(state == State.BLOCKED && task.thread.getState() != Thread.State.BLOCKED, now);
-		}
-		else if (state == State.GUARDED && task.wait == Wait.RESULT) {
-			readAllocation(task);
-		}
-		task.seenBusy = state == State.RUNNING;
-		this.tasks.move(task, state, now);
-	}
-
-	private boolean isBusy(MeteredTask task, long now) {
-		boolean wasBusy = task.state == State.RUNNING;
-		boolean computes = task.kind.mayCompute();
-		if (!wasBusy && !computes && task.isMetered()) {
-			return false;
-		}
-		Activity activity = this.machine.activity(task.thread);
-		if (activity == Activity.WAITING || (activity == Activity.NATIVE && !computes)) {
-			return false;
-		}
-		// A socket read and a compression look alike, but only one of them uses the CPU.
-		long span = now - task.cpuReadAt;
-		if (span < MIN_NATIVE_SPAN) {
-			return wasBusy || activity == Activity.RUNNING;
-		}
-		return readCpu(task, now) > span / 10 || activity == Activity.RUNNING;
+	/** Brings up to date what a task has allocated. The caller holds its lock. */
+	void readBytes(MeteredTask task) {
+		long counter = (task.cost.bytesCounter >= 0) ? this.machine.allocatedBytes(task.thread) : -1;
+		task.heap.add(Math.max(0, counter - task.cost.bytesCounter));
+		task.cost.bytesCounter = Math.max(counter, task.cost.bytesCounter);
 	}
 
 	/** Returns the CPU time that a task has used since it was last read. */
 	long readCpu(MeteredTask task, long now) {
-		long used = (task.state == State.RUNNING) ? now - task.cpuReadAt : 0;
-		if (task.isMetered()) {
-			used = Math.max(0, this.machine.cpuNanos(task.thread) - task.cpu);
-			task.cpu += used;
-			this.cpuNanos += used;
+		synchronized (task) {
+			TaskCost cost = task.cost;
+			long total = cost.busyNanos + ((task.state == TaskState.RUNNING) ? now - task.since : 0);
+			long used = Math.max(0, (cost.cpuCounter >= 0) ? this.machine.cpuNanos(task.thread) - cost.cpuCounter
+					: total - cost.cpuNanos);
+			cost.cpuCounter += (cost.cpuCounter >= 0) ? used : 0;
+			cost.cpuNanos += used;
+			cost.cpuReadAt = now;
+			this.cpuNanos.add(used);
+			return used;
 		}
-		task.cpuSinceWaking += used;
-		task.cpuReadAt = now;
-		return used;
 	}
 
-	/** Returns the CPU time that all tasks have used since the last call. */
-	long takeCpuNanos(long now) {
-		for (MeteredTask task : this.tasks.all()) {
-			if (task.isUnderway()) {
-				readCpu(task, now);
+	long cpuNanos() {
+		return this.cpuNanos.sum();
+	}
+
+	/** Sees whether a task computes or waits, and what it has allocated. */
+	void look(MeteredTask task, long now) {
+		TaskState seen = task.state;
+		long since = task.since;
+		boolean unguarded = seen == TaskState.RUNNING || seen == TaskState.BLOCKED;
+		boolean busy = unguarded && (isBusy(task, now) || task.inGate);
+		synchronized (task) {
+			if (task.isUnderway() && task.state == seen && task.since == since) {
+				readBytes(task);
+				if (unguarded && !busy) {
+					task.cost.noteWait(task.heap.allocated());
+				}
+				task.move(!unguarded ? seen : busy ? TaskState.RUNNING : TaskState.BLOCKED, Math.max(now, since));
 			}
 		}
-		long used = this.cpuNanos;
-		this.cpuNanos = 0;
-		return used;
 	}
 
-	private void readAllocation(MeteredTask task) {
-		TaskHeap heap = task.heap;
-		if (heap.counterAtStart >= 0) {
-			heap.allocated = Math.max(heap.allocated, this.machine.allocatedBytes(task.thread) - heap.counterAtStart);
+	private boolean isBusy(MeteredTask task, long now) {
+		Activity activity = this.machine.activity(task.thread);
+		if (activity != Activity.NATIVE || task.kind.isBrief()) {
+			return activity == Activity.RUNNING;
 		}
+		// A socket read and a compression look alike, but only one of them uses the CPU.
+		long span = now - task.cost.cpuReadAt;
+		return (span < INTERVAL) ? task.state == TaskState.RUNNING : readCpu(task, now) > span / 10;
 	}
 
 	/**
-	 * Virtual threads count no bytes, so their tasks are charged all that the process has
-	 * allocated: those that use a core if any do, else all alike.
+	 * Shares out what the process has allocated. Virtual threads count no bytes, so their
+	 * tasks are charged all of it: those that use a core if any do, else all alike. A
+	 * task that waits for a future may be having its data built by another thread.
 	 */
-	private void shareOut(@Nullable MeteredTask caller) {
+	void shareOut(Collection<MeteredTask> tasks, @Nullable MeteredTask caller) {
 		long before = this.processBytes;
 		this.processBytes = this.machine.allocatedBytes();
-		if (before < 0 || this.processBytes <= before) {
-			return;
+		long bytes = (before < 0) ? 0 : this.processBytes - before;
+		List<MeteredTask> virtual = new ArrayList<>();
+		List<MeteredTask> busy = new ArrayList<>();
+		List<MeteredTask> borrowers = new ArrayList<>();
+		for (MeteredTask task : tasks) {
+			if (task.isUnderway() && !task.isPaused() && task.cost.bytesCounter < 0) {
+				(task.state == TaskState.RUNNING || task.equals(caller) ? busy : virtual).add(task);
+			}
+			else if (task.isUnderway() && task.awaitsFuture()) {
+				borrowers.add(task);
+			}
 		}
-		List<MeteredTask> charged = unmetered(this.tasks.running());
-		if (caller != null && !charged.contains(caller)) {
-			charged.add(caller);
-		}
-		charged = charged.isEmpty() ? unmetered(this.tasks.all()) : charged;
+		List<MeteredTask> charged = busy.isEmpty() ? virtual : busy;
 		for (MeteredTask task : charged) {
-			task.heap.allocated += (this.processBytes - before) / charged.size();
+			synchronized (task) {
+				task.heap.add(Math.max(0, bytes) / charged.size());
+			}
 		}
+		borrowers.forEach((task) -> task.cost.borrowedBytes += bytes / borrowers.size());
 	}
 
-	private static List<MeteredTask> unmetered(List<MeteredTask> tasks) {
-		List<MeteredTask> unmetered = new ArrayList<>(tasks);
-		unmetered.removeIf((task) -> !task.isUnderway() || task.isPaused() || task.heap.counterAtStart >= 0);
-		return unmetered;
+	boolean hasNewCollection() {
+		GarbageCollection collection = this.machine.lastCollection();
+		return collection != null && collection.count() != this.collections;
 	}
 
-	private void readCollection(long now) {
+	/** Charges the tasks for what a new collection left. They were last read before it. */
+	void readCollection(Collection<MeteredTask> tasks, long now) {
 		GarbageCollection collection = this.machine.lastCollection();
 		if (collection == null || collection.count() == this.collections) {
 			return;
 		}
 		this.collections = collection.count();
-		List<MeteredTask> tasks = this.tasks.all();
+		// It is not known which kind holds the bytes, so each is charged as if it did.
+		Map<Kind, Long> allocated = new HashMap<>();
+		tasks.forEach((task) -> allocated.merge(task.kind, task.heap.allocated(), Long::sum));
+		double live = this.heap.inTasks(collection, tasks.stream().mapToDouble(MeteredTask::held).sum());
 		double mostHeld = 0;
 		for (MeteredTask task : tasks) {
-			mostHeld += task.heap.mostHeld();
+			synchronized (task) {
+				mostHeld += task.heap.mostHeld() - task.heap.allocated();
+				task.heap.onCollection(live, (double) allocated.getOrDefault(task.kind, 0L));
+			}
 		}
-		this.heap.apportion(collection, tasks.stream().map((task) -> task.heap).toList());
-		if (this.processBytes >= 0) {
-			shareOut(null);
-		}
+		shareOut(tasks, null);
 		double held = 0;
 		for (MeteredTask task : tasks) {
-			readAllocation(task);
-			mostHeld += task.heap.allocatedSinceCollection();
-			held += task.heap.held();
+			synchronized (task) {
+				readBytes(task);
+				mostHeld += task.heap.allocated();
+				held += task.heap.held();
+				task.move(task.state, now);
+			}
 		}
 		this.heap.rebase(collection, mostHeld, held, now);
-		tasks.forEach((task) -> this.tasks.recharge(task, now));
 	}
 
 }

@@ -1,10 +1,10 @@
 package io.github.backpressure.constraint;
 
 import java.util.Map;
-
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 import io.github.backpressure.resource.Readings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the head while a monitored resource is over its threshold, or will be once the
@@ -12,11 +12,11 @@ import io.github.backpressure.resource.Readings;
  */
 final class ThresholdRule {
 
-	private final ResourceModels models;
+	private final Function<String, ResourceModel> models;
 
 	private final Hysteresis hysteresis = new Hysteresis();
 
-	ThresholdRule(ResourceModels models) {
+	ThresholdRule(Function<String, ResourceModel> models) {
 		this.models = models;
 	}
 
@@ -30,13 +30,14 @@ final class ThresholdRule {
 			}
 			double threshold = limit.getValue();
 			double measured = readings.smoothed(resource);
+			// The model learns from every reading, so it is asked first.
+			double predicted = modelled ? this.models.apply(resource).predict(readings, conditions.nanoTime()) : measured;
 			if (this.hysteresis.isShut(resource, measured, threshold)) {
 				return new Objection(resource, "threshold", measured, threshold, Objection.LATER);
 			}
 			// With nothing running there is nothing to wait for, whatever is predicted.
 			if (modelled && conditions.running() > 0 && !Double.isNaN(measured)) {
-				double expected = this.models.of(resource).predict(readings, conditions.nanoTime())
-						+ head.stated.resources().getOrDefault(resource, 0.0);
+				double expected = predicted + head.stated.resources().getOrDefault(resource, 0.0);
 				// The tolerance lets four declared loads of 0.2 fit under 0.8.
 				if (expected > threshold + 1e-9) {
 					return new Objection(resource, "prediction", expected, threshold, Objection.LATER);

@@ -21,7 +21,10 @@ public final class TrackedTask {
 
 	/** Returns the load expected of the task: predicted or declared, else learned. */
 	public Load expectedLoad() {
-		return this.task.expectedLoad();
+		Load stated = this.task.stated;
+		Load learned = this.task.kind.learned();
+		return new Load(stated.statesCores() ? stated.cores() : learned.cores(),
+				stated.statesHeap() ? stated.heapBytes() : learned.heapBytes(), stated.resources());
 	}
 
 }

@@ -95,9 +95,9 @@ final class SimulatedQueue {
 			Permit permit = task.permit;
 			if (task.checkpointDue) {
 				task.checkpointDue = false;
-				permit.simulateCheckpoint();
+				permit.arrive(true);
 			}
-			long pollNanos = (task.paused || permit.isPaused()) ? permit.simulatePause() : 0;
+			long pollNanos = (task.paused || permit.isPaused()) ? permit.poll() : 0;
 			task.paused = permit.isPaused();
 			if (task.paused) {
 				this.machine.begin(task, new Job.Wait(pollNanos));

@@ -1,5 +1,7 @@
 package io.github.backpressure.resource;
 
+import java.util.concurrent.TimeUnit;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,11 @@ public interface Machine {
 
 	/** Returns the time, as {@link System#nanoTime()} does. */
 	long nanoTime();
+
+	/** Returns the wall clock's time, as {@link System#currentTimeMillis()} does. */
+	default long currentTimeMillis() {
+		return 1 + TimeUnit.NANOSECONDS.toMillis(nanoTime());
+	}
 
 	/** Returns the cores that the process may use; a quota can make it a fraction. */
 	double cores();

@@ -46,6 +46,11 @@ final class SystemMachine implements Machine {
 	}
 
 	@Override
+	public long currentTimeMillis() {
+		return System.currentTimeMillis();
+	}
+
+	@Override
 	public double cores() {
 		long now = System.nanoTime();
 		if (now - this.coresReadAt > QUOTA_REFRESH_NANOS) {

@@ -189,22 +189,17 @@ final class Fixture implements Machine {
 		/** Comes to a checkpoint, which ends its guarded wait if it is in one. */
 		Task pass() {
 			Fixture.this.waiting.remove(this.permit.task.thread);
-			this.permit.simulateCheckpoint();
+			this.permit.arrive(true);
 			return this;
 		}
 
 		/** Asks for a connection, and returns what gives it back. */
 		Runnable connect(ConnectionPool pool) {
-			Budget budget = Fixture.this.admission.shared.budget();
-
-			ConnectionLimit limit = budget.limitOf(pool);
-			limit.pool.refresh();
-			budget.requestConnection(this.permit.task, limit);
-			return () -> budget.releaseConnection(this.permit.task, limit);
+			return this.permit.request(pool);
 		}
 
 		boolean isPaused() {
-			this.permit.simulatePause();
+			this.permit.poll();
 			return this.permit.isPaused();
 		}
 

@@ -3,10 +3,9 @@ package io.github.backpressure.constraint;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-import org.junit.jupiter.api.Test;
-
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.Fixture.Task;
+import org.junit.jupiter.api.Test;
 
 import static io.github.backpressure.constraint.Fixture.MB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,10 +37,8 @@ class HeapModelTests {
 	}
 
 	private long baseMegabytes() {
-		return Math.round(this.jvm.admission.shared.budget()
-			.forecast(new GatedQueue("probe", new Kinds(), QueueSettings.resourceConstraining().build()),
-					this.jvm.nanoTime())
-			.baseBytes() / MB);
+		this.jvm.look(0);
+		return Math.round(this.jvm.admission.shared.budget().ledger.heap().base() / MB);
 	}
 
 	@Test

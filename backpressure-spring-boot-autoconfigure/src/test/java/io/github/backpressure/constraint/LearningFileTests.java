@@ -9,14 +9,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-
 import io.github.backpressure.constraint.LearnedState.Cost;
 import io.github.backpressure.constraint.LearnedState.Scaling;
 import io.github.backpressure.internal.heap.Allocation;
+import io.github.backpressure.internal.heap.Peak;
 import io.github.backpressure.resource.ResourceSampler;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 import static io.github.backpressure.executor.TestExecutors.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,7 +25,7 @@ class LearningFileTests {
 
 	private static final LearnedState STATE = new LearnedState(
 			List.of(new Cost("reports", "com.example.Größe#render(int, String)", 40e6, 12e6,
-					new Allocation(33_554_432, 33_554_432, 1024, 1024, 0.5), 0)),
+					new Allocation(33_554_432, new Peak(33_554_432, 33_554_432, 0), 0.5), 0)),
 			List.of(new Scaling("db", 1.5, 4)));
 
 	private static final LearnedState NOTHING = new LearnedState(List.of(), List.of());

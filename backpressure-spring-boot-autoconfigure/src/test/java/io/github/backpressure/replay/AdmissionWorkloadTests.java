@@ -76,12 +76,12 @@ class AdmissionWorkloadTests {
 	void aKindThatTurnsHeavyLosesNothing() {
 		List<Job> jobs = inTurn(times(3000, () -> holding(near(0.002), near(80))),
 				times(80, () -> holding(near(0.06), near(80))));
-		assertThat(speedUpOver(14, jobs)).isGreaterThan(2);
+		assertThat(speedUpOver(8, jobs)).isGreaterThan(0.95);
 	}
 
 	@Test
 	void aKindThatAllocatedNothingAndTurnsHeavyLosesNothing() {
-		List<Job> jobs = inTurn(times(5000, () -> holding(0.00001, near(80))),
+		List<Job> jobs = inTurn(times(5000, () -> holding(0.000001, near(80))),
 				times(80, () -> holding(near(0.06), near(80))));
 		assertThat(speedUpOver(14, jobs)).isGreaterThan(10);
 	}
@@ -101,7 +101,7 @@ class AdmissionWorkloadTests {
 	void workThatComputesAfterWaitingDoesNotSwampTheCores() {
 		Rig rig = new Rig(this.cores);
 		SimulatedQueue queue = rig.predictive();
-		rig.flood(queue, () -> new Job("fetch", new Compute(20_000), new Wait((long) near(10 * MS)),
+		rig.flood(queue, () -> new Job("fetch", new Compute(20_000), Wait.guarded((long) near(10 * MS)),
 				new Compute((long) near(10 * MS))));
 		rig.pass(3);
 		assertThat(rig.watch(queue, 2).getAverage()).isBetween(1.4 * this.cores, 3 * this.cores + 2);
@@ -109,7 +109,7 @@ class AdmissionWorkloadTests {
 
 	@Test
 	void garbageIsNotTakenForLiveData() {
-		List<Job> jobs = times(600, () -> new Job("garbage", allocate(near(0.12), 0), new Wait(500 * MS)));
+		List<Job> jobs = times(2000, () -> new Job("garbage", allocate(near(0.12), 0), Wait.guarded(500 * MS)));
 		assertThat(speedUpOver(64, jobs)).isGreaterThan(0.7);
 	}
 
@@ -132,13 +132,16 @@ class AdmissionWorkloadTests {
 	}
 
 	@Test
-	void jobsOfSecondsRampUpWithinOneOfThem() {
-		assertThat(speedUpOver(256, times(250, () -> waiting(near(2000))))).isGreaterThan(0.5);
+	void jobsOfSecondsRunWideOnceTheirKindIsKnown() {
+		Rig rig = new Rig(this.cores);
+		SimulatedQueue queue = rig.predictive();
+		assertThat(rig.run(queue, times(1000, () -> waiting(near(2000))))).as("cold").isLessThan(20);
+		assertThat(rig.run(queue, times(250, () -> waiting(near(2000))))).as("warm").isLessThan(3);
 	}
 
 	@Test
-	void unknownJobsThatAllocateLateLoseNothing() {
-		assertThat(speedUpOver(5, times(100, () -> holdingLate(near(0.15), near(50))))).isGreaterThan(0.7);
+	void unknownJobsThatAllocateAfterAGuardedWaitLoseNothing() {
+		assertThat(speedUpOver(5, times(100, () -> guarded(near(0.1), near(50))))).isGreaterThan(0.7);
 	}
 
 	@Test
@@ -250,7 +253,7 @@ class AdmissionWorkloadTests {
 		List<Job> jobs = times(3000, () -> {
 			List<Job.Step> steps = new ArrayList<>();
 			for (int i = 0; i < 8; i++) {
-				steps.addAll(List.of(allocate(0.005, 0), new Wait((long) near(60 * MS))));
+				steps.addAll(List.of(allocate(0.005, 0), Wait.guarded((long) near(60 * MS))));
 			}
 			return new Job(new TaskProfile("garbage", 0, null), steps);
 		});

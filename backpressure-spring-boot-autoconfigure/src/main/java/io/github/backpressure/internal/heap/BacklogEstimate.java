@@ -1,8 +1,7 @@
 package io.github.backpressure.internal.heap;
 
-import org.jspecify.annotations.Nullable;
-
 import io.github.backpressure.resource.Machine.GarbageCollection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Estimates the live heap with a queue's backlog in it. The heap's rise is put down to

@@ -1,73 +1,100 @@
 package io.github.backpressure.internal.heap;
 
+import java.util.Collections;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+
 /**
  * What the tasks of one kind allocate, garbage included. A <em>step</em> runs from the
- * start or a checkpoint to the next checkpoint or the end. Guarded by the budget's lock.
+ * start or a checkpoint to the next checkpoint or the end, and its <em>input</em> is all
+ * that the task has allocated before. A <em>stage</em> lasts from one guarded wait to the
+ * next. One thread at a time teaches, and any may read.
  */
 public final class KindHeap {
 
+	/** Later stages count as the last of these. */
+	static final int STAGES = 16;
+
 	/** Whole tasks. */
-	public final Distribution total = new Distribution();
+	volatile Sizes total = new Sizes();
 
-	public final Distribution firstStep = new Distribution();
+	/** The largest step of a task that had a small input. */
+	volatile Sizes steps = new Sizes();
 
-	/** The part of the first step that follows an unguarded wait. */
-	final Distribution lateInFirstStep = new Distribution();
+	/** The most that a task allocated in one guarded wait for a result. */
+	volatile Sizes results = new Sizes();
 
-	/** The part of a later step that follows an unguarded wait. */
-	final Distribution lateInLaterSteps = new Distribution();
+	/** For each stage, the largest input that was not small. */
+	final AtomicReferenceArray<Peak> inputs = noPeaks();
 
-	/** What is allocated during a guarded wait for a result. */
-	public final Distribution results = new Distribution();
+	/** For each stage, the largest ratio of a step to such an input. */
+	final AtomicReferenceArray<Peak> ratios = noPeaks();
 
-	final StepTable laterSteps = new StepTable();
+	/** Only the first tasks have ended, whose bytes may have gone on loading classes. */
+	private boolean provisional = true;
 
 	/** The part of what a task allocates that is live at its peak. */
 	private volatile double keep = 1;
 
-	private double lastKeepSample;
+	private double lastKeep;
 
-	/**
-	 * The largest allocation, in bytes, that it holds for. What is beyond may all be
-	 * live.
-	 */
+	/** The bytes for which that part is known. What is beyond may all be live. */
 	private volatile double keepRange;
 
-	public double keep() {
-		return this.keep;
+	private static AtomicReferenceArray<Peak> noPeaks() {
+		return new AtomicReferenceArray<>(Collections.nCopies(STAGES, Peak.NONE).toArray(Peak[]::new));
 	}
 
-	/** Returns the bytes that a task holds which has allocated so many. */
-	public double live(double allocatedBytes) {
-		return allocatedBytes - (1 - this.keep) * Math.min(allocatedBytes, this.keepRange);
+	/** Returns whether a task's sizes count. The first certain ones replace the rest. */
+	boolean accepts(boolean provisional) {
+		if (this.provisional && !provisional) {
+			this.provisional = false;
+			this.total = new Sizes();
+			this.steps = new Sizes();
+			this.results = new Sizes();
+		}
+		return this.provisional == provisional;
 	}
 
 	/** Takes the higher of two samples, as one collection may have missed a peak. */
 	void recordKeep(double sample, double allocatedBytes) {
 		this.keepRange = Math.max(this.keepRange, 2 * allocatedBytes);
-		this.keep = Math.min(1, Math.max(sample, this.lastKeepSample));
-		this.lastKeepSample = sample;
+		this.keep = Math.min(1, Math.max(sample, this.lastKeep));
+		this.lastKeep = sample;
+	}
+
+	/** Returns the bytes that a task holds which has allocated so many. */
+	double live(double allocatedBytes) {
+		return allocatedBytes - (1 - this.keep) * Math.min(allocatedBytes, this.keepRange);
+	}
+
+	public double keep() {
+		return this.keep;
 	}
 
 	public boolean isKnown() {
 		return !this.total.isEmpty();
 	}
 
+	/** Returns the bytes that a task holds on average. */
+	public double meanBytes() {
+		return live(this.total.mean);
+	}
+
 	/** Returns the most bytes that a task has held. */
 	public double peakBytes() {
-		return live(this.total.largest());
+		return live(this.total.largest.value());
 	}
 
 	public Allocation stored() {
-		// Without a sample it is not known how much comes late, so all of it may.
-		Distribution late = this.lateInFirstStep.isEmpty() ? this.firstStep : this.lateInFirstStep;
-		return new Allocation(this.total.mean(), this.total.largest(), late.mean(), late.largest(), this.keep);
+		return new Allocation(this.total.mean, this.total.largest, this.keep);
 	}
 
-	public void restore(Allocation stored, long now) {
-		this.total.restore(stored.bytes(), stored.largestBytes(), now);
-		this.firstStep.restore(stored.bytes(), stored.bytes(), now);
-		this.lateInFirstStep.restore(stored.lateBytes(), stored.largestLateBytes(), now);
+	/** Starts from stored figures, which count as one sample. */
+	public void restore(Allocation stored, long millis) {
+		accepts(false);
+		this.total.record(stored.bytes(), millis);
+		this.total.largest = stored.largest();
+		this.steps.record(stored.bytes(), millis);
 		recordKeep(stored.keep(), stored.bytes());
 	}
 

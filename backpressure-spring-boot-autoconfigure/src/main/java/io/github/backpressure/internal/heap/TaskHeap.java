@@ -4,59 +4,44 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What one task has allocated, step by step, and how much of it is live. It teaches its
- * {@link KindHeap}. Guarded by the budget's lock.
+ * {@link KindHeap}. The task's lock guards it, and other tasks read its volatile fields.
  */
 public final class TaskHeap {
 
+	/** A task is small if 16 like it fit in an eighth of the heap. */
+	private static final double SMALL = 1.0 / 128;
+
 	/** Under this part of the heap, what tasks hold is lost among other survivors. */
-	public static final double NOISE = 1.0 / 20;
+	static final double NOISE = 1.0 / 20;
 
-	/** A step has been watched if no gap between two looks was over this part of it. */
-	private static final double MAX_GAP = 0.25;
-
-	/** A task that is this many times the largest of its kind may be of any size. */
-	private static final int OUTLIER = 2;
+	/** Fewer bytes than this are a call's own objects, and no data. */
+	private static final int NEGLIGIBLE = 4096;
 
 	final KindHeap kind;
 
+	final double smallBytes;
+
+	private final double noiseBytes;
+
 	/** No task of its kind had ended when it began. */
-	private boolean cold;
+	private final boolean cold;
 
-	/** All bytes that it has allocated so far. */
-	public long allocated;
+	long allocated;
 
-	/** The thread's count of bytes when the task began, or -1 where it has none. */
-	public long counterAtStart = -1;
+	/** The input of the present step or guarded wait. */
+	long input;
 
-	private boolean inFirstStep = true;
+	private boolean awaitsResult;
 
-	private int stage;
+	private volatile int stage;
 
-	/** The next step begins a stage. */
-	private boolean stageEnded;
+	/** The largest of its steps that had a small input, the present one included. */
+	volatile long largestStep;
 
-	private boolean firstInStage;
+	private long largestResult = -1;
 
-	/** The value of {@link #allocated} when the step or the guarded wait began. */
-	private long stepFrom;
-
-	/** Its value when the task was first seen blocked in this step, or -1. */
-	private long blockedFrom = -1;
-
-	private long stepSince;
-
-	private long lookedAt;
-
-	private long longestGap;
-
-	/** The bytes predicted for this step, or NaN. */
-	private double stepForecast;
-
-	/** For each stage, the bytes before its largest step, and that step's bytes + 1. */
-	private long @Nullable [] largestSteps;
-
-	/** What it allocated after a wait, for a flight recording. */
-	private long lateBytes;
+	/** For each stage, its largest input and then its largest ratio of a step to one. */
+	private double @Nullable [] stages;
 
 	private long allocatedAtCollection;
 
@@ -69,131 +54,100 @@ public final class TaskHeap {
 	/** The most that a collection found live, or -1 if none could tell. */
 	private double peakLive = -1;
 
-	public TaskHeap(KindHeap kind) {
+	/** The bytes that it is charged, and those that it may come to hold. */
+	volatile double charged;
+
+	volatile double eventual;
+
+	public TaskHeap(KindHeap kind, double maxHeap) {
 		this.kind = kind;
+		this.smallBytes = SMALL * maxHeap;
+		this.noiseBytes = NOISE * maxHeap;
+		this.cold = !kind.isKnown();
 	}
 
-	public void start(long counter, long now) {
-		this.counterAtStart = counter;
-		this.cold = !this.kind.isKnown();
-		beginStep(now);
-	}
-
-	/** Notes a look at the task's thread, after {@link #allocated} has been updated. */
-	public void look(boolean blocked, long now) {
-		if (this.blockedFrom >= 0) {
-			return;
+	/** Counts bytes that the task has allocated, or that were allocated for it. */
+	public void add(long bytes) {
+		this.allocated += bytes;
+		long step = this.allocated - this.input;
+		if (this.awaitsResult) {
+			this.largestResult = Math.max(this.largestResult, step);
 		}
-		this.longestGap = Math.max(this.longestGap, now - this.lookedAt);
-		this.lookedAt = now;
-		this.blockedFrom = blocked ? this.allocated : -1;
-		if (this.inFirstStep) {
-			this.kind.firstStep.recordSoFar((double) this.allocated);
-		}
-	}
-
-	/** Ends the step, at a checkpoint, a guarded wait or the end of the task. */
-	public void endStep(double maxHeap, long now) {
-		long step = stepBytes();
-		boolean provisional = isProvisional(maxHeap);
-		// A virtual thread's bytes are shared out, so it is not known when it took them.
-		boolean watched = this.counterAtStart >= 0 && this.longestGap <= MAX_GAP * (now - this.stepSince);
-		if (this.blockedFrom >= 0 && watched) {
-			recordLate(this.allocated - this.blockedFrom, provisional, now);
-		}
-		else if (this.inFirstStep && step > OUTLIER * this.kind.firstStep.largest() && !late().isEmpty()) {
-			recordLate(step, provisional, now);
-		}
-		if (this.inFirstStep) {
-			this.kind.firstStep.record((double) step, provisional, now);
-			this.inFirstStep = false;
+		else if (this.input <= this.smallBytes) {
+			this.largestStep = Math.max(this.largestStep, step);
 		}
 		else {
-			long[] steps = (this.largestSteps != null) ? this.largestSteps : new long[2 * StepTable.STAGES];
-			this.largestSteps = steps;
-			this.lateBytes += step;
-			if (step >= steps[2 * this.stage + 1]) {
-				steps[2 * this.stage] = this.stepFrom;
-				steps[2 * this.stage + 1] = step + 1;
+			double[] stages = (this.stages != null) ? this.stages : new double[2 * KindHeap.STAGES];
+			stages[2 * row()] = (double) this.input;
+			stages[2 * row() + 1] = Math.max(stages[2 * row() + 1], (double) step / this.input);
+			this.stages = stages;
+		}
+	}
+
+	/** Begins a step, or a guarded wait. */
+	public void beginStep(boolean awaitsResult) {
+		this.input = this.allocated;
+		this.awaitsResult = awaitsResult;
+	}
+
+	@SuppressWarnings("NonAtomicVolatileUpdate")
+	public void beginStage() {
+		this.stage++;
+	}
+
+	public int stage() {
+		return this.stage;
+	}
+
+	int row() {
+		return Math.min(this.stage, KindHeap.STAGES - 1);
+	}
+
+	/** Teaches the kind what the task, which has ended, has shown. */
+	public void teachKind(long millis) {
+		KindHeap kind = this.kind;
+		if (kind.accepts(this.cold && this.allocated < this.noiseBytes)) {
+			kind.steps.record((double) this.largestStep, millis);
+			kind.total.record((double) this.allocated, millis);
+			if (this.largestResult >= 0) {
+				kind.results.record((double) this.largestResult, millis);
 			}
 		}
-		this.stepFrom = this.allocated;
-	}
-
-	private void recordLate(long bytes, boolean provisional, long now) {
-		late().record((double) bytes, provisional, now);
-		this.lateBytes = this.inFirstStep ? bytes : this.lateBytes;
-	}
-
-	public void beginStep(long now) {
-		this.stepFrom = this.allocated;
-		this.blockedFrom = -1;
-		this.stepSince = now;
-		this.lookedAt = now;
-		this.longestGap = 0;
-		this.firstInStage = this.stageEnded && this.stage < StepTable.STAGES - 1;
-		this.stage += this.firstInStage ? 1 : 0;
-		this.stageEnded = false;
-		this.stepForecast = this.inFirstStep ? 0 : this.kind.laterSteps.predict(this.stage, this.allocated);
-	}
-
-	public void endStage() {
-		this.stageEnded = true;
-	}
-
-	/** Returns whether this step is the first of its stage, and so not part of a loop. */
-	public boolean isFirstInStage() {
-		return this.firstInStage;
-	}
-
-	/** Ends a guarded wait during which a result was allocated. */
-	public void endResult(double maxHeap, long now) {
-		this.kind.results.record((double) stepBytes(), isProvisional(maxHeap), now);
-		this.stepFrom = this.allocated;
-	}
-
-	/** Teaches the kind what only a whole task can show. */
-	public void finish(double maxHeap, long now) {
-		long[] steps = this.largestSteps;
-		for (int stage = 0; steps != null && !isProvisional(maxHeap) && stage < StepTable.STAGES; stage++) {
-			if (steps[2 * stage + 1] > 0) {
-				this.kind.laterSteps.record(stage, steps[2 * stage], steps[2 * stage + 1] - 1, now);
-			}
+		for (int i = 0; this.stages != null && i < KindHeap.STAGES; i++) {
+			kind.inputs.set(i, kind.inputs.get(i).with(this.stages[2 * i], millis));
+			kind.ratios.set(i, kind.ratios.get(i).with(this.stages[2 * i + 1], millis));
 		}
-		this.kind.total.record((double) this.allocated, isProvisional(maxHeap), now);
-		// The ratio matters for large tasks, and needs a collection late in their run.
+		// The part matters for large tasks, and needs a collection late in their run.
 		if (this.peakLive >= 0 && 2 * this.allocatedAtCollection >= this.allocated
-				&& 4.0 * this.allocated >= this.kind.total.largest()) {
-			this.kind.recordKeep(this.peakLive / Math.max(1, this.allocatedAtCollection), (double) this.allocated);
+				&& 4.0 * this.allocated >= kind.total.largest.value()) {
+			kind.recordKeep(this.peakLive / Math.max(1, this.allocatedAtCollection), (double) this.allocated);
 		}
-	}
-
-	private boolean isProvisional(double maxHeap) {
-		return this.cold && this.allocated < NOISE * maxHeap;
 	}
 
 	/**
 	 * Takes the task's part of what a collection found live.
-	 * @param part the part of its kind's allocation that may be live
-	 * @param most upper bound, in bytes, on what all tasks together held
-	 * @param telling whether its kind had allocated enough to learn from
+	 * @param liveBytes what all tasks together may hold
+	 * @param kindBytes what the running tasks of its kind have allocated
 	 */
-	void onCollection(double part, double most, boolean telling) {
-		this.mostAtCollection = Math.min(most, mostHeld());
+	public void onCollection(double liveBytes, double kindBytes) {
+		this.mostAtCollection = Math.min(liveBytes, mostHeld());
+		// The base drifts as classes and threads are added.
+		double part = Math.max(0, liveBytes / Math.max(1, kindBytes) - NOISE);
 		this.liveAtCollection = Math.min(this.mostAtCollection, part * this.allocated);
 		this.allocatedAtCollection = this.allocated;
-		if (telling || this.peakLive >= 0) {
+		if (kindBytes > this.noiseBytes || this.peakLive >= 0) {
 			this.peakLive = Math.max(this.peakLive, this.liveAtCollection);
 		}
 	}
 
-	public double allocatedSinceCollection() {
-		return (double) (this.allocated - this.allocatedAtCollection);
+	/** Returns all the bytes that the task has allocated so far. */
+	public long allocated() {
+		return this.allocated;
 	}
 
 	/** Returns an upper bound on the bytes that the task holds now. */
 	public double mostHeld() {
-		return this.mostAtCollection + allocatedSinceCollection();
+		return this.mostAtCollection + (this.allocated - this.allocatedAtCollection);
 	}
 
 	/** Returns the bytes that the task is thought to hold now. */
@@ -201,63 +155,31 @@ public final class TaskHeap {
 		return heldAt((double) this.allocated);
 	}
 
-	private double heldAt(double allocated) {
-		return this.liveAtCollection + this.kind.live(allocated) - this.kind.live((double) this.allocatedAtCollection);
+	double heldAt(double allocated) {
+		return this.liveAtCollection + this.kind.live(Math.max(allocated, (double) this.allocated))
+				- this.kind.live((double) this.allocatedAtCollection);
 	}
 
-	public long stepBytes() {
-		return this.allocated - this.stepFrom;
+	/** Returns whether the task holds little, and its kind usually does. */
+	public boolean isSmall() {
+		return heldAt(this.kind.total.typical) <= this.smallBytes;
 	}
 
-	public long stepSince() {
-		return this.stepSince;
-	}
-
-	public long lateBytes() {
-		return this.lateBytes;
-	}
-
-	public boolean hasPassedCheckpoint() {
-		return !this.inFirstStep;
-	}
-
-	/** Returns whether the task has outgrown its kind, or is about to. */
-	public boolean outgrowsKind() {
-		return byNextCheckpoint() > OUTLIER * this.kind.total.largest() + StepTable.MIN_BYTES;
-	}
-
-	/** Returns whether nothing is known of the size of this step. */
-	public boolean isUnpredictable() {
-		return !this.kind.isKnown() || Double.isNaN(this.stepForecast);
-	}
-
-	/** Returns the bytes that the task is expected to hold at its next checkpoint. */
-	public double expected() {
-		return heldAt(byNextCheckpoint());
+	/** Returns whether neither the task nor its kind has shown that it handles data. */
+	public boolean handlesNoData() {
+		return isNegligible(this.kind.total, NEGLIGIBLE) && this.allocated < 16 * NEGLIGIBLE;
 	}
 
 	/**
-	 * Returns the bytes that the task is expected to add before it ends, if each stage is
-	 * one step, or NaN if that is not known.
+	 * Returns the same of the results that it waits for.
+	 * @param opaque whether they come from a call that may return anything
 	 */
-	public double bytesToEnd() {
-		return isUnpredictable() ? Double.NaN
-				: heldAt(this.kind.laterSteps.predictEnd(this.stage, this.allocated)) - held();
+	public boolean receivesNoData(boolean opaque) {
+		return isNegligible(this.kind.results, opaque ? NEGLIGIBLE / 4 : NEGLIGIBLE);
 	}
 
-	private double byNextCheckpoint() {
-		// The forecast from a task's own input stands, unless its kind allocates before
-		// it waits.
-		boolean mostlyDone = this.blockedFrom >= 0 && !late().isEmpty()
-				&& (this.inFirstStep || late().largest() < StepTable.MIN_BYTES);
-		double until = mostlyDone ? this.blockedFrom + late().expected()
-				: this.stepFrom + (this.inFirstStep ? this.kind.firstStep.expected() : this.stepForecast);
-		return (until > this.allocated) ? until : (double) this.allocated;
-	}
-
-	/** Returns what tasks allocate after an unguarded wait in a step like this one. */
-	public Distribution late() {
-		return this.inFirstStep ? this.kind.lateInFirstStep : this.kind.lateInLaterSteps;
+	private boolean isNegligible(Sizes sizes, int bytes) {
+		return !sizes.isEmpty() && sizes.typical < bytes && sizes.largest.value() < this.smallBytes;
 	}
 
 }

@@ -26,10 +26,27 @@ class AdaptiveLimitTests {
 	}
 
 	@Test
-	void jobsOfSecondsLeapAtTheFirstThatEnds() {
+	void neverTriesMoreThanTwiceALevelThatHasWorked() {
 		Calls calls = new Calls(MAX);
-		calls.run(1900 + 600, (callers) -> 1900);
-		assertThat(calls.sizes).startsWith(8).endsWith(256);
+		calls.run(2 * 1900 - 1, (callers) -> 1900);
+		assertThat(calls.sizes).startsWith(8).endsWith(16);
+	}
+
+	@ParameterizedTest
+	@ValueSource(doubles = { 20, 400, 3000 })
+	void aDependencyThatSlowsSharplyPastTwoCallersIsServedAsFastAsByEightThreads(double millis) {
+		IntToDoubleFunction latency = (callers) -> millis * Math.pow(Math.max(1, callers / 2.0), 2);
+		Calls calls = new Calls(MAX);
+		long batch = (long) (20 * latency.applyAsDouble(8));
+		assertThat(calls.run(batch, latency)).isGreaterThan(new Calls(8).run(batch, latency));
+		assertThat(calls.sizes).allMatch((size) -> size <= 16);
+	}
+
+	@Test
+	void aClientWithFiveConnectionsIsNotSwamped() {
+		Calls calls = new Calls(MAX);
+		calls.run(60_000, (callers) -> 400 * Math.max(1, callers / 5.0));
+		assertThat(calls.sizes).allMatch((size) -> size <= 16);
 	}
 
 	@Test
@@ -88,11 +105,11 @@ class AdaptiveLimitTests {
 
 	@Test
 	void tasksThatHaveNotEndedCountWithTheirTimeSoFar() {
-		SampleWindow window = new SampleWindow(4);
-		IntStream.range(0, 4).forEach((i) -> window.onStart(4, 0));
-		IntStream.range(0, 3).forEach((i) -> window.onEnd(true, MS));
-		window.advance(13 * MS);
-		assertThat(window.result().cost()).isEqualTo(4.0 * MS);
+		Cohort cohort = new Cohort(4);
+		IntStream.range(0, 4).forEach((i) -> cohort.onStart(4, 0));
+		IntStream.range(0, 3).forEach((i) -> cohort.onEnd(true, MS));
+		cohort.advance(13 * MS);
+		assertThat(cohort.cost()).isEqualTo(4.0 * MS);
 	}
 
 	private static IntToDoubleFunction thrashingPast(int knee) {

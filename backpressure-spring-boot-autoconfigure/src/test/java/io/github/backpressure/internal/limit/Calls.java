@@ -88,7 +88,7 @@ final class Calls {
 			this.successes += ended.succeeds() ? 1 : 0;
 			this.failures += ended.succeeds() ? 0 : 1;
 			if (!ended.succeeds() && this.refuses) {
-				this.limit.onAnswer(ended.call(), true);
+				this.limit.onRefusal(ended.call());
 			}
 			this.limit.onEnd(ended.call(), ended.succeeds(), this.now - ended.startedAt(), this.max, this.now);
 		}

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** A full limit against a service that fails, on a virtual clock. */
-class FailureBackoffTests {
+class BackoffTests {
 
 	private static final int MAX = 1024;
 
@@ -143,21 +143,41 @@ class FailureBackoffTests {
 	}
 
 	@Test
-	void aRetryWaitsForASlotThatNoNewTaskCanTake() {
+	void aRetryWaitsUntilFewerCallsAreInFlight() {
 		AdaptiveLimit limit = new AdaptiveLimit();
 		limit.setBaseline(8);
 		Call first = limit.onStart(MAX, 0);
 		limit.onStart(MAX, 0);
 		Call refused = limit.onStart(MAX, 0);
-		limit.onAnswer(refused, true);
-		limit.awaitRetry(refused);
-		assertThat(limit.mayRetry(refused)).isFalse();
+		limit.onRefusal(refused);
+		assertThat(limit.hasRoomForRetry()).isFalse();
 		limit.onEnd(first, true, 1, MAX, 1);
-		assertThat(limit.mayRetry(refused)).isTrue();
-		limit.onRetry(refused);
-		assertThat(limit.sizeForStart(MAX, 1)).isEqualTo(7);
-		limit.onAnswer(refused, false);
-		assertThat(limit.sizeForStart(MAX, 1)).isEqualTo(8);
+		assertThat(limit.hasRoomForRetry()).isTrue();
+		limit.onCall(refused);
+		assertThat(limit.hasRoomForRetry()).isFalse();
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "5, true", "40, true", "67, true", "300, true", "40, false", "300, false" })
+	void isBackWithinAFewRoundsOfAShortOutage(int failedCalls, boolean refuses) {
+		Calls calls = new Calls(67);
+		calls.refuses = refuses;
+		calls.failureTime = AT_ONCE;
+		calls.runCalls(2000, 100);
+		calls.successRate = (callers) -> 0;
+		calls.runCalls(failedCalls, 100);
+		calls.successRate = (callers) -> 1;
+		calls.run(800, (callers) -> 100);
+		assertThat(calls.size()).isGreaterThan(60);
+	}
+
+	@ParameterizedTest
+	@ValueSource(doubles = { 0.01, 0.05, 0.3 })
+	void refusalsThatConcurrencyDoesNotCauseCostNothingBesideEightThreads(double rate) {
+		Calls calls = new Calls(MAX);
+		calls.refuses = true;
+		calls.successRate = (callers) -> 1 - rate;
+		assertThat(calls.run(60_000, (callers) -> 100)).isGreaterThan(8 * 600);
 	}
 
 }

@@ -1,0 +1,98 @@
+package io.github.backpressure.internal.limit;
+
+/**
+ * Caps a kind's concurrency under the level at which its calls fail. A run of failures
+ * that the usual rate does not explain cuts the cap by a quarter. After a round of
+ * successes the cap rises again, faster with each round. If that meets failures too, the
+ * level is a real limit: the cap stays just under it, and tries more only rarely. As in
+ * TCP, only calls that began under the present cap can change it.
+ */
+final class Backoff {
+
+	/** A run of failures is no accident if its chance is less than this. */
+	private static final double CHANCE = 0.001;
+
+	/** The usual rate of failures is a moving average over about this many calls. */
+	private static final int SPAN = 64;
+
+	/**
+	 * Under a real limit one slot in so many stays free, and the rest before a try at
+	 * more grows by this factor, twice at most.
+	 */
+	private static final int FACTOR = 16;
+
+	private double cap = Double.POSITIVE_INFINITY;
+
+	/** Counts the changes of the cap. */
+	private int epoch;
+
+	/** How many calls of this epoch have succeeded. */
+	private long successes;
+
+	private double failureRate;
+
+	/** The chance of the present run of failures, and the usual rate as it began. */
+	private double chance = 1;
+
+	private double rateBefore;
+
+	/** How many rises in a row have met failures. */
+	private int failedRises;
+
+	/** The part by which the cap last rose, or 0 after a cut. */
+	private double rise;
+
+	int cap() {
+		return (int) this.cap;
+	}
+
+	int epoch() {
+		return this.epoch;
+	}
+
+	/**
+	 * Counts a failure.
+	 * @param inFlight the other calls that are in flight
+	 * @param overload whether the failure is a sign of overload, which weighs double and
+	 * may take the cap under the baseline
+	 */
+	void onFailure(Call call, int inFlight, boolean overload, int baseline) {
+		if (call.epoch != this.epoch) {
+			return;
+		}
+		this.rateBefore = (this.chance == 1) ? Math.max(this.failureRate, 1.0 / SPAN) : this.rateBefore;
+		this.chance *= Math.pow(this.rateBefore, overload ? 2 : 1);
+		this.failureRate += (1 - this.failureRate) / SPAN;
+		if (this.chance >= CHANCE || this.rateBefore == 1) {
+			return;
+		}
+		// A call that fails alone shows an outage, which fewer calls do not mend.
+		boolean outage = call.concurrency == 1 && inFlight == 0;
+		this.rateBefore = outage ? 1 : this.rateBefore;
+		this.failedRises = (this.rise > 0 && !outage) ? this.failedRises + 1 : 0;
+		int level = Math.max(inFlight, call.concurrency - 1);
+		int cut = level - level / ((this.rise > 0) ? FACTOR : 4);
+		change(outage ? baseline : Math.min(this.cap, Math.max(cut, overload ? 1 : baseline)), 0);
+	}
+
+	/** Counts a success. The cap is lifted once it has passed the size that it caps. */
+	void onSuccess(Call call, int size) {
+		this.chance = 1;
+		this.failureRate -= this.failureRate / SPAN;
+		boolean rests = this.rise == 0 && this.failedRises > 0;
+		double needed = Math.max(this.cap, rests ? SPAN * Math.pow(FACTOR, Math.min(2, this.failedRises)) : 0);
+		if (call.epoch == this.epoch && ++this.successes >= needed / 2) {
+			double rise = rests ? 1.0 / FACTOR : Math.min(1, Math.max(0.25, 4 * this.rise));
+			boolean lifts = this.cap >= 2 * size;
+			change(lifts ? Double.POSITIVE_INFINITY : Math.ceil(this.cap * (1 + rise)), lifts ? 0 : rise);
+		}
+	}
+
+	private void change(double cap, double rise) {
+		this.cap = cap;
+		this.rise = rise;
+		this.successes = 0;
+		this.epoch++;
+	}
+
+}
