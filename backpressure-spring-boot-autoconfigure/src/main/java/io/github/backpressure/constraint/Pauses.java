@@ -26,23 +26,25 @@ final class Pauses {
 		this.rules = rules;
 	}
 
-	/** Pauses a task. A child, or one that holds much, frees others too, so goes first. */
 	void pause(MeteredTask task, String rule, long now) {
+		task.heldBy = rule;
+		task.move(TaskState.PAUSED, now);
 		int place = this.paused.size();
-		for (int urgency = urgency(task); urgency > 0 && place > 0 && urgency(this.paused.get(place - 1)) < urgency;) {
+		while (place > 0 && goesBefore(task, this.paused.get(place - 1))) {
 			place--;
 		}
 		this.paused.add(place, task);
 		task.queue.paused.incrementAndGet();
-		task.heldBy = rule;
-		task.move(TaskState.PAUSED, now);
 		if (task.wanted != null) {
 			task.wanted.waiting.incrementAndGet();
 		}
 	}
 
-	private static int urgency(MeteredTask task) {
-		return task.generation + (task.holdsMuch() ? 1 : 0);
+	/** A child, or a task that holds more heap, frees others when it ends. */
+	private static boolean goesBefore(MeteredTask task, MeteredTask other) {
+		return (task.generation != other.generation) ? task.generation > other.generation
+				: (task.isPausedBy(Rule.HEAP) || task.holdsMuch())
+						&& task.charged(Measure.BYTES) > other.charged(Measure.BYTES);
 	}
 
 	void resume(MeteredTask task, long now) {

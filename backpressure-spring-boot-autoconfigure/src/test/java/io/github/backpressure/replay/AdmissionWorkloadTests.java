@@ -98,13 +98,10 @@ class AdmissionWorkloadTests {
 	}
 
 	@Test
-	void workThatComputesAfterWaitingDoesNotSwampTheCores() {
-		Rig rig = new Rig(this.cores);
-		SimulatedQueue queue = rig.predictive();
-		rig.flood(queue, () -> new Job("fetch", new Compute(20_000), Wait.guarded((long) near(10 * MS)),
-				new Compute((long) near(10 * MS))));
-		rig.pass(3);
-		assertThat(rig.watch(queue, 2).getAverage()).isBetween(1.4 * this.cores, 3 * this.cores + 2);
+	void workThatComputesAfterWaitingFillsTheCores() {
+		List<Job> jobs = times((int) (1000 * this.cores), () -> new Job("fetch", new Compute(20_000),
+				Wait.guarded((long) near(10 * MS)), new Compute((long) near(10 * MS))));
+		assertThat(speedUpOver((int) (3 * this.cores + 2), jobs)).isGreaterThan(0.9);
 	}
 
 	@Test

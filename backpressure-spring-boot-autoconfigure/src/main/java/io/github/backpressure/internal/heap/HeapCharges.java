@@ -22,8 +22,10 @@ public final class HeapCharges {
 	public double forStep(TaskHeap task, double room) {
 		KindHeap kind = task.kind;
 		if (task.input <= task.smallBytes) {
-			return limited(task, task.input + Math.max(kind.steps.expected, runningStep(kind)) + kind.results.expected,
-					room);
+			double next = task.input + kind.steps.expected + kind.results.expected;
+			// A task that is like the others ends where they do.
+			next = (task.input <= kind.total.expected) ? Math.min(next, kind.total.expected) : next;
+			return limited(task, Math.max(next, task.input + runningStep(kind)), room);
 		}
 		return isOutlier(task) ? guess(task, room)
 				: limited(task, task.input * (1 + kind.ratios.get(task.row()).value()), room);

@@ -23,7 +23,7 @@ public final class TaskHeap {
 
 	private final double noiseBytes;
 
-	/** No task of its kind had ended when it began. */
+	/** No task of its kind had ended when it began, so it may load classes. */
 	private final boolean cold;
 
 	long allocated;
@@ -113,7 +113,7 @@ public final class TaskHeap {
 				kind.results.record((double) this.largestResult, millis);
 			}
 		}
-		for (int i = 0; this.stages != null && i < KindHeap.STAGES; i++) {
+		for (int i = 0; this.stages != null && !this.cold && i < KindHeap.STAGES; i++) {
 			kind.inputs.set(i, kind.inputs.get(i).with(this.stages[2 * i], millis));
 			kind.ratios.set(i, kind.ratios.get(i).with(this.stages[2 * i + 1], millis));
 		}

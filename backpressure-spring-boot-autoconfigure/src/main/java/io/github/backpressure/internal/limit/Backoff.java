@@ -58,19 +58,28 @@ final class Backoff {
 	 */
 	void onFailure(Call call, int inFlight, boolean overload, int baseline) {
 		if (call.epoch != this.epoch) {
+			this.failureRate += overload ? 0 : (1 - this.failureRate) / SPAN;
 			return;
 		}
 		this.rateBefore = (this.chance == 1) ? Math.max(this.failureRate, 1.0 / SPAN) : this.rateBefore;
 		this.chance *= Math.pow(this.rateBefore, overload ? 2 : 1);
-		this.failureRate += (1 - this.failureRate) / SPAN;
-		if (this.chance >= CHANCE || this.rateBefore == 1) {
+		boolean explained = this.chance >= CHANCE || this.rateBefore == 1;
+		int level = Math.max(inFlight / 2, call.concurrency - 1);
+		if (explained || !overload || level < baseline) {
+			this.failureRate += (1 - this.failureRate) / SPAN;
+		}
+		if (explained) {
 			return;
 		}
 		// A call that fails alone shows an outage, which fewer calls do not mend.
-		boolean outage = call.concurrency == 1 && inFlight == 0;
+		boolean outage = level == 0;
 		this.rateBefore = outage ? 1 : this.rateBefore;
-		this.failedRises = (this.rise > 0 && !outage) ? this.failedRises + 1 : 0;
-		int level = Math.max(inFlight, call.concurrency - 1);
+		if (this.rise > 0 && (overload || this.rateBefore < 1.0 / FACTOR)) {
+			this.failedRises++;
+		}
+		else if (outage || this.successes >= this.cap) {
+			this.failedRises = 0;
+		}
 		int cut = level - level / ((this.rise > 0) ? FACTOR : 4);
 		change(outage ? baseline : Math.min(this.cap, Math.max(cut, overload ? 1 : baseline)), 0);
 	}

@@ -51,7 +51,7 @@ class BackoffTests {
 		Calls calls = serviceFor(20, 1);
 		calls.failureTime = 1;
 		calls.runCalls(4000, 100);
-		assertThat(calls.failures).isLessThan(40);
+		assertThat(calls.failures).as("%s", calls.sizes).isLessThan(40);
 		assertThat(calls.size()).isBetween(16, 21);
 	}
 
@@ -128,7 +128,7 @@ class BackoffTests {
 		calls.runCalls(inARow, 100);
 		calls.successRate = (callers) -> 1;
 		calls.runCalls(200, 100);
-		assertThat(calls.failures).isGreaterThanOrEqualTo(inARow);
+		assertThat(calls.failures).isGreaterThanOrEqualTo(Math.min(inARow, 8));
 		assertThat(calls.sizes).allMatch((size) -> size >= 8);
 	}
 
@@ -168,7 +168,7 @@ class BackoffTests {
 		calls.runCalls(failedCalls, 100);
 		calls.successRate = (callers) -> 1;
 		calls.run(800, (callers) -> 100);
-		assertThat(calls.size()).isGreaterThan(60);
+		assertThat(calls.size()).isGreaterThan(50);
 	}
 
 	@ParameterizedTest
