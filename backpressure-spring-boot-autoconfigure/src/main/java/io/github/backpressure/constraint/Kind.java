@@ -55,6 +55,8 @@ final class Kind {
 
 	private volatile double cpuNanos;
 
+	private volatile double busyNanos;
+
 	private volatile double guardedNanos;
 
 	private volatile double connectedNanos;
@@ -68,6 +70,7 @@ final class Kind {
 		double span = (double) Math.min(SPAN, ++this.samples);
 		this.runNanos += (now - cost.startedAt - cost.pausedNanos - this.runNanos) / span;
 		this.cpuNanos += (((cost.cpuCounter >= 0) ? cost.cpuNanos : 0) - this.cpuNanos) / span;
+		this.busyNanos += (cost.busyNanos - this.busyNanos) / span;
 		this.guardedNanos += (cost.guardedNanos - this.guardedNanos) / span;
 		this.connectedNanos += (cost.connectedNanos - this.connectedNanos) / span;
 		this.borrowedBytes += (cost.borrowedBytes - this.borrowedBytes) / span;
@@ -90,6 +93,11 @@ final class Kind {
 	/** Returns whether its tasks block almost at once. */
 	boolean isBrief() {
 		return this.samples > 0 && this.cpuNanos < BRIEF_NANOS && isMostlyBlocking();
+	}
+
+	/** Returns whether its tasks spend a tenth of their time or more in waits. */
+	boolean waits() {
+		return this.busyNanos < 0.9 * this.runNanos;
 	}
 
 	/** True of an unknown kind too. */
@@ -135,6 +143,7 @@ final class Kind {
 		if (this.samples == 0) {
 			this.runNanos = cost.wallNanos();
 			this.cpuNanos = cost.cpuNanos();
+			this.busyNanos = cost.cpuNanos();
 			this.bytes = cost.allocation().bytes();
 			this.heap.restore(cost.allocation(), millis);
 			this.limit.restore(cost.window());

@@ -71,7 +71,7 @@ final class ResourceModel {
 				// A monitor that is behind shows nothing at first, so the factor falls
 				// slowly, and more slowly still once the tasks have begun to show.
 				double least = this.factor * ((seen < this.factor / 4) ? 0.92 : 0.99);
-				this.factor = Math.max(UNDECLARED_WEIGHT, Math.max(least, Math.min(seen, this.factor / 0.92)));
+				this.factor = Math.max(UNDECLARED_WEIGHT / 4, Math.max(least, Math.min(seen, this.factor / 0.92)));
 			}
 		}
 		// What tasks declare is honoured even where the monitor does not show it.

@@ -60,7 +60,7 @@ final class Rules {
 		Ledger ledger = task.queue.ledger;
 		double bytes = task.bytesIn(TaskState.RUNNING);
 		boolean small = task.isSmall() && !task.stated.statesHeap();
-		if (!starts && (bytes <= task.granted || (small && !task.connections.isEmpty()))) {
+		if (!starts && (bytes < task.granted || (small && !task.connections.isEmpty()))) {
 			return null;
 		}
 		long others = task.others(ledger.usage(), Measure.BYTES);
@@ -101,7 +101,8 @@ final class Rules {
 		GatedQueue queue = head.queue;
 		double cores = this.machine.cores();
 		double busy = busyCores(queue);
-		if (head.kind.usage.get(Measure.AWAITS_TURN) > 0) {
+		// Some must be in their waits while the woken ones compute, or the cores run dry.
+		if (2 * head.kind.usage.get(Measure.AWAITS_TURN) > head.kind.running.get()) {
 			return new Objection(Readings.CPU, Rule.WOKEN_FIRST, busy / cores, threshold);
 		}
 		double wanted = busy;
@@ -113,8 +114,9 @@ final class Rules {
 			// The core that min-concurrency guarantees may serve many tasks that wait.
 			return null;
 		}
-		// One more may start when none has for a while, so long tasks stop no queue.
-		wanted -= (queue.running.get() > 0 && now - queue.startedAt >= Backstop.PATIENCE) ? 1 : 0;
+		// One more may start if it will wait, or if long tasks have stopped the queue.
+		boolean stalled = queue.running.get() > 0 && now - queue.startedAt >= Backstop.PATIENCE;
+		wanted -= (stalled || (head.kind.waits() && !head.stated.statesCores())) ? 1 : 0;
 		return (wanted < threshold * cores) ? null : new Objection(Readings.CPU, Rule.CPU, busy / cores, threshold);
 	}
 
