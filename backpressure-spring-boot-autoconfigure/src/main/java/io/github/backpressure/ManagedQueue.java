@@ -40,6 +40,16 @@ public interface ManagedQueue {
 		return Map.of();
 	}
 
+	/** Returns the run time and the failures of each kind of task that has run. */
+	default Map<String, KindRuns> runsByKind() {
+		return Map.of();
+	}
+
+	/** Returns how many running tasks are waiting for room in a queue, by its name. */
+	default Map<String, Integer> blockedOn() {
+		return Map.of();
+	}
+
 	/** Stops starting work. Work is still accepted, and nothing is cancelled. */
 	void pause();
 

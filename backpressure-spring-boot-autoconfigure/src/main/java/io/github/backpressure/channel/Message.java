@@ -204,6 +204,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> {
 		// The engine calls again after an OutOfMemoryError.
 		if (!this.reported) {
 			this.reported = true;
+			noteFailure((outcome == Outcome.FAILED && this.delivery != null) ? this.delivery.error() : null);
 			this.context.reporter().report(completion);
 			leaveKeyQueue();
 		}

@@ -83,7 +83,7 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 		SingletonSupplier<AsyncUncaughtExceptionHandler> handler = new SingletonSupplier<>(
 				this.bareAsync::getAsyncUncaughtExceptionHandler, SimpleAsyncUncaughtExceptionHandler::new);
 		aspect.setExceptionHandler((failure, method, arguments) -> {
-			HandledFailures.report();
+			HandledFailures.report(failure);
 			handler.obtain().handleUncaughtException(failure, method, arguments);
 		});
 	}
@@ -143,7 +143,7 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 			return invocation.proceed();
 		}
 		catch (Throwable ex) {
-			HandledFailures.report();
+			HandledFailures.report(ex);
 			throw ex;
 		}
 	}

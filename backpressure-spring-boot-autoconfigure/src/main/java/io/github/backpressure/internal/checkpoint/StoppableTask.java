@@ -12,7 +12,7 @@ public abstract class StoppableTask {
 
 	protected static final ThreadLocal<@Nullable StoppableTask> CURRENT = new ThreadLocal<>();
 
-	private boolean failed;
+	private @Nullable Throwable failure;
 
 	/** Returns the task that the calling thread is running, if any. */
 	public static @Nullable StoppableTask current() {
@@ -55,13 +55,13 @@ public abstract class StoppableTask {
 	/** Ends the call that began last. No cancellation of it is under way afterwards. */
 	public abstract void end(boolean succeeded);
 
-	/** Returns whether the task counts as failed even if it returns normally. */
-	public final boolean hasFailed() {
-		return this.failed;
+	/** Returns what makes the task count as failed even if it returns normally. */
+	public final @Nullable Throwable failure() {
+		return this.failure;
 	}
 
-	public final void setFailed(boolean failed) {
-		this.failed = failed;
+	public final void setFailure(@Nullable Throwable failure) {
+		this.failure = failure;
 	}
 
 	/** A call to a database. Its methods are for any thread. */

@@ -134,6 +134,11 @@ final class Discards implements Entry.Host {
 	}
 
 	@Override
+	public void onFailed(Entry<?> entry, Throwable failure) {
+		this.ledger.kinds.countFailure(entry.profile.kind(), KindFailures.typeOf(failure));
+	}
+
+	@Override
 	public void stop(Entry<?> entry, Discard discard) {
 		interrupt(entry, discard);
 		announce();

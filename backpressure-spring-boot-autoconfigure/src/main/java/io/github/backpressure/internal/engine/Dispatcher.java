@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -12,6 +13,7 @@ import java.util.function.LongSupplier;
 
 import io.github.backpressure.Hold;
 import io.github.backpressure.InvalidSettingException;
+import io.github.backpressure.KindRuns;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueOrder;
@@ -322,6 +324,22 @@ public final class Dispatcher implements ManagedQueue {
 	@Override
 	public Map<String, Map<Outcome, Long>> outcomesByKind() {
 		return this.ledger.kinds.outcomes();
+	}
+
+	@Override
+	public Map<String, KindRuns> runsByKind() {
+		return this.ledger.kinds.runs();
+	}
+
+	@Override
+	public Map<String, Integer> blockedOn() {
+		Map<String, Integer> counts = new TreeMap<>();
+		for (Run run : this.consumers.runs()) {
+			if (run.blockedOn() != null) {
+				counts.merge(run.blockedOn(), 1, Integer::sum);
+			}
+		}
+		return counts;
 	}
 
 	@Override

@@ -182,8 +182,8 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		Throwable failure = null;
 		TaskThread thread = thread();
 		// Under caller-runs one task runs inside another.
-		boolean outerFailed = thread.hasFailed();
-		thread.setFailed(false);
+		Throwable outerFailure = thread.failure();
+		thread.setFailure(null);
 		try {
 			// An undiscardable task always runs, as nobody would learn of a skip.
 			if (isRunningHere() || !isDiscardable()) {
@@ -193,10 +193,18 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 		catch (Throwable ex) {
 			failure = ex;
 		}
-		Outcome outcome = (failure != null || thread.hasFailed()) ? Outcome.FAILED : Outcome.COMPLETED;
-		thread.setFailed(outerFailed);
-		if (stopRunning(outcome, runner)) {
+		Throwable thrown = (failure != null) ? failure : thread.failure();
+		thread.setFailure(outerFailure);
+		if (stopRunning((thrown != null) ? Outcome.FAILED : Outcome.COMPLETED, runner)) {
+			noteFailure(thrown);
 			announce(value, failure);
+		}
+	}
+
+	/** Has the type of a failure counted, once the entry has ended with it. */
+	protected final void noteFailure(@Nullable Throwable failure) {
+		if (failure != null) {
+			this.host.onFailed(this, failure);
 		}
 	}
 
@@ -340,6 +348,9 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 
 		/** Releases the slot of an entry that was settled while it waited. */
 		void onWithdrawn(Entry<?> entry, Outcome outcome);
+
+		/** Counts the type of what an entry has failed with. */
+		void onFailed(Entry<?> entry, Throwable failure);
 
 		/** Stops an entry if it still runs, and has its future ended. */
 		void stop(Entry<?> entry, Discard discard);

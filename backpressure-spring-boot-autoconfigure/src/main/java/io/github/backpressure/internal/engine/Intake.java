@@ -271,6 +271,7 @@ final class Intake {
 		// The wait for room counts toward the deadline.
 		entry.submittedAt = this.timings.nanoTime();
 		this.blocked.increment();
+		TaskRunner.noteBlockedOn(this.refusals.queue);
 		long timeoutNanos = Math.min(maxWaitNanos, this.settings.get().blockTimeout().toNanos());
 		long start = System.nanoTime();
 		long ticket;
@@ -294,6 +295,7 @@ final class Intake {
 			return reject(entry, RefusalReason.INTERRUPTED);
 		}
 		finally {
+			TaskRunner.noteBlockedOn(null);
 			this.blockedNanos.add(System.nanoTime() - start);
 		}
 		if (ticket < 0) {

@@ -1,12 +1,15 @@
 package io.github.backpressure.internal.engine;
 
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.BiConsumer;
 
+import io.github.backpressure.KindRuns;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.internal.KindTable;
 import io.github.backpressure.internal.OutOfMemory;
@@ -42,6 +45,19 @@ final class KindStatistics {
 
 	void count(String kind, Outcome outcome, int tasks) {
 		get(kind).outcomes.getAndAdd(outcome.ordinal(), tasks);
+		if (outcome == Outcome.TIMED_OUT) {
+			countFailure(kind, TimeoutException.class);
+		}
+	}
+
+	void countFailure(String name, Class<?> type) {
+		Kind kind = get(name);
+		try {
+			kind.failures.add(type, kind.completed());
+		}
+		catch (OutOfMemoryError ex) {
+			// The outcome is counted all the same.
+		}
 	}
 
 	/** Notes the run time of a task that completed. Of two that race, one is lost. */
@@ -81,7 +97,18 @@ final class KindStatistics {
 		return table;
 	}
 
+	Map<String, KindRuns> runs() {
+		Map<String, KindRuns> table = new TreeMap<>();
+		this.kinds.rows()
+			.forEach((name, kind) -> table.put(name,
+					kind.failures.runs(Duration.ofNanos(kind.meanNanos), kind.completed())));
+		table.values().removeIf((runs) -> runs.recent() == 0);
+		return table;
+	}
+
 	private static final class Kind {
+
+		final KindFailures failures = new KindFailures();
 
 		final AtomicLongArray outcomes = new AtomicLongArray(Outcome.values().length);
 
@@ -89,6 +116,10 @@ final class KindStatistics {
 		volatile long longestNanos = -1;
 
 		volatile long meanNanos;
+
+		long completed() {
+			return this.outcomes.get(Outcome.COMPLETED.ordinal());
+		}
 
 		Map<Outcome, Long> counts() {
 			Map<Outcome, Long> counts = new EnumMap<>(Outcome.class);

@@ -52,7 +52,7 @@ public final class PlainEntry extends Entry<@Nullable Void> {
 		this.task.run();
 		Supplier<@Nullable Runnable> successors = this.successors;
 		TaskThread thread = thread();
-		for (Runnable next; successors != null && !thread.hasFailed() && (next = successors.get()) != null;) {
+		for (Runnable next; successors != null && thread.failure() == null && (next = successors.get()) != null;) {
 			next.run();
 		}
 		return null;

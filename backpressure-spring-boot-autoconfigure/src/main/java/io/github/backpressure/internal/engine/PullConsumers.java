@@ -107,9 +107,9 @@ final class PullConsumers implements Consumers {
 		long startedAt = this.timings.nanoTime();
 		poller.gate.start(head);
 		try {
-			start(new Run(head, startedAt, poller.gate), batch);
+			start(new Run(head, startedAt, poller.gate, null), batch);
 			while (batch.size() < max && poller.pollIf((any) -> true) instanceof ChannelEntry<?> next) {
-				start(new Run(next, startedAt, poller.gate), batch);
+				start(new Run(next, startedAt, poller.gate, null), batch);
 			}
 			this.timeout.watch();
 			work.accept(batch);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Counts, words and logs a queue's refusals, and words and logs its timeouts. */
 final class Refusals {
 
-	private final String queue;
+	final String queue;
 
 	private final RefusalFactory factory;
 

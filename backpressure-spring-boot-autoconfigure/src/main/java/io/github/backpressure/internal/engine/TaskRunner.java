@@ -42,6 +42,8 @@ final class TaskRunner implements Entry.Runner {
 
 	private volatile long runningSince = Entry.UNTIMED;
 
+	private volatile @Nullable String blockedOn;
+
 	private @Nullable ChildTasks parent;
 
 	private @Nullable TaskThread thread;
@@ -69,6 +71,14 @@ final class TaskRunner implements Entry.Runner {
 	/** Returns the runner of the calling thread, if that is a worker of any queue. */
 	static @Nullable TaskRunner current() {
 		return CURRENT.get();
+	}
+
+	/** Notes the queue that the calling thread's task waits for, or null afterwards. */
+	static void noteBlockedOn(@Nullable String queue) {
+		TaskRunner runner = current();
+		if (runner != null) {
+			runner.blockedOn = queue;
+		}
 	}
 
 	void bindToThread() {
@@ -195,7 +205,7 @@ final class TaskRunner implements Entry.Runner {
 
 	@Nullable Run currentRun() {
 		Entry<?> entry = entry();
-		return (entry != null) ? new Run(entry, this.runningSince, this.gate) : null;
+		return (entry != null) ? new Run(entry, this.runningSince, this.gate, this.blockedOn) : null;
 	}
 
 	/** Returns what the current run has submitted, if anything. */

@@ -15,10 +15,10 @@ public final class HandledFailures {
 	}
 
 	/** Makes the task that runs on this thread, if any, count as failed. */
-	public static void report() {
+	public static void report(Throwable failure) {
 		StoppableTask task = StoppableTask.current();
 		if (task != null) {
-			task.setFailed(true);
+			task.setFailure(failure);
 		}
 	}
 
@@ -28,12 +28,12 @@ public final class HandledFailures {
 		if (caller == null) {
 			return invocation.proceed();
 		}
-		boolean failed = caller.hasFailed();
+		Throwable failure = caller.failure();
 		try {
 			return invocation.proceed();
 		}
 		finally {
-			caller.setFailed(failed);
+			caller.setFailure(failure);
 		}
 	}
 

@@ -41,6 +41,10 @@ class EntryChecks {
 		private final Entry.Host host = new Entry.Host() {
 
 			@Override
+			public void onFailed(Entry<?> entry, Throwable failure) {
+			}
+
+			@Override
 			public void stop(Entry<?> entry, Discard discard) {
 				if (entry.interrupt(discard)) {
 					entry.announceDiscard();
