@@ -303,6 +303,13 @@
 		<profile>
 			<!-- Adds the tests that need PostgreSQL's programs. -->
 			<id>system</id>
+			<dependencies>
+				<dependency>
+					<groupId>org.seleniumhq.selenium</groupId>
+					<artifactId>selenium-chrome-driver</artifactId>
+					<scope>test</scope>
+				</dependency>
+			</dependencies>
 			<build>
 				<plugins>
 					<plugin>

@@ -94,6 +94,7 @@
 								<configuration>
 									<sources>
 										<source>${systemSourceDirectory}</source>
+										<source>${project.basedir}/../backpressure-spring-boot-autoconfigure/src/system/java/io/github/backpressure/browser</source>
 									</sources>
 								</configuration>
 							</execution>

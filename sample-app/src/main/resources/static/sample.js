@@ -1,4 +1,6 @@
 import { comparisonSide } from "./side.js";
+import { fill } from "./view/dom.js";
+import { count } from "./view/format.js";
 import { poll, request, requestJson } from "./view/poll.js";
 import { mountView } from "./view/view.js";
 
@@ -19,17 +21,24 @@ async function read() {
 }
 
 for (const side of sides) {
-	side.onPress(".stop", () => request(side.url, "DELETE"));
-	side.onPress(".flood", async () => {
-		if (controls.reportValidity()) {
-			await request(sides.find((other) => other !== side).url, "DELETE");
-			await request(`${side.url}?count=${controls.count.valueAsNumber}`, "POST");
+	side.onStop(() => request(side.url, "DELETE"));
+	side.onFlood(async () => {
+		if (!controls.reportValidity()) {
+			return false;
 		}
+		await request(sides.find((other) => other !== side).url, "DELETE");
+		// Under overflow: block, the answer comes only when the last job has found room.
+		await request(`${side.url}?count=${controls.count.valueAsNumber}`, "POST", null);
+		return true;
 	});
 }
 controls.addEventListener("submit", (event) => event.preventDefault());
 
 poll(document.getElementById("connection"), read, (reading) => {
+	if (reading) {
+		fill(document.getElementById("threads"), count(reading.comparison.bootThreads));
+		fill(document.getElementById("capacity"), count(reading.comparison.capacity));
+	}
 	sides.forEach((side) => side.show(reading));
 	showQueues(reading);
 });

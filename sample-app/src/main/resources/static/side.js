@@ -12,7 +12,7 @@ const stateText = ({ running, paused, queued }) => `${count(running)} running, $
 /** One executor's half of the comparison. `peakOfBoth` gives the highest value of a chart on either side. */
 export function comparisonSide(section, peakOfBoth) {
 	const part = (selector) => section.querySelector(selector);
-	const figures = floodFigures();
+	const figures = floodFigures(section.id);
 	const charts = {
 		waiting: liveChart("Jobs waiting", [{ label: "waiting", colour: COLOURS.blue }], { top: () => Math.max(4, peakOfBoth("waiting")) }),
 		latency: liveChart("Time of an ordinary request", [
@@ -22,6 +22,10 @@ export function comparisonSide(section, peakOfBoth) {
 	};
 	section.append(figures.node, element("div", "charts", charts.waiting.node, charts.latency.node));
 	let problemTimer;
+	let shownFlood;
+
+	/** The flood that was on show when the button was pressed. Until another is, the button stays off. */
+	let pressedAt = null;
 
 	function show(reading) {
 		if (!reading) {
@@ -32,11 +36,13 @@ export function comparisonSide(section, peakOfBoth) {
 		const executor = reading.comparison[section.id];
 		const busy = isBusy(executor);
 		// A request that ran beside the other executor's jobs says nothing about this one.
-		const alone = !Object.values(reading.comparison).some((other) => other !== executor && isBusy(other));
+		const alone = ![reading.comparison.boot, reading.comparison.starter].some((other) => other !== executor && isBusy(other));
 		showBadge(part(".badge"), busy ? "busy" : "", busy ? stateText(executor) : "Idle");
 		fill(part(".progress"), progressText(executor.flood));
+		shownFlood = `${reading.instance} ${executor.flood.number}`;
+		part(".flood").disabled = executor.flood.unfinished > 0 || pressedAt === shownFlood;
 		part(".stop").disabled = executor.flood.unfinished === 0;
-		figures.show(reading, executor, busy && alone);
+		figures.show(shownFlood, reading, executor, busy && alone);
 		charts.waiting.add(reading, [executor.queued]);
 		charts.latency.add(reading, !alone ? [] : busy ? [reading.requestMillis, null] : [null, reading.requestMillis]);
 	}
@@ -53,5 +59,20 @@ export function comparisonSide(section, peakOfBoth) {
 		});
 	}
 
-	return { url: section.dataset.url, charts, show, onPress };
+	/** The action answers whether it has begun a flood. */
+	function onFlood(action) {
+		onPress(".flood", async () => {
+			pressedAt = shownFlood;
+			part(".flood").disabled = true;
+			let begun = false;
+			try {
+				begun = await action();
+			}
+			finally {
+				pressedAt = begun ? pressedAt : null;
+			}
+		});
+	}
+
+	return { url: section.dataset.url, charts, show, onFlood, onStop: (action) => onPress(".stop", action) };
 }

@@ -45,8 +45,6 @@ import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
 @ConditionalOnBean(QueueRegistry.class)
 public final class BackpressureActuatorAutoConfiguration {
 
-	private static final String APPLICATION_NAME = "spring.application.name";
-
 	@Bean
 	@ConditionalOnClass(name = Boot3HealthIndicatorFactory.INDICATOR)
 	@Conditional(OnHealthEnabledCondition.class)
@@ -86,7 +84,7 @@ public final class BackpressureActuatorAutoConfiguration {
 		@ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
 		ServletViewEndpoint backpressureViewEndpoint(Environment environment, QueueRegistry queues,
 				PressureWatch watch) {
-			return new ServletViewEndpoint(environment.getProperty(APPLICATION_NAME, ""), queues, watch);
+			return new ServletViewEndpoint(environment, queues, watch);
 		}
 
 	}
@@ -100,7 +98,7 @@ public final class BackpressureActuatorAutoConfiguration {
 		@ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
 		ReactiveViewEndpoint backpressureViewEndpoint(Environment environment, QueueRegistry queues,
 				PressureWatch watch) {
-			return new ReactiveViewEndpoint(environment.getProperty(APPLICATION_NAME, ""), queues, watch);
+			return new ReactiveViewEndpoint(environment, queues, watch);
 		}
 
 		@Bean

@@ -44,7 +44,9 @@ class FloodController {
 		return this.starter.submit(checked(count));
 	}
 
+	/** Also at shutdown, which would wait for a request that is still submitting. */
 	@DeleteMapping("/flood")
+	@EventListener(ContextClosedEvent.class)
 	void stopStarter() {
 		this.starter.stop();
 	}
@@ -71,7 +73,7 @@ class FloodController {
 	Comparison comparison() {
 		QueueSnapshot thumbnails = this.queues.find("thumbnails").orElseThrow().snapshot();
 		int paused = Objects.requireNonNull(thumbnails.admission()).paused();
-		return new Comparison(
+		return new Comparison(this.bootExecutor.getCorePoolSize(), thumbnails.settings().capacity(),
 				new Side(this.bootExecutor.getQueueSize(), this.bootExecutor.getActiveCount(), 0, this.boot.progress()),
 				new Side(thumbnails.queued(), Math.max(0, thumbnails.running() - paused), paused,
 						this.starter.progress()));
@@ -84,7 +86,7 @@ class FloodController {
 		return count;
 	}
 
-	record Comparison(Side boot, Side starter) {
+	record Comparison(int bootThreads, int capacity, Side boot, Side starter) {
 	}
 
 	/**

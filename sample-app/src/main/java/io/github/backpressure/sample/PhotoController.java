@@ -36,7 +36,8 @@ class PhotoController {
 	@ResponseStatus(HttpStatus.ACCEPTED)
 	@SuppressWarnings("FutureReturnValueIgnored")
 	void createThumbnail(@PathVariable long id) {
-		this.thumbnails.create(id).whenComplete((result, failure) -> Flood.logFailure(failure));
+		this.thumbnails.create(id, () -> {
+		}).whenComplete((result, failure) -> Flood.logFailure(failure));
 	}
 
 }

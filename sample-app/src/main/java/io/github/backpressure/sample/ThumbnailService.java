@@ -25,9 +25,10 @@ class ThumbnailService {
 		this.notifications = notifications;
 	}
 
-	/** Returns the thumbnail's size in bytes. */
+	/** Returns the thumbnail's size in bytes. A flood learns from {@code onStart} that it runs. */
 	@Async("thumbnails")
-	CompletableFuture<Integer> create(long photoId) {
+	CompletableFuture<Integer> create(long photoId, Runnable onStart) {
+		onStart.run();
 		byte[] thumbnail = Images.shrink(this.photos.original(photoId), WIDTH);
 		this.albums.photoAdded(photoId);
 		this.notifications.send(photoId, thumbnail);
@@ -36,9 +37,9 @@ class ThumbnailService {
 
 	/** The same work on Spring Boot's default executor, for comparison. */
 	@Async
-	CompletableFuture<Integer> createOnDefaultExecutor(long photoId) {
+	CompletableFuture<Integer> createOnDefaultExecutor(long photoId, Runnable onStart) {
 		// A call on this object passes no proxy, and so stays on this thread.
-		return create(photoId);
+		return create(photoId, onStart);
 	}
 
 }

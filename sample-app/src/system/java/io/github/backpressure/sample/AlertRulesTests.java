@@ -3,6 +3,7 @@ package io.github.backpressure.sample;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 
+import io.github.backpressure.browser.Programs;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
+import io.github.backpressure.browser.Browser;
 import io.github.backpressure.resource.ResourceMonitor;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
@@ -81,7 +82,7 @@ class LiveViewTests {
 				(text) -> text
 					.contains("Under pressure: held by db",
 							"Expected db load is 95% (measured: 95%), and the threshold is 80%.",
-							"backpressure.executors.reports.thresholds.db")
+							"backpressure.executors.reports.thresholds.db=90%")
 					.containsPattern("Load: db\\s+measured 95%\\s+expected 95%\\s+threshold 80%"));
 		browser.screenshot("view-narrow", Browser.PHONE);
 		assertThat(browser.errors()).isEmpty();
@@ -99,7 +100,7 @@ class LiveViewTests {
 			assertThatExceptionOfType(TaskRejectedException.class).isThrownBy(() -> mail.execute(release::join));
 			browser.awaitText(MAIL,
 					(text) -> text.contains("1 running and 1 waiting", "The limit of 1 task at once is reached.",
-							"1 refused, as the queue was full.", "backpressure.executors[" + MARKUP + "].capacity"));
+							"1 refused, as the queue was full.", "backpressure.executors[" + MARKUP + "].capacity=4"));
 		}
 		finally {
 			release.complete(null);
@@ -136,7 +137,7 @@ class LiveViewTests {
 			});
 		}
 		browser.awaitText(WEBHOOKS,
-				(text) -> text.contains("Tasks start at the rate of 1/h.", "backpressure.executors.webhooks.rate"));
+				(text) -> text.contains("Tasks start at the rate of 1/h.", "backpressure.executors.webhooks.rate=2/h"));
 	}
 
 	@Test

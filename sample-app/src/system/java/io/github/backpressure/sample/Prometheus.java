@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
+import io.github.backpressure.browser.Programs;
 import tools.jackson.databind.JsonNode;
 
 import org.springframework.web.client.RestClient;

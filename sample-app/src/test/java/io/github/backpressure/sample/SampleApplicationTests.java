@@ -83,7 +83,7 @@ class SampleApplicationTests extends RunningSample {
 		assertThat(get("/comparison").getBody()).contains("\"unfinished\":500,\"refused\":100");
 		delete("/flood");
 		assertThat(get("/comparison").getBody())
-			.contains("\"unfinished\":0,\"refused\":100,\"completed\":0,\"failed\":0,\"cancelled\":500");
+			.contains("\"unfinished\":0,\"refused\":100,\"completed\":0,\"failed\":0,\"discarded\":0,\"cancelled\":500");
 		assertThat(queue("thumbnails").snapshot().queued()).isZero();
 	}
 

@@ -11,6 +11,7 @@ import java.util.function.ToLongFunction;
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.Hold;
+import io.github.backpressure.KindRuns;
 import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.Labelled;
 import io.github.backpressure.ManagedQueue;
@@ -32,7 +33,7 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 public record QueueDescriptor(String type, String state, int capacity, int queued, int running, int threads,
 		int peakQueued, long oldestAgeMillis, @Nullable HeldBy heldBy, long submitted, long blocked, int blockedNow,
 		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, long stuck,
-		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Settings settings,
+		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Map<String, Integer> runningByKind, Map<String, Runs> runsByKind, Map<String, Integer> blockedOn, Settings settings,
 		@Nullable Gate admission, @Nullable LastShutdown lastShutdown,
 		@Nullable Channel channel) implements OperationResponseBody {
 
@@ -45,13 +46,17 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 		source.outcomesByKind()
 			.forEach((kind, counts) -> byKind.put(kind,
 					counts(counts.keySet().toArray(Outcome[]::new), (outcome) -> counts.getOrDefault(outcome, 0L))));
+		Map<String, Integer> runningByKind = new TreeMap<>();
+		running.forEach((task) -> runningByKind.merge(task.kind(), 1, Integer::sum));
+		Map<String, Runs> runs = new TreeMap<>();
+		source.runsByKind().forEach((kind, its) -> runs.put(kind, Runs.of(its)));
 		QueueSettings settings = queue.settings();
 		return new QueueDescriptor(settings.type().label(), queue.state().label(), settings.capacity(), queue.queued(),
 				queue.running(), queue.threads(), queue.peakQueued(), queue.oldestAge().toMillis(),
 				map(queue.heldBy(), HeldBy::of), queue.submitted(), queue.blocked(), queue.blockedNow(),
 				queue.blockedTime().toMillis(), counts(Outcome.values(), queue::count),
 				counts(RefusalReason.values(), queue::count), running.stream().filter(RunningTask::stuck).count(),
-				running.stream().limit(MAX_RUNNING_SHOWN).map(Running::of).toList(), byKind, Settings.of(settings),
+				running.stream().limit(MAX_RUNNING_SHOWN).map(Running::of).toList(), byKind, runningByKind, runs, source.blockedOn(), Settings.of(settings),
 				map(queue.admission(), Gate::of), map(queue.lastShutdown(), LastShutdown::of),
 				map(queue.channel(), (channel) -> Channel.of(queue, channel)));
 	}
@@ -82,6 +87,17 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 
 		static Running of(RunningTask task) {
 			return new Running(task.kind(), task.age().toMillis(), task.stuck());
+		}
+
+	}
+
+	/** A {@link KindRuns}. */
+	public record Runs(double meanMillis, int recent, int recentFailures, Map<String, Long> failures,
+			@Nullable String lastFailure) {
+
+		static Runs of(KindRuns runs) {
+			return new Runs(runs.meanRunTime().toNanos() / 1e6, runs.recent(), runs.recentFailures(), runs.failures(),
+					runs.lastFailure());
 		}
 
 	}

@@ -7,6 +7,7 @@ import reactor.core.scheduler.Schedulers;
 
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.core.env.Environment;
 import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
 
 /**
@@ -16,8 +17,8 @@ import org.springframework.web.filter.reactive.ServerWebExchangeContextFilter;
 @WebEndpoint(id = ViewEndpoint.ID)
 public class ReactiveViewEndpoint extends ViewEndpoint {
 
-	public ReactiveViewEndpoint(String application, Queues queues, PressureWatch watch) {
-		super(application, queues, watch);
+	public ReactiveViewEndpoint(Environment environment, Queues queues, PressureWatch watch) {
+		super(environment, queues, watch);
 	}
 
 	/** Returns the page. Its first use reads files, which an event loop must not do. */

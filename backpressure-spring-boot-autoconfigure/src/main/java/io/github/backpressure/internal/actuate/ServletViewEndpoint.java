@@ -5,6 +5,7 @@ import io.github.backpressure.internal.pressure.PressureWatch;
 
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.core.env.Environment;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
@@ -12,8 +13,8 @@ import org.springframework.web.context.request.ServletRequestAttributes;
 @WebEndpoint(id = ViewEndpoint.ID)
 public class ServletViewEndpoint extends ViewEndpoint {
 
-	public ServletViewEndpoint(String application, Queues queues, PressureWatch watch) {
-		super(application, queues, watch);
+	public ServletViewEndpoint(Environment environment, Queues queues, PressureWatch watch) {
+		super(environment, queues, watch);
 	}
 
 	/** Returns the page. */

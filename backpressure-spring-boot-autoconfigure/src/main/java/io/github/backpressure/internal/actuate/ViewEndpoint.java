@@ -1,16 +1,20 @@
 package io.github.backpressure.internal.actuate;
 
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 
 import io.github.backpressure.Queues;
+import io.github.backpressure.internal.pressure.Cause;
 import io.github.backpressure.internal.pressure.PressureWatch;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.core.env.Environment;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -30,14 +34,14 @@ public abstract class ViewEndpoint {
 
 	private final String instance = UUID.randomUUID().toString();
 
-	private final String application;
+	private final Environment environment;
 
 	private final Queues queues;
 
 	private final PressureWatch watch;
 
-	ViewEndpoint(String application, Queues queues, PressureWatch watch) {
-		this.application = application;
+	ViewEndpoint(Environment environment, Queues queues, PressureWatch watch) {
+		this.environment = environment;
 		this.queues = queues;
 		this.watch = watch;
 	}
@@ -45,7 +49,14 @@ public abstract class ViewEndpoint {
 	/** Returns the page's data for the part {@code data}, and null, a 404, for others. */
 	@ReadOperation
 	public @Nullable ViewData data(@Selector String part) {
-		return !part.equals("data") ? null : new ViewData(this.application, this.instance,
+		if (!part.equals("data")) {
+			return null;
+		}
+		Map<String, List<Cause>> causes = new LinkedHashMap<>();
+		this.queues.all().forEach((queue) -> causes.put(queue.name(), this.watch.causes(queue)));
+		Jvm jvm = new Jvm(Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory(),
+				this.environment.getProperty("backpressure.checkpoints.agent", Boolean.class, false));
+		return new ViewData(this.environment.getProperty("spring.application.name", ""), this.instance, jvm, causes,
 				QueuesHealth.of(this.queues, this.watch).details(), new QueuesEndpoint(this.queues).queues());
 	}
 
@@ -54,11 +65,17 @@ public abstract class ViewEndpoint {
 	 *
 	 * @param application the application's name, which may be empty
 	 * @param instance changes with a restart, after which the counts begin again
+	 * @param jvm what the page's advice starts from
+	 * @param causes why each queue's work has lately waited
 	 * @param health the health details of each queue
 	 * @param report what the {@code queues} endpoint would answer
 	 */
-	public record ViewData(String application, String instance, Map<String, Object> health,
+	public record ViewData(String application, String instance, Jvm jvm, Map<String, List<Cause>> causes, Map<String, Object> health,
 			QueuesEndpoint.QueuesDescriptor report) implements OperationResponseBody {
+	}
+
+	/** The JVM's size, and whether the agent adds checkpoints to it. */
+	public record Jvm(int cores, long maxHeapBytes, boolean agent) {
 	}
 
 }

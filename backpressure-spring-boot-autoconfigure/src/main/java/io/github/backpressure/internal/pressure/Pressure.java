@@ -31,6 +31,9 @@ public final class Pressure {
 	private final Consumer<PressureEvent> crossings;
 
 	@GuardedBy("this")
+	private final RecentCauses causes = new RecentCauses();
+
+	@GuardedBy("this")
 	private @Nullable Instant since;
 
 	@GuardedBy("this")
@@ -67,8 +70,7 @@ public final class Pressure {
 			this.lastHold = usage.heldBy();
 			this.heldUntil = now.plus(RECOVERY);
 		}
-		Verdict verdict = new Verdict(usage, this.nearCapacity, now.isBefore(this.refusingUntil),
-				now.isBefore(this.heldUntil) ? this.lastHold : null);
+		Verdict verdict = new Verdict(usage, this.nearCapacity, now.isBefore(this.refusingUntil), heldBy(now));
 		if (verdict.underPressure() && this.since == null) {
 			this.crossings.accept(new PressureEvent.Began(this.queue, usage, verdict.reasons()));
 			this.since = now;
@@ -78,6 +80,23 @@ public final class Pressure {
 			this.since = null;
 		}
 		return verdict;
+	}
+
+	@GuardedBy("this")
+	private @Nullable Cause heldBy(Instant now) {
+		if (this.lastHold == null || !now.isBefore(this.heldUntil)) {
+			return null;
+		}
+		// A hold counts at once, before it has been sampled.
+		return this.causes.summary(now).stream().findFirst().orElse(Cause.of(this.lastHold, null));
+	}
+
+	synchronized void sample(Cause cause) {
+		this.causes.add(cause, this.clock.instant());
+	}
+
+	synchronized List<Cause> causes() {
+		return this.causes.summary(this.clock.instant());
 	}
 
 	/** Returns whether there is pressure, and has been for the given time. */
@@ -91,9 +110,9 @@ public final class Pressure {
 	 * @param usage the usage that was judged
 	 * @param nearCapacity whether it passed the high watermark and is not back at the low
 	 * @param refusing whether it has lately refused or discarded work
-	 * @param heldBy what has lately held its head
+	 * @param heldBy the main cause, if its head has lately been held
 	 */
-	public record Verdict(QueueUsage usage, boolean nearCapacity, boolean refusing, @Nullable Hold heldBy) {
+	public record Verdict(QueueUsage usage, boolean nearCapacity, boolean refusing, @Nullable Cause heldBy) {
 
 		/** Returns whether any cause applies. */
 		public boolean underPressure() {
@@ -110,7 +129,7 @@ public final class Pressure {
 				reasons.add("refusing work");
 			}
 			if (this.heldBy != null) {
-				reasons.add("held by " + this.heldBy.resource());
+				reasons.add(this.heldBy.phrase());
 			}
 			return reasons;
 		}

@@ -26,7 +26,7 @@ public final class PressureWatch implements AutoCloseable {
 	private final List<ManagedQueue> queues = new CopyOnWriteArrayList<>();
 
 	private final PeriodicTask timer = new PeriodicTask("backpressure-pressure", PERIOD,
-			() -> this.queues.forEach(this::judge));
+			() -> this.queues.forEach(this::poll));
 
 	private final Function<String, Pressure> factory;
 
@@ -44,9 +44,26 @@ public final class PressureWatch implements AutoCloseable {
 		this.timer.start();
 	}
 
+	private void poll(ManagedQueue queue) {
+		Cause cause = (queue.usage().used() > 0) ? Cause.of(queue.snapshot(), queue.blockedOn()) : null;
+		if (cause != null) {
+			pressure(queue).sample(cause);
+		}
+		judge(queue);
+	}
+
+	/** Returns why a queue's work has waited in the last seconds, the main cause first. */
+	public List<Cause> causes(ManagedQueue queue) {
+		return pressure(queue).causes();
+	}
+
+	private Pressure pressure(ManagedQueue queue) {
+		return this.pressures.computeIfAbsent(queue.name(), this.factory);
+	}
+
 	/** Judges a queue as it is now. */
 	public Pressure.Verdict judge(ManagedQueue queue) {
-		Pressure pressure = this.pressures.computeIfAbsent(queue.name(), this.factory);
+		Pressure pressure = pressure(queue);
 		// Read under the lock: an older usage, judged later, would be a false crossing.
 		synchronized (pressure) {
 			return pressure.judge(queue.usage());

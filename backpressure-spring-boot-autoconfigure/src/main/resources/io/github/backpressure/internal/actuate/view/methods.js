@@ -1,43 +1,49 @@
-import { failures } from "./answers.js";
+import { refusedOrDiscarded } from "./answers.js";
 import { element } from "./dom.js";
-import { bytes, count, duration, percent, shortMethod } from "./format.js";
+import { failures } from "./failures.js";
+import { bytes, count, duration, percent, shortName } from "./format.js";
 
 const MAX_METHODS = 20;
 
-const OUTCOME_COLUMNS = [
-	["Completed", ({ outcomes }) => outcomes && count(outcomes.completed ?? 0)],
-	["Failed", ({ outcomes }) => outcomes && count(failures(outcomes))],
+/** Each column has a label, a function that reads a method's figure, and a definition where one is needed. */
+const COLUMNS = [
+	["Completed", ({ outcomes }) => count(outcomes.completed ?? 0)],
+	["Failed", ({ outcomes }) => count(failures(outcomes)), "threw or timed out"],
+	["Not run", ({ outcomes }) => count(refusedOrDiscarded(outcomes)), "refused or discarded"],
+	["Started", ({ started }) => count(started), "running or paused now"],
+	["Run time", ({ runs }) => runs?.meanMillis && duration(runs.meanMillis), "the mean of its latest completed tasks, from start to end"],
 ];
 
 /** Only a resource-constraining queue measures these. */
 const COST_COLUMNS = [
-	["Running", ({ cost }) => cost && `${count(cost.running)} of ${count(cost.window)}`],
-	["Run time", ({ cost }) => cost?.samples && duration(cost.runTimeMillis)],
+	["Limit", ({ cost }) => cost && count(cost.window), "the most that may be started at once, if CPU and heap allow"],
 	["Use of a core", ({ cost }) => cost?.samples && percent(cost.cpuShare)],
-	["Usual heap", ({ cost }) => cost?.samples && bytes(cost.heapBytes)],
-	["Largest heap", ({ cost }) => cost?.samples && bytes(cost.peakBytes)],
+	["Usual heap", ({ cost }) => cost?.samples && bytes(cost.heapBytes), "the running mean of what one task holds"],
+	["Largest heap", ({ cost }) => cost?.samples && bytes(cost.peakBytes), "the most that one task has held in the last hours, which errs high"],
 ];
 
-/** Shows how each method's tasks ended and what they cost. Those that took most time, or ran most often, come first. */
+/** Shows how each method's tasks ended and what they cost. Those that took most time come first. */
 export function methodTable(queue) {
-	const costs = new Map(Object.entries(queue.admission?.kinds ?? {}));
-	const ends = new Map(Object.entries(queue.outcomesByKind));
-	const weight = ({ cost, outcomes }) => (cost ? cost.samples * cost.runTimeMillis : (outcomes.completed ?? 0) + failures(outcomes));
-	const methods = [...new Set([...costs.keys(), ...ends.keys()])]
-		.map((name) => ({ name, cost: costs.get(name), outcomes: ends.get(name) }))
+	const [costs, ends, runs, started] = [queue.admission?.kinds ?? {}, queue.outcomesByKind, queue.runsByKind, queue.runningByKind]
+		.map((byKind) => new Map(Object.entries(byKind)));
+	const weight = (method) => (method.outcomes.completed ?? 0) * (method.runs?.meanMillis ?? 0);
+	const methods = [...new Set([...costs.keys(), ...ends.keys(), ...started.keys()])]
+		.map((name) => ({ name, cost: costs.get(name), outcomes: ends.get(name) ?? {}, runs: runs.get(name), started: started.get(name) ?? 0 }))
 		.sort((a, b) => weight(b) - weight(a));
 	if (!methods.length) {
 		return [];
 	}
-	const columns = [...OUTCOME_COLUMNS, ...(queue.admission ? COST_COLUMNS : [])];
+	const columns = [...COLUMNS, ...(queue.admission ? COST_COLUMNS : [])];
 	const head = element("tr", "", ...["Method", ...columns.map(([label]) => label)].map((label) => element("th", "", label)));
 	const rows = methods.slice(0, MAX_METHODS).map((method) => element("tr", "",
-		Object.assign(element("th", "", shortMethod(method.name)), { title: method.name }),
+		Object.assign(element("th", "", shortName(method.name)), { title: method.name }),
 		...columns.map(([label, read]) => cell(label, read(method) || "–"))));
 	return [
-		element("h3", "", queue.admission ? "What does each method cost?" : "How does each method end?"),
+		element("h3", "", "What does each method cost?"),
 		element("table", "", element("thead", "", head), element("tbody", "", ...rows)),
 		element("p", "muted", methods.length > MAX_METHODS ? `And ${count(methods.length - MAX_METHODS)} more.` : ""),
+		element("p", "legend", ...columns.filter(([, , meaning]) => meaning)
+			.map(([label, , meaning]) => element("span", "", element("b", "", `${label}: `), `${meaning}.`))),
 	];
 }
 

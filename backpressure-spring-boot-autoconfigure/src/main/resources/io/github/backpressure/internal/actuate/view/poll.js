@@ -5,11 +5,11 @@ const POLL_MILLIS = 1000;
 /** An application that takes longer than this to answer counts as frozen. */
 const TIMEOUT_MILLIS = 3000;
 
-/** Fetches a response, or throws an error whose message is a sentence for the reader. */
-export async function request(url, method = "GET") {
+/** Fetches a response, or throws an error whose message is a sentence for the reader. A null `signal` waits without limit. */
+export async function request(url, method = "GET", signal = AbortSignal.timeout(TIMEOUT_MILLIS)) {
 	let response;
 	try {
-		response = await fetch(url, { method, cache: "no-store", redirect: "manual", signal: AbortSignal.timeout(TIMEOUT_MILLIS) });
+		response = await fetch(url, { method, cache: "no-store", redirect: "manual", signal });
 	}
 	catch (error) {
 		throw new Error(error.name === "TimeoutError" ? "The application does not answer." : "The application cannot be reached.");

@@ -1,5 +1,6 @@
 import { summary, verdict, whatIsStuck, whatWasRefused } from "./answers.js";
 import { element, fill, showBadge } from "./dom.js";
+import { whatFailed } from "./failures.js";
 import { whatHolds } from "./holds.js";
 import { methodTable } from "./methods.js";
 import { queueCharts } from "./queue-charts.js";
@@ -7,6 +8,7 @@ import { queueCharts } from "./queue-charts.js";
 const QUESTIONS = [
 	["What holds the work?", whatHolds],
 	["What is stuck or paused?", whatIsStuck],
+	["What failed?", whatFailed],
 	["What was refused?", whatWasRefused],
 ];
 

@@ -1,14 +1,15 @@
-import { failures } from "./answers.js";
+import { refusedOrDiscarded, runningTasks } from "./answers.js";
 import { COLOURS, liveChart } from "./chart.js";
 import { element } from "./dom.js";
-import { compact, percent } from "./format.js";
-import { expectedLoad, resourceName } from "./holds.js";
+import { failures } from "./failures.js";
+import { compact, percent, resourceName } from "./format.js";
+import { mainCause, pausedTasks } from "./holds.js";
 
 /** What each line of the rate chart counts. */
 const TOTALS = [
 	({ outcomes }) => outcomes.completed,
 	({ outcomes }) => failures(outcomes),
-	({ outcomes }) => outcomes.rejected + outcomes.dropped + outcomes.expired + outcomes.aborted,
+	({ outcomes }) => refusedOrDiscarded(outcomes),
 ];
 
 /** The charts of one queue: its work, and the load of each resource that has a threshold. */
@@ -25,7 +26,7 @@ export function queueCharts() {
 	const rates = liveChart("Tasks a second", [
 		{ label: "completed", colour: COLOURS.green },
 		{ label: "failed", colour: COLOURS.red },
-		{ label: "refused", colour: COLOURS.orange },
+		{ label: "not run", colour: COLOURS.orange },
 	], { format: (rate) => compact(Math.round(10 * rate) / 10) });
 	const loads = new Map();
 	const node = element("div", "charts", waiting.node, running.node, rates.node);
@@ -37,7 +38,7 @@ export function queueCharts() {
 			return;
 		}
 		waiting.add(reading, [queue.queued, queue.capacity]);
-		running.add(reading, [queue.running, queue.admission?.paused ?? 0, queue.settings.maxConcurrency]);
+		running.add(reading, [runningTasks(queue), pausedTasks(queue), queue.settings.maxConcurrency]);
 		rates.add(reading, reading.continues && before
 			? TOTALS.map((total) => (total(queue) - total(before.queue)) / (reading.seconds - before.seconds)) : []);
 		before = { queue, seconds: reading.seconds };
@@ -57,6 +58,12 @@ export function queueCharts() {
 	}
 
 	return { node, add };
+}
+
+/** The load that the gate goes by. For the resource that holds work, that includes the task that waits to start. */
+function expectedLoad(queue, resource) {
+	const cause = mainCause(queue);
+	return cause?.resource === resource && cause.measured != null ? cause.load : queue.admission.predicted[resource];
 }
 
 function loadChart(resource) {

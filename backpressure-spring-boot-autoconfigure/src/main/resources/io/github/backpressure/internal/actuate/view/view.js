@@ -1,3 +1,4 @@
+import { verdict } from "./answers.js";
 import { element, fill } from "./dom.js";
 import { queueCard } from "./queue-card.js";
 
@@ -17,11 +18,13 @@ export function mountView(container) {
 			cards.forEach((card) => card.show(null));
 			return;
 		}
+		const others = new Map();
 		const queues = Object.entries(reading.report.queues)
-			// A channel can appear between the reading of the health and that of the queues.
-			.filter(([name]) => Object.hasOwn(reading.health, name))
-			.map(([name, queue]) => ({ ...queue, name, health: reading.health[name] }))
+			// A channel can appear between the reading of the causes and that of the queues.
+			.filter(([name]) => Object.hasOwn(reading.causes, name))
+			.map(([name, queue]) => ({ ...queue, name, health: reading.health[name], causes: reading.causes[name], jvm: reading.jvm, others }))
 			.sort((a, b) => rank(a) - rank(b));
+		queues.forEach((queue) => others.set(queue.name, queue));
 		fill(notice, noticeFor(queues, reading.report.unavailableResources));
 		for (const [name, card] of cards) {
 			if (!queues.some((queue) => queue.name === name)) {
@@ -31,7 +34,7 @@ export function mountView(container) {
 		}
 		queues.forEach((queue, i) => {
 			if (!cards.has(queue.name)) {
-				cards.set(queue.name, queueCard(queue, i === 0 || queues.length <= FEW_QUEUES || queue.health.status !== "UP"));
+				cards.set(queue.name, queueCard(queue, i === 0 || queues.length <= FEW_QUEUES || verdict(queue)[0] !== "good"));
 				container.append(cards.get(queue.name).node);
 			}
 			cards.get(queue.name).show(reading, queue);

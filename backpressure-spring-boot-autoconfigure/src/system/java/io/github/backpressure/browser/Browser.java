@@ -1,14 +1,17 @@
-package io.github.backpressure.sample;
+package io.github.backpressure.browser;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 
 import org.assertj.core.api.AbstractStringAssert;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
@@ -21,15 +24,15 @@ import org.openqa.selenium.logging.LogType;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Headless Chromium, which can reach only loopback. */
-final class Browser implements AutoCloseable {
+public final class Browser implements AutoCloseable {
 
-	static final int BLUE = 0x2f7de1;
+	public static final int BLUE = 0x2f7de1;
 
-	static final int ORANGE = 0xe08514;
+	public static final int ORANGE = 0xe08514;
 
-	static final int DESKTOP = 1280;
+	public static final int DESKTOP = 1280;
 
-	static final int PHONE = 360;
+	public static final int PHONE = 360;
 
 	/** Counts the separate stretches of a chart's width in which a colour is drawn. */
 	private static final String COUNT_STRETCHES = """
@@ -47,7 +50,7 @@ final class Browser implements AutoCloseable {
 
 	private final ChromeDriver driver;
 
-	Browser() {
+	public Browser() {
 		ChromeOptions options = new ChromeOptions().setBinary(Programs.find("chromium"))
 			.addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--hide-scrollbars",
 					"--disable-background-networking", "--disable-component-update", "--disable-sync",
@@ -63,7 +66,7 @@ final class Browser implements AutoCloseable {
 	/**
 	 * Opens a page in a wide window, forgets earlier errors, and waits for live figures.
 	 */
-	void open(String url) {
+	public void open(String url) {
 		this.driver.get("about:blank");
 		errors();
 		resize(DESKTOP, 900);
@@ -71,46 +74,55 @@ final class Browser implements AutoCloseable {
 		awaitText("#connection", (text) -> text.isEqualTo("Live"));
 	}
 
-	void resize(int width, int height) {
+	/** Goes to a page that need not be live, such as a login form. */
+	public void visit(String url) {
+		this.driver.get(url);
+	}
+
+	public void forgetCookies() {
+		this.driver.executeCdpCommand("Network.clearBrowserCookies", Map.of());
+	}
+
+	public void resize(int width, int height) {
 		this.driver.executeCdpCommand("Emulation.setDeviceMetricsOverride",
 				Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
 	}
 
-	WebElement find(String selector) {
+	public WebElement find(String selector) {
 		return this.driver.findElement(By.cssSelector(selector));
 	}
 
-	Object evaluate(String expression) {
+	public Object evaluate(String expression) {
 		return this.driver.executeScript("return " + expression);
 	}
 
 	/**
 	 * Returns the visible text of an element, or nothing while there is no such element.
 	 */
-	String text(String selector) {
+	public String text(String selector) {
 		return (String) this.driver.executeScript("return document.querySelector(arguments[0])?.innerText ?? ''",
 				selector);
 	}
 
-	void awaitText(String selector, Consumer<AbstractStringAssert<?>> expectation) {
-		RunningSample.eventually().untilAsserted(() -> expectation.accept(assertThat(text(selector))));
+	public void awaitText(String selector, Consumer<AbstractStringAssert<?>> expectation) {
+		eventually().untilAsserted(() -> expectation.accept(assertThat(text(selector))));
 	}
 
 	/** Returns into how many pieces a chart's line of the given colour falls. */
-	long stretches(String figure, int colour) {
+	public long stretches(String figure, int colour) {
 		return (Long) this.driver.executeScript(COUNT_STRETCHES, find(figure), colour);
 	}
 
 	/**
 	 * Returns whether the page, and each chart in its own box, fits the window's width.
 	 */
-	boolean fitsTheWindow() {
+	public boolean fitsTheWindow() {
 		return (Boolean) evaluate("""
 				[document.documentElement, ...document.querySelectorAll("details[open] figure, section figure")]
 					.every((node) => node.scrollWidth <= node.clientWidth)""");
 	}
 
-	List<String> errors() {
+	public List<String> errors() {
 		return this.driver.manage()
 			.logs()
 			.get(LogType.BROWSER)
@@ -122,11 +134,15 @@ final class Browser implements AutoCloseable {
 	}
 
 	/** Saves the whole page, at the given width, under {@code target}. */
-	void screenshot(String name, int width) throws IOException {
+	public void screenshot(String name, int width) throws IOException {
 		resize(width, 900);
-		RunningSample.eventually().until(this::fitsTheWindow);
+		eventually().until(this::fitsTheWindow);
 		resize(width, ((Number) evaluate("document.body.scrollHeight")).intValue());
 		Files.write(Path.of("target", name + ".png"), this.driver.getScreenshotAs(OutputType.BYTES));
+	}
+
+	private static ConditionFactory eventually() {
+		return Awaitility.await().atMost(Duration.ofMinutes(1));
 	}
 
 	@Override

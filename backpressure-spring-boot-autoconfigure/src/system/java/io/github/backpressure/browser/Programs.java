@@ -1,15 +1,15 @@
-package io.github.backpressure.sample;
+package io.github.backpressure.browser;
 
 import java.io.File;
 import java.util.regex.Pattern;
 
 /** Finds the programs that the system tests need. */
-final class Programs {
+public final class Programs {
 
 	private Programs() {
 	}
 
-	static File find(String name) {
+	public static File find(String name) {
 		return Pattern.compile(File.pathSeparator)
 			.splitAsStream(System.getenv("PATH"))
 			.map((directory) -> new File(directory, name))
