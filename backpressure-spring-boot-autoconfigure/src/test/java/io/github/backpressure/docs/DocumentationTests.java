@@ -1,5 +1,6 @@
 package io.github.backpressure.docs;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -7,13 +8,17 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+
+import javax.tools.ToolProvider;
 
 import io.github.backpressure.autoconfigure.TestApplication;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -30,6 +35,10 @@ class DocumentationTests {
 
 	private static final Pattern HEADING = Pattern.compile("(?m)^#+ (.*)$");
 
+	private static final Pattern IMPORT = Pattern.compile("(?m)^import ");
+
+	private static final Pattern PUBLIC_TYPE = Pattern.compile("(?m)^public (?:final )?\\w+ (\\w+)");
+
 	private static final List<String> sources = children(ROOT).map((module) -> module.resolve("src"))
 		.filter(Files::isDirectory)
 		.flatMap(DocumentationTests::descendants)
@@ -41,8 +50,21 @@ class DocumentationTests {
 	final TestApplication app = new TestApplication();
 
 	@ParameterizedTest
-	@MethodSource("javaBlocks")
-	void javaExampleIsQuotedFromASourceFile(String block) {
+	@MethodSource("completeExamples")
+	void exampleWithImportsCompiles(String block, @TempDir Path directory) throws IOException {
+		Matcher publicType = PUBLIC_TYPE.matcher(block);
+		Path source = directory.resolve((publicType.find() ? publicType.group(1) : "Example") + ".java");
+		Files.writeString(source, block);
+		ByteArrayOutputStream messages = new ByteArrayOutputStream();
+		int status = ToolProvider.getSystemJavaCompiler()
+			.run(null, messages, messages, "-proc:none", "-encoding", "UTF-8", "-classpath",
+					System.getProperty("java.class.path"), "-d", directory.toString(), source.toString());
+		assertThat(status).as("%s%n%s", block, messages).isZero();
+	}
+
+	@ParameterizedTest(allowZeroInvocations = true)
+	@MethodSource("fragments")
+	void exampleWithoutImportsIsQuotedFromASourceFile(String block) {
 		String wanted = squeeze(block);
 		assertThat(sources.stream().anyMatch((source) -> source.contains(wanted))).as("a source file has:%n%s", block)
 			.isTrue();
@@ -85,8 +107,12 @@ class DocumentationTests {
 			.filter((path) -> path.toString().endsWith(".md"));
 	}
 
-	static Stream<Named<String>> javaBlocks() {
-		return blocks("java");
+	static Stream<Named<String>> completeExamples() {
+		return blocks("java").filter((block) -> IMPORT.matcher(block.getPayload()).find());
+	}
+
+	static Stream<Named<String>> fragments() {
+		return blocks("java").filter((block) -> !IMPORT.matcher(block.getPayload()).find());
 	}
 
 	static Stream<Named<String>> configurations() {

@@ -109,7 +109,7 @@ function orThreshold({ resource }, queue) {
 
 const doubleRate = (rate) => rate?.replace(/\d+/, (starts) => 2 * starts);
 
-const doubleBaseline = (queue) => setting(queue, "baseline-concurrency", 2 * queue.settings.baselineConcurrency);
+const doubleBaseline = (queue) => setting(queue, "baseline-concurrency", Math.min(2 * queue.settings.baselineConcurrency, queue.settings.maxConcurrency));
 
 /** A method of which no task has ended is not known to pass any checkpoint. */
 function unguarded(cost) {
