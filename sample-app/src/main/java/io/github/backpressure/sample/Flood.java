@@ -112,8 +112,8 @@ final class Flood {
 
 	synchronized Progress progress() {
 		long nanos = (this.unfinished.isEmpty() ? this.endNanos : System.nanoTime()) - this.startNanos;
-		return new Progress(this.number, this.accepted, this.unfinished.size(), this.refused, this.completed, this.failed,
-				this.discarded, this.cancelled, TimeUnit.NANOSECONDS.toMillis(nanos));
+		return new Progress(this.number, this.accepted, this.unfinished.size(), this.refused, this.completed,
+				this.failed, this.discarded, this.cancelled, TimeUnit.NANOSECONDS.toMillis(nanos));
 	}
 
 	/** Spring logs the exception of a {@code void} method only. */
@@ -214,8 +214,8 @@ final class Flood {
 	}
 
 	/**
-	 * The latest flood. Its number is 0 before the first. Each job is in one of the counts
-	 * from {@code unfinished} to {@code cancelled}. A discarded job never started.
+	 * The latest flood. Its number is 0 before the first. Each job is in one of the
+	 * counts from {@code unfinished} to {@code cancelled}. A discarded job never started.
 	 */
 	record Progress(int number, int accepted, int unfinished, int refused, int completed, int failed, int discarded,
 			int cancelled, long millis) {

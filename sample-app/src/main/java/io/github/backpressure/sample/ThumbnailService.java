@@ -25,7 +25,10 @@ class ThumbnailService {
 		this.notifications = notifications;
 	}
 
-	/** Returns the thumbnail's size in bytes. A flood learns from {@code onStart} that it runs. */
+	/**
+	 * Returns the thumbnail's size in bytes. A flood learns from {@code onStart} that it
+	 * runs.
+	 */
 	@Async("thumbnails")
 	CompletableFuture<Integer> create(long photoId, Runnable onStart) {
 		onStart.run();

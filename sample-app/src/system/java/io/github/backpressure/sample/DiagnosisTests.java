@@ -29,7 +29,9 @@ import org.springframework.web.client.RestClient;
 import static io.github.backpressure.sample.RunningSample.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Gives an application a fault, and reads in a browser what the live view makes of it. */
+/**
+ * Gives an application a fault, and reads in a browser what the live view makes of it.
+ */
 class DiagnosisTests {
 
 	private static final String GATED = "work.type=resource-constraining";
@@ -61,11 +63,10 @@ class DiagnosisTests {
 		start(GATED, "mail.capacity=2", "mail.max-concurrency=1", "mail.overflow=block", "mail.block-timeout=10m");
 		repeat(30, () -> this.jobs.forward(this.context.getBean("mail", Executor.class), this.release));
 		browser.awaitText(WORK + " .badge", (text) -> text.isEqualTo("Blocked by mail"));
-		browser.awaitText(WORK + HOLDS,
-				(text) -> text.contains("blocked while they submit to mail, which is full", "Jobs#forward",
-						"backpressure.executors.mail.max-concurrency=2"));
-		browser.awaitText(MAIL, (text) -> text.containsPattern(
-				"Blocked until the queue has room: (\\d+) callers\\. Tasks of work among them: \\1\\."));
+		browser.awaitText(WORK + HOLDS, (text) -> text.contains("blocked while they submit to mail, which is full",
+				"Jobs#forward", "backpressure.executors.mail.max-concurrency=2"));
+		browser.awaitText(MAIL, (text) -> text
+			.containsPattern("Blocked until the queue has room: (\\d+) callers\\. Tasks of work among them: \\1\\."));
 		assertThat(health()).contains("blocked by queue mail").doesNotContain("held by");
 		browser.screenshot("view-blocked", Browser.DESKTOP);
 	}
@@ -122,9 +123,10 @@ class DiagnosisTests {
 		repeat(150, () -> this.jobs.fetchAndCompute(answer, this.release));
 		eventually().until(() -> work().snapshot().running() == 150);
 		answer.countDown();
-		browser.awaitText(WORK, (text) -> text.containsPattern("running, 1\\d\\d paused at checkpoints and 0 waiting")
-			.contains("Started tasks are paused at checkpoints")
-			.doesNotContain("No work is waiting", "Healthy"));
+		browser.awaitText(WORK,
+				(text) -> text.containsPattern("running, 1\\d\\d paused at checkpoints and 0 waiting")
+					.contains("Started tasks are paused at checkpoints")
+					.doesNotContain("No work is waiting", "Healthy"));
 		browser.screenshot("view-paused", Browser.DESKTOP);
 	}
 
@@ -133,9 +135,8 @@ class DiagnosisTests {
 		start("work.type=elastic");
 		this.jobs.render(0);
 		this.jobs.nap(Duration.ofSeconds(1));
-		browser.awaitText(WORK + " tbody",
-				(text) -> text.containsPattern("Jobs#nap(\\s+\\d){4}\\s+[\\d.]+\\hs\\s")
-					.containsPattern("Jobs#render(\\s+\\d){4}\\s+[\\d.]+\\hm?s"));
+		browser.awaitText(WORK + " tbody", (text) -> text.containsPattern("Jobs#nap(\\s+\\d){4}\\s+[\\d.]+\\hs\\s")
+			.containsPattern("Jobs#render(\\s+\\d){4}\\s+[\\d.]+\\hm?s"));
 	}
 
 	@Test
@@ -143,15 +144,17 @@ class DiagnosisTests {
 		start(GATED);
 		repeat(5000, this.jobs::call);
 		browser.awaitText(WORK + " .badge", (text) -> text.endsWith("8 at once, for lack of checkpoints"));
-		browser.awaitText(WORK + HOLDS,
-				(text) -> text.contains("Jobs#call, with 8 tasks started", "backpressure.checkpoints.agent=true",
-						"RestClient.Builder", "WebClient.Builder", "backpressure.executors.work.baseline-concurrency=16")
-					.containsPattern("@TaskLoad\\(heap = \"\\d+MB\"\\)"));
+		browser.awaitText(WORK + HOLDS, (text) -> text
+			.contains("Jobs#call, with 8 tasks started", "backpressure.checkpoints.agent=true", "RestClient.Builder",
+					"WebClient.Builder", "backpressure.executors.work.baseline-concurrency=16")
+			.containsPattern("@TaskLoad\\(heap = \"\\d+MB\"\\)"));
 		assertThat(health()).contains("8 at once, for lack of checkpoints").doesNotContain("held by");
 		browser.screenshot("view-baseline", Browser.DESKTOP);
 	}
 
-	/** Starts an application with the given settings of its executors, and opens its view. */
+	/**
+	 * Starts an application with the given settings of its executors, and opens its view.
+	 */
 	private void start(String... settings) {
 		SpringApplicationBuilder application = new SpringApplicationBuilder(Application.class, Jobs.class).properties(
 				"spring.config.name=none", "server.address=127.0.0.1", "server.port=0",

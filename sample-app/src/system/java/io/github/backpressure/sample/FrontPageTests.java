@@ -51,8 +51,10 @@ class FrontPageTests extends RunningSample {
 		queue("notifications").resume();
 		eventually().until(() -> this.bootExecutor.getActiveCount() == 0);
 		this.queues.awaitIdle(Duration.ofSeconds(60));
-		queue("thumbnails").reconfigure((settings) -> settings.capacity(500).maxConcurrency(500).overflow(Overflow.REJECT));
-		queue("notifications").reconfigure((settings) -> settings.capacity(200).maxConcurrency(16).blockTimeout(Duration.ofSeconds(10)));
+		queue("thumbnails")
+			.reconfigure((settings) -> settings.capacity(500).maxConcurrency(500).overflow(Overflow.REJECT));
+		queue("notifications")
+			.reconfigure((settings) -> settings.capacity(200).maxConcurrency(16).blockTimeout(Duration.ofSeconds(10)));
 	}
 
 	@Test
@@ -110,7 +112,8 @@ class FrontPageTests extends RunningSample {
 	@Test
 	void stopLetsRunningJobsComplete() {
 		// A job's last step is to submit its notification, so none can end meanwhile.
-		queue("notifications").reconfigure((settings) -> settings.capacity(1).maxConcurrency(1).blockTimeout(Duration.ofMinutes(1)));
+		queue("notifications")
+			.reconfigure((settings) -> settings.capacity(1).maxConcurrency(1).blockTimeout(Duration.ofMinutes(1)));
 		queue("notifications").pause();
 		flood("#boot", 100);
 		eventually().until(() -> queue("notifications").snapshot().blockedNow() == 8);
@@ -123,7 +126,8 @@ class FrontPageTests extends RunningSample {
 
 	@Test
 	void aBlockedFloodLeavesThePageLiveAndCanBeStopped() {
-		queue("thumbnails").reconfigure((settings) -> settings.capacity(20).maxConcurrency(20).overflow(Overflow.BLOCK));
+		queue("thumbnails")
+			.reconfigure((settings) -> settings.capacity(20).maxConcurrency(20).overflow(Overflow.BLOCK));
 		queue("thumbnails").pause();
 		flood("#starter", 100);
 		browser.awaitText("#starter .progress",
@@ -138,7 +142,8 @@ class FrontPageTests extends RunningSample {
 
 	@Test
 	void jobsThatTheQueueDiscardsHaveNotFailed() {
-		queue("thumbnails").reconfigure((settings) -> settings.capacity(20).maxConcurrency(20).overflow(Overflow.DROP_OLDEST));
+		queue("thumbnails")
+			.reconfigure((settings) -> settings.capacity(20).maxConcurrency(20).overflow(Overflow.DROP_OLDEST));
 		queue("thumbnails").pause();
 		flood("#starter", 50);
 		browser.awaitText("#starter .progress",
@@ -175,9 +180,10 @@ class FrontPageTests extends RunningSample {
 
 	@Test
 	void longTimesAreSaidInWholeUnits() {
-		assertThat(browser.evaluate("""
-				import("./view/format.js").then(({ duration }) =>
-					[999, 1510, 59_700, 90_600, 3_599_900, 5_400_000].map(duration).join().replaceAll("\\u00a0", " "))"""))
+		assertThat(browser.evaluate(
+				"""
+						import("./view/format.js").then(({ duration }) =>
+							[999, 1510, 59_700, 90_600, 3_599_900, 5_400_000].map(duration).join().replaceAll("\\u00a0", " "))"""))
 			.isEqualTo("999 ms,1.51 s,1 min,1 min 31 s,1 h,1 h 30 min");
 	}
 

@@ -82,8 +82,8 @@ class SampleApplicationTests extends RunningSample {
 		post("/flood");
 		assertThat(get("/comparison").getBody()).contains("\"unfinished\":500,\"refused\":100");
 		delete("/flood");
-		assertThat(get("/comparison").getBody())
-			.contains("\"unfinished\":0,\"refused\":100,\"completed\":0,\"failed\":0,\"discarded\":0,\"cancelled\":500");
+		assertThat(get("/comparison").getBody()).contains(
+				"\"unfinished\":0,\"refused\":100,\"completed\":0,\"failed\":0,\"discarded\":0,\"cancelled\":500");
 		assertThat(queue("thumbnails").snapshot().queued()).isZero();
 	}
 

@@ -33,9 +33,9 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 public record QueueDescriptor(String type, String state, int capacity, int queued, int running, int threads,
 		int peakQueued, long oldestAgeMillis, @Nullable HeldBy heldBy, long submitted, long blocked, int blockedNow,
 		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, long stuck,
-		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Map<String, Integer> runningByKind, Map<String, Runs> runsByKind, Map<String, Integer> blockedOn, Settings settings,
-		@Nullable Gate admission, @Nullable LastShutdown lastShutdown,
-		@Nullable Channel channel) implements OperationResponseBody {
+		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Map<String, Integer> runningByKind,
+		Map<String, Runs> runsByKind, Map<String, Integer> blockedOn, Settings settings, @Nullable Gate admission,
+		@Nullable LastShutdown lastShutdown, @Nullable Channel channel) implements OperationResponseBody {
 
 	private static final int MAX_RUNNING_SHOWN = 10;
 
@@ -56,8 +56,9 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 				map(queue.heldBy(), HeldBy::of), queue.submitted(), queue.blocked(), queue.blockedNow(),
 				queue.blockedTime().toMillis(), counts(Outcome.values(), queue::count),
 				counts(RefusalReason.values(), queue::count), running.stream().filter(RunningTask::stuck).count(),
-				running.stream().limit(MAX_RUNNING_SHOWN).map(Running::of).toList(), byKind, runningByKind, runs, source.blockedOn(), Settings.of(settings),
-				map(queue.admission(), Gate::of), map(queue.lastShutdown(), LastShutdown::of),
+				running.stream().limit(MAX_RUNNING_SHOWN).map(Running::of).toList(), byKind, runningByKind, runs,
+				source.blockedOn(), Settings.of(settings), map(queue.admission(), Gate::of),
+				map(queue.lastShutdown(), LastShutdown::of),
 				map(queue.channel(), (channel) -> Channel.of(queue, channel)));
 	}
 

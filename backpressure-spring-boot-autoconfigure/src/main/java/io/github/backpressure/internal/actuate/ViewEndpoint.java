@@ -70,8 +70,8 @@ public abstract class ViewEndpoint {
 	 * @param health the health details of each queue
 	 * @param report what the {@code queues} endpoint would answer
 	 */
-	public record ViewData(String application, String instance, Jvm jvm, Map<String, List<Cause>> causes, Map<String, Object> health,
-			QueuesEndpoint.QueuesDescriptor report) implements OperationResponseBody {
+	public record ViewData(String application, String instance, Jvm jvm, Map<String, List<Cause>> causes,
+			Map<String, Object> health, QueuesEndpoint.QueuesDescriptor report) implements OperationResponseBody {
 	}
 
 	/** The JVM's size, and whether the agent adds checkpoints to it. */

@@ -24,7 +24,8 @@ record ViewPage(String html, String policy) {
 
 	/** Each comes after those it imports. Once joined, they share one scope. */
 	private static final List<String> MODULES = List.of("dom.js", "format.js", "poll.js", "chart.js", "settings.js",
-			"causes.js", "holds.js", "failures.js", "answers.js", "methods.js", "queue-charts.js", "queue-card.js", "view.js", "main.js");
+			"causes.js", "holds.js", "failures.js", "answers.js", "methods.js", "queue-charts.js", "queue-card.js",
+			"view.js", "main.js");
 
 	static ViewPage assemble() {
 		String style = read("uplot/uPlot.min.css") + "\n" + read("view.css");

@@ -52,7 +52,9 @@ public final class PressureWatch implements AutoCloseable {
 		judge(queue);
 	}
 
-	/** Returns why a queue's work has waited in the last seconds, the main cause first. */
+	/**
+	 * Returns why a queue's work has waited in the last seconds, the main cause first.
+	 */
 	public List<Cause> causes(ManagedQueue queue) {
 		return pressure(queue).causes();
 	}

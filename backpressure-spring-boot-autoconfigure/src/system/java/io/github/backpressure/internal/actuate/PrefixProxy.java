@@ -14,7 +14,9 @@ import java.util.List;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 
-/** A reverse proxy on loopback that serves an application under a prefix, and only there. */
+/**
+ * A reverse proxy on loopback that serves an application under a prefix, and only there.
+ */
 final class PrefixProxy implements AutoCloseable {
 
 	private static final String PREFIX = "/apps/shop";

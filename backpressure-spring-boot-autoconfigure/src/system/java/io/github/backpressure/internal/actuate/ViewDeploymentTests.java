@@ -72,8 +72,8 @@ class ViewDeploymentTests {
 	@EnumSource(names = { "SERVLET", "REACTIVE" })
 	void worksBehindAProxyAndALogin(WebApplicationType stack) throws IOException {
 		try (PrefixProxy proxy = new PrefixProxy(
-				start(secured(stack), stack, false, "server.request.header.forwarded.strategy=framework", "server.request.header.forwarded.use-prefix=true",
-						"server.servlet.session.cookie.path=/"))) {
+				start(secured(stack), stack, false, "server.request.header.forwarded.strategy=framework",
+						"server.request.header.forwarded.use-prefix=true", "server.servlet.session.cookie.path=/"))) {
 			signIn(proxy.url() + VIEW);
 			assertThatTheViewFollowsTheQueue(proxy.url() + VIEW);
 		}

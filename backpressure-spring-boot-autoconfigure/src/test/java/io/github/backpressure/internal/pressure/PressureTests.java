@@ -65,6 +65,33 @@ class PressureTests {
 	}
 
 	@Test
+	void theMainCauseStaysWhileAnotherHoldsByTurns() {
+		Hold heap = new Hold("heap", "heap", 0.9, 0.8, this.now);
+		for (int round = 0; round < 20; round++) {
+			for (double load : List.of(1.0, 1.25, 1.5)) {
+				sample(new Hold("cpu", "cpu", load, 0.9, this.now));
+			}
+			sample(heap);
+			assertThat(reasons(1, 0, heap)).containsExactly("held by cpu");
+		}
+		assertThat(this.pressure.causes()).containsExactly(new Cause("cpu", "cpu", 1.25, 0.9, null, 0.75),
+				new Cause("heap", "heap", 0.9, 0.8, null, 0.25));
+		this.now = this.now.plusSeconds(10);
+		assertThat(reasons(1, 0, heap)).containsExactly("held by heap");
+	}
+
+	@Test
+	void aHoldAtTheBaselineSaysWhatIsLacking() {
+		assertThat(reasons(1, 0, new Hold("concurrency", "growth", 8, 8, this.now)))
+			.containsExactly("8 at once, for lack of checkpoints");
+	}
+
+	private void sample(Hold hold) {
+		this.now = this.now.plus(PressureWatch.PERIOD);
+		this.pressure.sample(Cause.of(hold, null));
+	}
+
+	@Test
 	void holdStillCountsWhileTheGateIsBrieflyOpen() {
 		assertThat(reasons(1, 0, new Hold("db", "load", 1, 0.9, this.now))).containsExactly("held by db");
 		this.now = this.now.plusSeconds(4);
