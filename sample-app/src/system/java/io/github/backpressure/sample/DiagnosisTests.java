@@ -1,9 +1,9 @@
 package io.github.backpressure.sample;
 
 import java.io.IOException;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -212,6 +212,9 @@ class DiagnosisTests {
 	@Async("work")
 	static class Jobs {
 
+		/** Keeps the compiler from leaving out what the jobs allocate. */
+		volatile int lastHash;
+
 		void forward(Executor next, CountDownLatch release) {
 			next.execute(() -> await(release));
 		}
@@ -226,7 +229,7 @@ class DiagnosisTests {
 		void render(int megabytes) {
 			byte[] image = new byte[megabytes << 20];
 			sleep(Duration.ofMillis(20));
-			Reference.reachabilityFence(image);
+			this.lastHash = Arrays.hashCode(image);
 		}
 
 		@TaskLoad(heap = "T(Runtime).getRuntime().maxMemory() / 4")
@@ -248,7 +251,7 @@ class DiagnosisTests {
 		/** Reads a megabyte from a client that has no checkpoints. */
 		void call() {
 			sleep(Duration.ofMillis(500));
-			Reference.reachabilityFence(new byte[1 << 20]);
+			this.lastHash = Arrays.hashCode(new byte[1 << 20]);
 		}
 
 	}
