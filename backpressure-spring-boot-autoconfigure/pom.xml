@@ -13,6 +13,10 @@
 	<name>Backpressure auto-configuration</name>
 	<description>The executors, channels and resource gate, and their Spring Boot auto-configuration</description>
 
+	<properties>
+		<bucket4j.version>8.14.0</bucket4j.version>
+	</properties>
+
 	<dependencies>
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
@@ -103,6 +107,12 @@
 		<dependency>
 			<groupId>org.aspectj</groupId>
 			<artifactId>aspectjrt</artifactId>
+			<optional>true</optional>
+		</dependency>
+		<dependency>
+			<groupId>com.bucket4j</groupId>
+			<artifactId>bucket4j_jdk17-core</artifactId>
+			<version>${bucket4j.version}</version>
 			<optional>true</optional>
 		</dependency>
 		<dependency>
@@ -303,6 +313,29 @@
 		<profile>
 			<!-- Adds the tests that need PostgreSQL's programs. -->
 			<id>system</id>
+			<dependencies>
+				<dependency>
+					<groupId>com.bucket4j</groupId>
+					<artifactId>bucket4j_jdk17-postgresql</artifactId>
+					<version>${bucket4j.version}</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.apache.artemis</groupId>
+					<artifactId>artemis-jakarta-server</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework</groupId>
+					<artifactId>spring-jms</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.quartz-scheduler</groupId>
+					<artifactId>quartz</artifactId>
+					<scope>test</scope>
+				</dependency>
+			</dependencies>
 			<build>
 				<plugins>
 					<plugin>

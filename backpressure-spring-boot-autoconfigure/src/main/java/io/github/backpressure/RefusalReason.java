@@ -9,7 +9,7 @@ public enum RefusalReason implements Labelled {
 	/** No room came within the block timeout. */
 	TIMED_OUT,
 
-	/** The caller was interrupted while it waited for room. */
+	/** The caller was interrupted while it waited for room, or for its turn. */
 	INTERRUPTED,
 
 	/** The queue is shutting down or closed. */

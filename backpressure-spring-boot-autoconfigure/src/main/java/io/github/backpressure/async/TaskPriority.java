@@ -7,7 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Declares the priority of an {@code @Async} method on an executor with
+ * Declares the priority of an {@code @Async} or {@link Queued} method on an executor with
  * {@code order: priority}. On a class, it applies to the methods that have none of their
  * own.
  */

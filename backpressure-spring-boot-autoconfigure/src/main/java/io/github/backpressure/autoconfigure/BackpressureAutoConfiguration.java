@@ -1,10 +1,12 @@
 package io.github.backpressure.autoconfigure;
 
 import java.time.InstantSource;
+import java.util.concurrent.ConcurrentHashMap;
 
 import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.Channels;
 import io.github.backpressure.constraint.Admission;
+import io.github.backpressure.internal.async.QueuedPostProcessor;
 import io.github.backpressure.internal.pressure.PressureEvents;
 import io.github.backpressure.internal.pressure.PressureWatch;
 import io.github.backpressure.resource.ResourceSampler;
@@ -66,7 +68,17 @@ public final class BackpressureAutoConfiguration {
 	@Bean(ExecutorFactory.BEAN_NAME)
 	ExecutorFactory backpressureExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues,
 			QueueConfigurer configurer, ConfigurableBeanFactory beanFactory) {
-		return new ExecutorFactory(configuration, queues, configurer, beanFactory);
+		return new ExecutorFactory(configuration, queues, configurer, beanFactory, new ConcurrentHashMap<>());
+	}
+
+	/** Present without any executor too, so that the annotation is never ignored. */
+	@Bean
+	static QueuedPostProcessor backpressureQueuedPostProcessor(ConfigurableListableBeanFactory beanFactory, Environment environment) {
+		QueuedPostProcessor processor = new QueuedPostProcessor(beanFactory,
+				EarlyConfiguration.of(beanFactory, environment).executors().keySet(),
+				(name) -> beanFactory.getBean(ExecutorFactory.BEAN_NAME, ExecutorFactory.class).executor(name));
+		processor.setProxyTargetClass(environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true));
+		return processor;
 	}
 
 	@Bean

@@ -2,6 +2,7 @@ package io.github.backpressure.autoconfigure;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 
@@ -20,9 +21,9 @@ import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
 import org.springframework.util.ClassUtils;
 
-/** Creates the executor beans. */
+/** Creates the executor beans, and keeps each as it was before any wrapper. */
 record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer,
-		ConfigurableBeanFactory beanFactory) {
+		ConfigurableBeanFactory beanFactory, Map<String, BackpressureExecutor> created) {
 
 	static final String BEAN_NAME = "backpressureExecutorFactory";
 
@@ -49,6 +50,7 @@ record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry qu
 			.containsLocalBean(TaskManagementConfigUtils.ASYNC_EXECUTION_ASPECT_BEAN_NAME)
 					? AspectJTaskExecutor.create(builder, this.beanFactory) : new BackpressureTaskExecutor(builder);
 		this.queues.add(executor.queue());
+		this.created.put(name, executor);
 		logger.info("Executor " + definition);
 		return executor;
 	}
@@ -75,6 +77,19 @@ record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry qu
 			}
 		}
 		return this.queues.registered(name);
+	}
+
+	/** Returns an executor that is declared here or in a parent, or else is a bean. */
+	Optional<BackpressureExecutor> executor(String name) {
+		if (this.beanFactory.containsLocalBean(name) && this.configuration.executors().containsKey(name)) {
+			return find(name).map((queue) -> this.created.get(name));
+		}
+		if (this.beanFactory.containsBean(name) && this.beanFactory.getBean(name) instanceof BackpressureExecutor bean) {
+			return Optional.of(bean);
+		}
+		return Optional.ofNullable(this.beanFactory.getParentBeanFactory())
+			.map((parent) -> parent.getBeanProvider(ExecutorFactory.class).getIfAvailable())
+			.flatMap((factory) -> factory.executor(name));
 	}
 
 	static InvalidConfigurationException nameUsedTwice(String name) {

@@ -5,10 +5,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
@@ -106,6 +108,25 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task, TaskProfile profile) {
 		return accept(new TaskEntry.Completable<>(this.dispatcher.host(), decorate(task),
 				Objects.requireNonNull(profile, "profile")), Long.MAX_VALUE);
+	}
+
+	/**
+	 * Waits for this thread's turn among the executor's tasks, and then runs the task on
+	 * this thread. It is a task like any other, except that no decorator wraps it. Within
+	 * a task of this executor it runs at once, as part of that task.
+	 * @throws RejectedExecutionException if it is refused, or an interrupt, the deadline
+	 * or a shutdown ends the wait
+	 * @throws CompletionException with a {@code TimeoutException} as its cause, if it runs
+	 * past the executor's timeout
+	 * @throws Exception if the task does
+	 */
+	public <T extends @Nullable Object> T callQueued(Callable<T> task) throws Exception {
+		return callQueued(task, TaskProfile.of(task));
+	}
+
+	/** As {@link #callQueued(Callable)}, with the given kind, priority, load and key. */
+	public <T extends @Nullable Object> T callQueued(Callable<T> task, TaskProfile profile) throws Exception {
+		return this.dispatcher.callQueued(Objects.requireNonNull(task, "task"), Objects.requireNonNull(profile, "profile"), this.synchronous);
 	}
 
 	private <T extends @Nullable Object> Callable<T> decorate(Callable<T> task) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -21,6 +22,7 @@ import io.github.backpressure.internal.invocation.AsyncCall;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.MethodMatcher;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -31,7 +33,7 @@ import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringValueResolver;
 
 /**
- * An {@code @Async} method of a bean class.
+ * An {@code @Async} or {@code @Queued} method of a bean class.
  *
  * @param type the class of the bean
  * @param method the most specific method
@@ -48,14 +50,19 @@ record AsyncMethod(Class<?> type, Method method, String kind) {
 
 	/** Returns the methods of a class that an async pointcut selects. */
 	static List<AsyncMethod> findAll(Class<?> beanClass, MethodMatcher matcher) {
+		return findAll(beanClass, (method, type) -> !Modifier.isPrivate(method.getModifiers())
+				&& !Modifier.isStatic(method.getModifiers()) && matcher.matches(method, type));
+	}
+
+	/** Returns the methods of a class that pass a test, which is also given the class. */
+	static List<AsyncMethod> findAll(Class<?> beanClass, BiPredicate<Method, Class<?>> test) {
 		if (Proxy.isProxyClass(beanClass)) {
 			// A Spring Data repository or an HTTP client has no class but its interface.
-			return Arrays.stream(beanClass.getInterfaces()).flatMap((type) -> findAll(type, matcher).stream()).toList();
+			return Arrays.stream(beanClass.getInterfaces()).flatMap((type) -> findAll(type, test).stream()).toList();
 		}
 		Class<?> type = ClassUtils.getUserClass(beanClass);
-		ReflectionUtils.MethodFilter isAsync = (method) -> !Modifier.isPrivate(method.getModifiers())
-				&& !Modifier.isStatic(method.getModifiers()) && matcher.matches(method, type);
-		Set<Method> methods = MethodIntrospector.selectMethods(type, isAsync);
+		ReflectionUtils.MethodFilter filter = (method) -> test.test(method, type);
+		Set<Method> methods = MethodIntrospector.selectMethods(type, filter);
 		return methods.stream()
 			.map((method) -> new AsyncMethod(type, method, type.getName() + "#" + shortestName(method, methods)))
 			.toList();
@@ -95,6 +102,16 @@ record AsyncMethod(Class<?> type, Method method, String kind) {
 		Async async = find(Async.class, this.method.getDeclaringClass());
 		String qualifier = (async != null) ? Objects.toString(beanFactory.resolveEmbeddedValue(async.value()), "") : "";
 		return qualifier.contains("#{") ? null : qualifier;
+	}
+
+	boolean isAsync() {
+		return ASYNC.matches(this.method, this.type);
+	}
+
+	/** Returns whether a call on a proxy of the given class leads to this method. */
+	boolean isCalledAs(Method called, Class<?> targetClass) {
+		return AopUtils.getMostSpecificMethod(called, targetClass)
+			.equals(AopUtils.getMostSpecificMethod(this.method, targetClass));
 	}
 
 	boolean returnsVoid() {

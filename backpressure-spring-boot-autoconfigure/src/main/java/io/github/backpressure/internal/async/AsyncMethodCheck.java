@@ -2,6 +2,7 @@ package io.github.backpressure.internal.async;
 
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 import io.github.backpressure.internal.InvalidConfigurationException;
 import org.apache.commons.logging.Log;
@@ -34,29 +35,30 @@ public record AsyncMethodCheck(ConfigurableListableBeanFactory beanFactory) impl
 		}
 		StringValueResolver placeholders = new EmbeddedValueResolver(this.beanFactory);
 		for (String name : this.beanFactory.getBeanNamesForType(Object.class, true, false)) {
-			for (AsyncMethod method : methodsOf(name)) {
+			for (AsyncMethod method : inspect(this.beanFactory, name, AsyncMethod::findAll)) {
 				checkExecutor(method, method.qualifier(this.beanFactory));
 				method.describer(placeholders);
 			}
 		}
 	}
 
-	private List<AsyncMethod> methodsOf(String beanName) {
+	/** Returns the methods that a finder sees on a bean that is lazy or has a proxy. */
+	static List<AsyncMethod> inspect(ConfigurableListableBeanFactory beanFactory, String beanName, Function<Class<?>, List<AsyncMethod>> finder) {
 		try {
-			Class<?> type = asyncCandidate(beanName);
-			return (type != null) ? AsyncMethod.findAll(type) : List.of();
+			Class<?> type = candidate(beanFactory, beanName);
+			return (type != null) ? finder.apply(type) : List.of();
 		}
 		catch (BeansException | IllegalStateException | LinkageError ex) {
 			// A lazy bean may refer to classes that are absent, and never be used.
-			logger.debug("Could not look for @Async methods on bean '" + beanName + "'", ex);
+			logger.debug("Could not look at the methods of bean '" + beanName + "'", ex);
 			return List.of();
 		}
 	}
 
-	private @Nullable Class<?> asyncCandidate(String beanName) {
-		Object singleton = this.beanFactory.getSingleton(beanName);
+	private static @Nullable Class<?> candidate(ConfigurableListableBeanFactory beanFactory, String beanName) {
+		Object singleton = beanFactory.getSingleton(beanName);
 		if (singleton == null) {
-			return this.beanFactory.getType(beanName, false);
+			return beanFactory.getType(beanName, false);
 		}
 		return AopUtils.isAopProxy(singleton) ? AopProxyUtils.ultimateTargetClass(singleton) : null;
 	}

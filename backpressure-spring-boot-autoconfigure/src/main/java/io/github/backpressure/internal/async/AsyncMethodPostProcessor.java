@@ -20,7 +20,6 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.interceptor.AsyncExecutionAspectSupport;
 import org.springframework.aop.interceptor.AsyncUncaughtExceptionHandler;
 import org.springframework.aop.interceptor.SimpleAsyncUncaughtExceptionHandler;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -153,8 +152,7 @@ public final class AsyncMethodPostProcessor implements BeanPostProcessor {
 
 			@Override
 			public boolean matches(Method candidate, Class<?> targetClass) {
-				return AopUtils.getMostSpecificMethod(candidate, targetClass)
-					.equals(AopUtils.getMostSpecificMethod(method.method(), targetClass));
+				return method.isCalledAs(candidate, targetClass);
 			}
 
 		};

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -40,6 +42,9 @@ final class Backlog {
 	private static final int DEAD_TOLERATED = 256;
 
 	private static final BiConsumer<Backlog, ChannelEntry<?>> BRING_BACK = Backlog::tryBringBack;
+
+	/** The items that only their own threads can take. Each is listed before it is added. */
+	final Set<CallerEntry<?>> callers = ConcurrentHashMap.newKeySet();
 
 	private final Queue<Object> inbox = new MpscUnboundedAtomicArrayQueue<>(INBOX_CHUNK);
 

@@ -2,7 +2,6 @@ package io.github.backpressure.internal.engine;
 
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
@@ -42,8 +41,6 @@ final class BatchMode implements WorkerSignal.Searcher {
 
 	private final WatchdogTimer timer;
 
-	private final Predicate<Entry<?>> exempt;
-
 	private final Supplier<@Nullable Runnable> successors = this::nextBareTask;
 
 	/** The class of bare task that the running entry stands for. */
@@ -66,7 +63,6 @@ final class BatchMode implements WorkerSignal.Searcher {
 		this.gate = poller.gate;
 		this.allowed = allowed;
 		this.timer = timer;
-		this.exempt = poller.gate::exempts;
 	}
 
 	void reset() {
@@ -99,7 +95,7 @@ final class BatchMode implements WorkerSignal.Searcher {
 	private boolean runNext() {
 		int polls = polls();
 		boolean judgementDue = this.gate.isGated() && polls - this.pollsWhenJudged >= POLLS_BETWEEN_JUDGEMENTS;
-		Entry<?> entry = judgementDue ? null : this.poller.pollIf(this.exempt);
+		Entry<?> entry = judgementDue ? null : this.poller.pollExempt();
 		if (entry == null && this.gate.isGated() && this.poller.isWorthPolling()) {
 			this.pollsWhenJudged = polls;
 			// This poll gives up the concurrency permit, after which the queue may end.

@@ -116,6 +116,10 @@ final class ChildTasks implements Entry.Parent {
 
 	/** Returns whether the task is parked, and provably waits for the child. */
 	boolean awaits(Child child) {
+		if (child.entry() instanceof CallerEntry) {
+			// Only the task's own thread can have submitted it, and is still in that call.
+			return true;
+		}
 		Object blocker = LockSupport.getBlocker(this.thread);
 		return blocker != null && WaitGraph.dependsOn(blocker, child.entry().handle())
 				&& LockSupport.getBlocker(this.thread) == blocker;

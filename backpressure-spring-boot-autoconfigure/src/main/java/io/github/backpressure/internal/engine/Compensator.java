@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
@@ -77,15 +76,15 @@ final class Compensator implements ChildTasks.Target {
 			return this.nextSearchAt - now;
 		}
 		boolean nested = false;
-		Worker unproved = null;
-		for (Worker worker : this.pool.workers()) {
-			ChildTasks task = worker.runner.children();
+		TaskRunner unproved = null;
+		for (TaskRunner runner : this.pool.runners()) {
+			ChildTasks task = runner.children();
 			List<ChildTasks.Child> queued = (task != null)
 					? task.unfinished().stream().filter(ChildTasks.Child::mayRunOutOfOrder).toList() : List.of();
 			nested |= !queued.isEmpty();
 			if (task != null && !queued.isEmpty() && task.isParked() && !isCompensated(task)
 					&& !startAwaitedChild(task, queued) && queued.stream().anyMatch((child) -> equals(child.queue()))) {
-				unproved = worker;
+				unproved = runner;
 			}
 		}
 		noteStall((isHeld() && !this.backlog.isPaused()) ? unproved : null, now);
@@ -126,27 +125,25 @@ final class Compensator implements ChildTasks.Target {
 	@Override
 	public boolean isDeadlocked(Entry<?> entry, Set<ChildTasks.Target> visited) {
 		if (!entry.isWaiting()) {
-			return this.pool.workers()
-				.stream()
-				.anyMatch((worker) -> entry.equals(worker.runner.entry()) && isDeadlocked(worker, visited));
+			return this.pool.runners().stream().anyMatch((runner) -> entry.equals(runner.entry()) && isDeadlocked(runner, visited));
 		}
 		if (!visited.add(this)) {
 			return true;
 		}
 		int deadlocked = 0;
-		for (Worker worker : isHeld() ? this.pool.workers() : Set.<Worker>of()) {
-			if (isDeadlocked(worker, visited)) {
+		for (TaskRunner runner : isHeld() ? this.pool.runners() : List.<TaskRunner>of()) {
+			if (isDeadlocked(runner, visited)) {
 				deadlocked++;
 			}
-			else if (worker.runner.entry() != null) {
+			else if (runner.entry() != null) {
 				return false;
 			}
 		}
 		return deadlocked > 0 && deadlocked >= this.signal.permitsInUse();
 	}
 
-	private static boolean isDeadlocked(Worker worker, Set<ChildTasks.Target> visited) {
-		ChildTasks task = worker.runner.children();
+	private static boolean isDeadlocked(TaskRunner runner, Set<ChildTasks.Target> visited) {
+		ChildTasks task = runner.children();
 		if (task == null || !task.isParked()) {
 			return false;
 		}
@@ -160,9 +157,15 @@ final class Compensator implements ChildTasks.Target {
 		if (this.rate.holds()) {
 			return;
 		}
-		// One child at a time passes the gate unasked; more could exhaust the heap.
-		boolean forced = this.gate == null || this.pool.workers().stream().noneMatch(Compensator::isRunningAChild);
-		this.pool.compensate(new Worker.Compensation(entry, forced));
+		if (entry instanceof CallerEntry<?> caller) {
+			caller.compensated = true;
+			caller.wake();
+		}
+		else {
+			// One child at a time passes the gate unasked; more could exhaust the heap.
+			boolean forced = this.gate == null || this.pool.workers().stream().noneMatch(Compensator::isRunningAChild);
+			this.pool.compensate(new Worker.Compensation(entry, forced));
+		}
 		this.backlog.noteDeath(this.capacity.used());
 	}
 
@@ -173,13 +176,16 @@ final class Compensator implements ChildTasks.Target {
 
 	@Override
 	public boolean isCompensating(Entry<?> entry) {
+		if (entry instanceof CallerEntry<?> caller) {
+			return caller.compensated;
+		}
 		return this.pool.workers()
 			.stream()
 			.map(Worker::compensation)
 			.anyMatch((compensation) -> compensation != null && entry.equals(compensation.child()));
 	}
 
-	private void noteStall(@Nullable Worker suspect, long now) {
+	private void noteStall(@Nullable TaskRunner suspect, long now) {
 		long tasksEnded = this.ledger.get(Outcome.COMPLETED) + this.ledger.get(Outcome.FAILED);
 		if (suspect == null || tasksEnded != this.tasksEnded) {
 			this.tasksEnded = (suspect != null) ? tasksEnded : -1;
@@ -187,12 +193,12 @@ final class Compensator implements ChildTasks.Target {
 			this.stall = null;
 		}
 		else if (this.stall == null && now - this.standingStillSince >= STALL_NANOS) {
-			Stall stall = new Stall(suspect.runner.entry(), this.standingStillSince);
+			Stall stall = new Stall(suspect.entry(), this.standingStillSince);
 			logger.log(Level.WARNING,
 					() -> ("Queue '%s' is stalled: %s waits on thread %s while work that it submitted "
 							+ "is queued behind it. If it waits for that work, let it wait on the work's future, "
 							+ "or raise 'max-concurrency'")
-						.formatted(this.queue, stall.kind(), Objects.requireNonNull(suspect.thread).getName()));
+						.formatted(this.queue, stall.kind(), suspect.threadName()));
 			this.stall = stall;
 		}
 	}

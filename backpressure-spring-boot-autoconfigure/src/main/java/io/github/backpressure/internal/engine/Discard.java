@@ -15,6 +15,11 @@ enum Discard {
 
 	NO_THREAD(Outcome.ABORTED, RefusalReason.NO_THREAD),
 
+	/** This and the next end the wait of a {@link CallerEntry}. */
+	INTERRUPTED(Outcome.REJECTED, RefusalReason.INTERRUPTED),
+
+	CLOSED(Outcome.REJECTED, RefusalReason.CLOSED),
+
 	/** Its future fails with a {@code TimeoutException}, and is not refused. */
 	TIMED_OUT(Outcome.TIMED_OUT, null),
 

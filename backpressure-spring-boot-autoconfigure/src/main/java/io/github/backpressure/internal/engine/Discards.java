@@ -159,6 +159,11 @@ final class Discards implements Entry.Host {
 	public void onWithdrawn(Entry<?> entry, Outcome outcome) {
 		recordUnstarted(entry, outcome);
 		this.ledger.release(entry, outcome);
+		noteDeath();
+	}
+
+	/** Notes that an entry was settled where it waits in the backlog. */
+	void noteDeath() {
 		this.backlog.noteDeath(this.capacity.used());
 	}
 

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -82,6 +83,8 @@ public final class Dispatcher implements ManagedQueue {
 
 	private final Intake intake;
 
+	private final Callers callers;
+
 	private final Shutdown shutdown;
 
 	private final Watchdog watchdog;
@@ -116,13 +119,14 @@ public final class Dispatcher implements ManagedQueue {
 		this.signal = new WorkerSignal(settings.maxConcurrency(), pulled ? () -> false : this.backlog::hasWork,
 				() -> Dispatcher.this.pool.wakeSearcher());
 		this.pool = new WorkerPool(name, threads, this::newWorker, this.signal, this.lifecycle, gate, this.timer);
-		this.consumers = pulled ? new PullConsumers(this::newPoller, this.capacity, this.ledger, this.discards,
+		this.consumers = pulled ? new PullConsumers(() -> newPoller(null), this.capacity, this.ledger, this.discards,
 				this.timeout, this.timings) : this.pool;
 		this.compensator = new Compensator(name, this.pool, this.signal, this.backlog, this.capacity, this.ledger,
 				this.rate, gate);
 		this.intake = new Intake(this::settings, this.capacity, this.backlog, this.consumers, this.signal,
 				this.compensator, this.lifecycle, this.ledger, this.refusals, this.discards, this.deadline, this.rate,
 				this.timings, gate);
+		this.callers = new Callers(this::newPoller, this::newRunner, this.intake, this.backlog, this.signal, this.pool, this.discards, this.deadline);
 		this.shutdown = new Shutdown(name, this.lifecycle, this.capacity, this.backlog, this.consumers, this.signal,
 				this.ledger, this.discards, this::onClosed, onTerminated);
 		this.watchdog = new Watchdog(this.signal, this.pool, this.compensator, this.backlog, this.capacity,
@@ -132,17 +136,20 @@ public final class Dispatcher implements ManagedQueue {
 		apply(settings);
 	}
 
-	private TaskPoller newPoller() {
+	private TaskPoller newPoller(@Nullable CallerEntry<?> own) {
 		return new TaskPoller(this.backlog, this.signal, new GateClient(this.gate, this.timings), this.deadline,
-				this.rate, this.timer);
+				this.rate, this.timer, own);
+	}
+
+	private TaskRunner newRunner(TaskPoller poller) {
+		return new TaskRunner(this.lifecycle, poller.gate, this.ledger, this.discards, this.timeout, this.timings, this.timer);
 	}
 
 	private Worker newWorker(Worker.Pool pool) {
-		TaskPoller poller = newPoller();
-		TaskRunner runner = new TaskRunner(this.lifecycle, poller.gate, this.ledger, this.discards, this.timeout,
-				this.timings, this.timer);
+		TaskPoller poller = newPoller(null);
+		TaskRunner runner = newRunner(poller);
 		return new Worker(pool, this.signal, poller, runner, new BatchMode(this.signal, poller, runner,
-				() -> !this.timeout.isSet() && !this.rate.isSet(), this.timer));
+				() -> !this.timeout.isSet() && !poller.mayHold(), this.timer));
 	}
 
 	/** Returns the slots whose work runs, or has a thread being woken for it. */
@@ -164,13 +171,14 @@ public final class Dispatcher implements ManagedQueue {
 			this.gate.liftCpuThreshold();
 		}
 		resume();
+		this.callers.wakeAll();
 		if (this.shutdown.isUnderway()) {
 			// The watchdog notices the termination even if nobody waits for it.
 			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
 		}
 	}
 
-	/** Returns whether the calling thread is a worker of any queue. */
+	/** Returns whether the calling thread runs tasks of any queue. */
 	public static boolean isWorkerThread() {
 		return TaskRunner.current() != null;
 	}
@@ -229,6 +237,25 @@ public final class Dispatcher implements ManagedQueue {
 	 */
 	public void runOnCaller(Entry<?> entry) {
 		throwIfRefused(this.intake.runOnCaller(entry));
+	}
+
+	/**
+	 * Has the calling thread wait for its turn, and then run a task.
+	 * @param atOnce whether it goes past capacity, gate and pause
+	 * @throws RejectedExecutionException if it is refused or discarded
+	 */
+	public <T extends @Nullable Object> T callQueued(Callable<T> task, TaskProfile profile, boolean atOnce) throws Exception {
+		if (TaskRunner.isWithin(this.lifecycle)) {
+			// It is part of the task that has its turn, which it would else wait for.
+			return task.call();
+		}
+		CallerEntry<T> entry = new CallerEntry<>(host(), task, profile);
+		throwIfRefused(atOnce ? this.intake.runOnCaller(entry) : this.intake.offer(entry, Long.MAX_VALUE));
+		// Under caller-runs it may have run by now.
+		if (entry.isWaiting()) {
+			this.callers.run(entry);
+		}
+		return entry.result();
 	}
 
 	private void throwIfRefused(@Nullable RefusalReason reason) {

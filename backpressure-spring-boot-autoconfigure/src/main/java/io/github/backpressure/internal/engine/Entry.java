@@ -85,7 +85,7 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	protected abstract @Nullable T call() throws Exception;
 
 	/** Returns the work for the caller of {@code shutdownNow}, who takes it over. */
-	protected abstract Runnable handBack();
+	protected abstract @Nullable Runnable handBack();
 
 	/**
 	 * Tells the submitter how the work ended. Called under no lock, and a second time
@@ -147,6 +147,11 @@ public abstract class Entry<T extends @Nullable Object> extends CompletableFutur
 	public final boolean isSettled() {
 		Object state = this.state;
 		return state != null && !(state instanceof TaskThread);
+	}
+
+	/** Returns whether the queue has ended the entry, be it waiting or running. */
+	final boolean isDiscarded() {
+		return this.state instanceof Discard;
 	}
 
 	protected final boolean hasTimedOut() {

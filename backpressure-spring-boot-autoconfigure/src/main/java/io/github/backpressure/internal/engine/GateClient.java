@@ -143,7 +143,7 @@ final class GateClient {
 	}
 
 	long recheckNanos() {
-		return (this.gate != null) ? this.gate.recheckNanos() : 0;
+		return (this.gate != null) ? this.gate.recheckNanos() : WatchdogTimer.STEADY_NANOS;
 	}
 
 	/** Returns whether the thread is in a call to the gate, and does not seem to hang. */

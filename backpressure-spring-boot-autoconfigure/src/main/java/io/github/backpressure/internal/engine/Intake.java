@@ -118,15 +118,16 @@ final class Intake {
 		if (item instanceof ChannelEntry<?> entry) {
 			entry.submittedAt = this.timings.nanoTime();
 		}
-		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(parent, batching, maxWaitNanos > 0);
+		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(item, parent, batching, maxWaitNanos > 0);
 		if (ticket < 0) {
 			return overflow(this.backlog.entryOf(item), ticket, parent, maxWaitNanos);
 		}
 		return enqueue(item, parent, (ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, batching));
 	}
 
-	private long tryTake(@Nullable TaskRunner parent, boolean batching, boolean mayWait) {
-		if (this.gate != null && batching) {
+	private long tryTake(Object item, @Nullable TaskRunner parent, boolean batching, boolean mayWait) {
+		// A waiting caller holds its arguments whether or not it is refused.
+		if (this.gate != null && (batching || item instanceof CallerEntry)) {
 			this.gate.skipHeapCheck();
 		}
 		else if (isHeapFull(mayWait)) {
@@ -176,6 +177,10 @@ final class Intake {
 			}
 			if (item instanceof ChannelEntry<?> entry) {
 				entry.onAdmitted();
+			}
+			else if (item instanceof CallerEntry) {
+				// It joins the backlog only if it cannot start at once.
+				return null;
 			}
 			else {
 				this.backlog.add(item);

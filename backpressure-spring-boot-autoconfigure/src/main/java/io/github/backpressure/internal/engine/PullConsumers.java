@@ -108,7 +108,7 @@ final class PullConsumers implements Consumers {
 		poller.gate.start(head);
 		try {
 			start(new Run(head, startedAt, poller.gate), batch);
-			while (batch.size() < max && poller.pollIf((any) -> true) instanceof ChannelEntry<?> next) {
+			while (batch.size() < max && poller.pollAny() instanceof ChannelEntry<?> next) {
 				start(new Run(next, startedAt, poller.gate), batch);
 			}
 			this.timeout.watch();

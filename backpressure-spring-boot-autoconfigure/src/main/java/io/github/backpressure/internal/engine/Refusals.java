@@ -62,7 +62,7 @@ final class Refusals {
 			case FULL -> "is full: it holds " + full + "; raise that, or change 'overflow'";
 			case TIMED_OUT -> "had no room within its 'block-timeout' of " + settings.blockTimeout().toMillis()
 					+ " ms: it holds " + full;
-			case INTERRUPTED -> "was full, and the caller was interrupted while it waited for room";
+			case INTERRUPTED -> "was busy, and the caller was interrupted while it waited for room or its turn";
 			case CLOSED -> "is closed, and accepts no more work";
 			case DROPPED -> "dropped a task ('overflow' is " + settings.overflow().label() + "): it holds " + full;
 			case EXPIRED -> "did not start a task that could no longer end within its 'deadline'";

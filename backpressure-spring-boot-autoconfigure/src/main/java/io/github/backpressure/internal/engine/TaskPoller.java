@@ -23,6 +23,13 @@ final class TaskPoller {
 
 	private final WatchdogTimer timer;
 
+	/** The only entry that a caller's thread takes, or null for any other thread. */
+	private final @Nullable CallerEntry<?> own;
+
+	private final Predicate<Entry<?>> startable = (entry) -> owns(entry) && takeStart();
+
+	private final Predicate<Entry<?>> exempt;
+
 	private final Predicate<Entry<?>> permitted;
 
 	private boolean hasPermit;
@@ -37,26 +44,41 @@ final class TaskPoller {
 	private @Nullable String lastKind;
 
 	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, RateLimiter rate,
-			WatchdogTimer timer) {
+			WatchdogTimer timer, @Nullable CallerEntry<?> own) {
 		this.backlog = backlog;
 		this.signal = signal;
 		this.gate = gate;
 		this.deadline = deadline;
 		this.rate = rate;
 		this.timer = timer;
-		this.permitted = (entry) -> gate.hasPermitFor(entry) && rate.tryAcquire();
+		this.own = own;
+		this.exempt = (entry) -> gate.exempts(entry) && this.startable.test(entry);
+		this.permitted = (entry) -> gate.hasPermitFor(entry) && this.startable.test(entry);
 	}
 
 	/** Returns the entry to run next, or null if none may start. */
 	@Nullable Entry<?> poll() {
-		return (this.gate.isGated() || this.rate.isSet()) ? pollThroughGate() : pollIf((any) -> true);
+		return (this.gate.isGated() || mayHold()) ? pollThroughGate() : pollAny();
 	}
 
-	/** Takes the head without asking the gate, if it passes the test. */
-	@Nullable Entry<?> pollIf(Predicate<Entry<?>> test) {
+	/** Returns whether anything but the gate may keep the head from this thread. */
+	boolean mayHold() {
+		return this.rate.isSet() || !this.backlog.callers.isEmpty();
+	}
+
+	/** Takes the head without asking the gate. */
+	@Nullable Entry<?> pollAny() {
+		return pollIf(this.startable);
+	}
+
+	/** Takes the head if it needs no permit of the gate. */
+	@Nullable Entry<?> pollExempt() {
+		return pollIf(this.exempt);
+	}
+
+	private @Nullable Entry<?> pollIf(Predicate<Entry<?>> mayStart) {
 		this.polls++;
 		this.held = false;
-		Predicate<Entry<?>> mayStart = this.rate.isSet() ? test.and((any) -> this.rate.tryAcquire()) : test;
 		Entry<?> entry;
 		do {
 			entry = keepPermit() ? this.backlog.pollIf(mayStart) : null;
@@ -97,6 +119,11 @@ final class TaskPoller {
 				this.held = true;
 				return null;
 			}
+			if (!owns(head)) {
+				wakeOwner(head);
+				this.held = true;
+				return null;
+			}
 			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
 			if (this.gate.acquire(head, false, false)) {
 				Entry<?> entry = pollPermitted();
@@ -118,6 +145,24 @@ final class TaskPoller {
 		return null;
 	}
 
+	@SuppressWarnings("ReferenceEquality")
+	private boolean owns(Entry<?> entry) {
+		return (this.own != null) ? entry == this.own : !(entry instanceof CallerEntry);
+	}
+
+	private boolean takeStart() {
+		return this.rate.tryAcquire();
+	}
+
+	private void wakeOwner(Entry<?> head) {
+		if (head instanceof CallerEntry<?> caller) {
+			caller.wake();
+		}
+		else {
+			this.signal.unparkSearcher();
+		}
+	}
+
 	/** Takes the head, or releases both permits: another thread may have been first. */
 	private @Nullable Entry<?> pollPermitted() {
 		Entry<?> entry = null;
@@ -127,10 +172,31 @@ final class TaskPoller {
 		}
 		finally {
 			if (entry == null) {
-				this.gate.release(null);
-				releasePermit();
+				releaseAll();
 			}
 		}
+	}
+
+	/** Gets leave to run an entry that is not in the backlog, if nothing else is. */
+	boolean tryStart(Entry<?> entry) {
+		if (this.backlog.hasWork() || this.backlog.isPaused() || !this.signal.hasFreePermit() || this.rate.holds()) {
+			return false;
+		}
+		boolean admitted = this.gate.acquire(entry, false, false) && keepPermit() && this.rate.tryAcquire();
+		if (!admitted) {
+			releaseAll();
+		}
+		return admitted;
+	}
+
+	/** Gets leave to run a caller's entry in place of the task that waits for it. */
+	boolean admitBeyondLimit(CallerEntry<?> entry) {
+		this.hasPermit = admit(entry, true);
+		if (this.hasPermit) {
+			this.signal.forcePermit();
+		}
+		entry.compensated = this.hasPermit;
+		return this.hasPermit;
 	}
 
 	/** Gets leave to run an entry out of order; see {@link GateClient#acquire}. */
@@ -150,6 +216,12 @@ final class TaskPoller {
 		return this.hasPermit;
 	}
 
+	/** Releases whatever the thread holds for a task that is not running. */
+	void releaseAll() {
+		this.gate.release(null);
+		releasePermit();
+	}
+
 	/** Releases the concurrency permit, and returns whether there was one. */
 	boolean releasePermit() {
 		if (!this.hasPermit) {
@@ -165,7 +237,7 @@ final class TaskPoller {
 		return this.backlog.hasWork() && (this.hasPermit ? !this.signal.isOverLimit() : this.signal.hasFreePermit());
 	}
 
-	/** Returns whether the gate or the rate held the head at the last poll. */
+	/** Returns whether the last poll found work that this thread could not start. */
 	boolean isHeld() {
 		return this.held;
 	}

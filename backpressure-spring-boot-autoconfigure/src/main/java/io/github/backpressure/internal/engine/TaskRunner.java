@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
 
-/** Runs entries on one worker's thread, and accounts for them. */
+/** Runs entries on one thread, a worker's or a caller's, and accounts for them. */
 final class TaskRunner implements Entry.Runner {
 
 	/*
@@ -46,6 +46,12 @@ final class TaskRunner implements Entry.Runner {
 
 	private @Nullable TaskThread thread;
 
+	/** Whether the thread is the application's, whose interrupts are not ours to clear. */
+	private boolean onCaller;
+
+	/** The runner of the task from which a caller came. */
+	private @Nullable TaskRunner outer;
+
 	private long startedAt;
 
 	private long runNanos;
@@ -66,9 +72,18 @@ final class TaskRunner implements Entry.Runner {
 		this.timer = timer;
 	}
 
-	/** Returns the runner of the calling thread, if that is a worker of any queue. */
+	/** Returns the runner of the calling thread, if that runs tasks of any queue. */
 	static @Nullable TaskRunner current() {
 		return CURRENT.get();
+	}
+
+	/** Returns whether the calling thread has one of a queue's concurrency permits. */
+	static boolean isWithin(Lifecycle queue) {
+		TaskRunner runner = current();
+		while (runner != null && runner.lifecycle != queue) {
+			runner = runner.outer;
+		}
+		return runner != null;
 	}
 
 	void bindToThread() {
@@ -79,6 +94,19 @@ final class TaskRunner implements Entry.Runner {
 	static void unbindFromThread() {
 		CURRENT.remove();
 		TaskThread.unbind();
+	}
+
+	void runOnCaller(CallerEntry<?> entry) {
+		this.onCaller = true;
+		this.outer = current();
+		CURRENT.set(this);
+		try {
+			this.thread = TaskThread.here();
+			run(entry, true);
+		}
+		finally {
+			CURRENT.set(this.outer);
+		}
 	}
 
 	/**
@@ -117,7 +145,7 @@ final class TaskRunner implements Entry.Runner {
 			entry.run(this);
 		}
 		finally {
-			Thread.interrupted();
+			clearInterrupt(entry);
 			if (this.parent != null) {
 				this.parent = null;
 			}
@@ -130,10 +158,16 @@ final class TaskRunner implements Entry.Runner {
 		return this.runNanos;
 	}
 
+	private void clearInterrupt(Entry<?> entry) {
+		if (!this.onCaller || entry.isDiscarded()) {
+			Thread.interrupted();
+		}
+	}
+
 	@Override
 	public void afterRun(Entry<?> entry, @Nullable Outcome outcome) {
 		// An interrupt that was meant for the task must not hit its dependent stages.
-		Thread.interrupted();
+		clearInterrupt(entry);
 		boolean timed = this.startedAt != Entry.UNTIMED;
 		this.runNanos = timed ? this.timings.nanoTime() - this.startedAt : 0;
 		// Before the listeners, whose waits the gate would take for the task's.
@@ -186,6 +220,11 @@ final class TaskRunner implements Entry.Runner {
 			}
 			this.ledger.countSlotless(inner.profile.kind(), Objects.requireNonNull(outcome));
 		});
+	}
+
+	/** Returns the name of a thread that has run a task. */
+	String threadName() {
+		return Objects.requireNonNull(this.thread).name();
 	}
 
 	/** Returns the running entry; null between tasks and during dependent stages. */

@@ -73,6 +73,10 @@ final class TaskThread extends StoppableTask {
 		CURRENT.remove();
 	}
 
+	String name() {
+		return this.thread.getName();
+	}
+
 	boolean isCurrent() {
 		return this.thread == Thread.currentThread();
 	}

@@ -36,6 +36,9 @@ final class WorkerPool implements Worker.Pool, Consumers {
 
 	private static final int UNLIMITED = Integer.MAX_VALUE;
 
+	/** The application's threads that are running a task of their own. */
+	final Set<TaskRunner> callers = ConcurrentHashMap.newKeySet();
+
 	private final RateLimitedLogger failures = RateLimitedLogger.nowAndThen(WorkerPool.class);
 
 	private final Supplier<String> failure;
@@ -219,7 +222,14 @@ final class WorkerPool implements Worker.Pool, Consumers {
 
 	@Override
 	public List<Run> runs() {
-		return this.workers.stream().map((worker) -> worker.runner.currentRun()).filter(Objects::nonNull).toList();
+		return runners().stream().map(TaskRunner::currentRun).filter(Objects::nonNull).toList();
+	}
+
+	/** Returns those of the workers and of the callers. */
+	List<TaskRunner> runners() {
+		List<TaskRunner> runners = new ArrayList<>(this.callers);
+		this.workers.forEach((worker) -> runners.add(worker.runner));
+		return runners;
 	}
 
 	Set<Worker> workers() {
