@@ -30,11 +30,13 @@ import org.jspecify.annotations.Nullable;
  * @param rate the most work that starts in a period, or null
  * @param baselineConcurrency the concurrency that a resource-constraining queue starts
  * from
+ * @param perKeyMaxConcurrency the most tasks of one key that run at once, or null
+ * @param perKeyRate the most tasks of one key that start in a period, or null
  */
 public record QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
 		Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
 		Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout,
-		@Nullable Duration timeout, @Nullable Rate rate, int baselineConcurrency) {
+		@Nullable Duration timeout, @Nullable Rate rate, int baselineConcurrency, @Nullable Integer perKeyMaxConcurrency, @Nullable Rate perKeyRate) {
 
 	/** Keeps every duration far from overflow as nanoseconds. */
 	private static final Duration LONGEST = Duration.ofDays(365);
@@ -55,6 +57,10 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		require(baselineConcurrency >= 1 && baselineConcurrency <= maxConcurrency, "baseline-concurrency",
 				"must be between 1 and 'max-concurrency' (%d), but is %d".formatted(maxConcurrency,
 						baselineConcurrency));
+		require(perKeyMaxConcurrency == null || perKeyMaxConcurrency >= 1, "per-key.max-concurrency",
+				"must be 1 or more, but is " + perKeyMaxConcurrency);
+		require((perKeyMaxConcurrency == null && perKeyRate == null) || overflow != Overflow.CALLER_RUNS, "overflow",
+				"cannot be caller-runs on a queue with 'per-key' limits, which it would bypass; use reject, block, drop-newest or drop-oldest");
 		requireInRange(blockTimeout, "block-timeout", false);
 		requireInRange(shutdownTimeout, "shutdown.timeout", true);
 		if (deadline != null) {
@@ -85,13 +91,18 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		thresholds = Collections.unmodifiableMap(checked);
 	}
 
-	/** Creates settings with the default baseline concurrency. */
+	/** Creates settings with the default baseline concurrency, and no per-key limits. */
 	public QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
 			Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
 			Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout,
 			@Nullable Duration timeout, @Nullable Rate rate) {
 		this(type, capacity, maxConcurrency, minConcurrency, overflow, blockTimeout, order, virtualThreads, deadline,
-				thresholds, observeOnly, shutdownMode, shutdownTimeout, timeout, rate, defaultBaseline(maxConcurrency));
+				thresholds, observeOnly, shutdownMode, shutdownTimeout, timeout, rate, defaultBaseline(maxConcurrency), null, null);
+	}
+
+	/** Returns whether either per-key limit is set. */
+	public boolean limitsKeys() {
+		return this.perKeyMaxConcurrency != null || this.perKeyRate != null;
 	}
 
 	private static int defaultBaseline(int maxConcurrency) {
@@ -125,6 +136,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			.deadline(this.deadline)
 			.timeout(this.timeout)
 			.rate(this.rate)
+.perKeyMaxConcurrency(this.perKeyMaxConcurrency)
+.perKeyRate(this.perKeyRate)
 			.observeOnly(this.observeOnly)
 			.shutdownMode(this.shutdownMode)
 			.shutdownTimeout(this.shutdownTimeout);
@@ -182,6 +195,10 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 		private @Nullable Duration timeout;
 
 		private @Nullable Rate rate;
+
+		private @Nullable Integer perKeyMaxConcurrency;
+
+		private @Nullable Rate perKeyRate;
 
 		private boolean observeOnly;
 
@@ -252,6 +269,16 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			return this;
 		}
 
+		public Builder perKeyMaxConcurrency(@Nullable Integer perKeyMaxConcurrency) {
+			this.perKeyMaxConcurrency = perKeyMaxConcurrency;
+			return this;
+		}
+
+		public Builder perKeyRate(@Nullable Rate perKeyRate) {
+			this.perKeyRate = perKeyRate;
+			return this;
+		}
+
 		/** Sets the threshold of a resource, whose name matches in any letter case. */
 		public Builder threshold(String resource, double load) {
 			this.thresholds.put(resource, load);
@@ -291,7 +318,7 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 					Objects.requireNonNullElse(this.overflow, this.defaultOverflow), this.blockTimeout, this.order,
 					this.virtualThreads, this.deadline, this.thresholds, this.observeOnly, this.shutdownMode,
 					this.shutdownTimeout, this.timeout, this.rate,
-					Objects.requireNonNullElse(this.baselineConcurrency, defaultBaseline(most)));
+					Objects.requireNonNullElse(this.baselineConcurrency, defaultBaseline(most)), this.perKeyMaxConcurrency, this.perKeyRate);
 		}
 
 	}

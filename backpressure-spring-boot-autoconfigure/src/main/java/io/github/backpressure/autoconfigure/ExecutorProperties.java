@@ -33,6 +33,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * 'none' unsets an inherited timeout.
  * @param rate Most tasks that start in a second, minute or hour, such as 50/s, 100/m or
  * 5000/h. 'none' unsets an inherited rate.
+ * @param perKey Limits for the tasks of each key.
  * @param virtualThreads Whether tasks run on virtual threads. Needs Java 21 or later.
  * @param propagateContext Whether tasks see the caller's MDC, trace and security context.
  * @param strategy Name of the built-in strategy, or of the bean, that decides when a task
@@ -46,9 +47,20 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record ExecutorProperties(@Nullable QueueType type, @Nullable Integer capacity, @Nullable Integer maxConcurrency,
 		@Nullable Integer minConcurrency, @Nullable Integer baselineConcurrency, @Nullable Overflow overflow,
 		@Nullable Duration blockTimeout, @Nullable QueueOrder order, @Nullable String deadline,
-		@Nullable String timeout, @Nullable String rate, @Nullable Boolean virtualThreads,
+		@Nullable String timeout, @Nullable String rate, @DefaultValue PerKey perKey, @Nullable Boolean virtualThreads,
 		@Nullable Boolean propagateContext, @Nullable String strategy, @DefaultValue Map<String, String> thresholds,
 		@Nullable Boolean observeOnly, @Nullable Boolean synchronous, @DefaultValue Shutdown shutdown) {
+
+	/**
+	 * Limits for the tasks of each key.
+	 *
+	 * @param maxConcurrency Most tasks of one key that run at once. 'none' unsets an
+	 * inherited limit.
+	 * @param rate Most tasks of one key that start in a second, minute or hour, such as
+	 * 10/s. 'none' unsets an inherited rate.
+	 */
+	public record PerKey(@Nullable String maxConcurrency, @Nullable String rate) {
+	}
 
 	/**
 	 * What happens when the application stops.

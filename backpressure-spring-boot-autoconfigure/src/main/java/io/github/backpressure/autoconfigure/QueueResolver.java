@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.Overflow;
@@ -78,12 +79,12 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 
 	private boolean inherits(String setting, boolean gated) {
 		boolean gatedByChoice = gated && (this.own.type() != null || asksForGate(this.own));
-		boolean hasOwnRate = StringUtils.hasText(this.own.rate())
-				&& !QueueSetting.NONE.equalsIgnoreCase(this.own.rate());
+		boolean hasOwnLimit = Stream.of(this.own.rate(), this.own.perKey().rate(), this.own.perKey().maxConcurrency())
+			.anyMatch((limit) -> StringUtils.hasText(limit) && !QueueSetting.NONE.equalsIgnoreCase(limit));
 		return switch (setting) {
 			case "min-concurrency", "observe-only" -> gated;
 			case "baseline-concurrency" -> false;
-			case "overflow" -> !(gatedByChoice || hasOwnRate) || this.defaults.overflow() != Overflow.CALLER_RUNS;
+			case "overflow" -> !(gatedByChoice || hasOwnLimit) || this.defaults.overflow() != Overflow.CALLER_RUNS;
 			default -> true;
 		};
 	}

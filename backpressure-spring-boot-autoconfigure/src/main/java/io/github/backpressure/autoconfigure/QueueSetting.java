@@ -32,6 +32,8 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 	/** The value that unsets an inherited setting. */
 	static final String NONE = "none";
 
+	private static final String RATES = "a whole number of starts, 1 or more, for each second, minute or hour, as in 50/s, 100/m or 5000/h";
+
 	static final List<QueueSetting<?>> ALL = List.of(
 			new QueueSetting<>("capacity", ExecutorProperties::capacity, QueueSettings::capacity,
 					QueueSettings.Builder::capacity),
@@ -52,7 +54,10 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 					QueueSettings.Builder::deadline),
 			optionalDuration("timeout", ExecutorProperties::timeout, QueueSettings::timeout,
 					QueueSettings.Builder::timeout),
-			optional("rate", ExecutorProperties::rate, Rate::parse, QueueSettings::rate, QueueSettings.Builder::rate),
+			optional("rate", ExecutorProperties::rate, Rate::parse, RATES, QueueSettings::rate, QueueSettings.Builder::rate),
+			optional("per-key.max-concurrency", (properties) -> properties.perKey().maxConcurrency(), Integer::valueOf,
+					"a whole number", QueueSettings::perKeyMaxConcurrency, QueueSettings.Builder::perKeyMaxConcurrency),
+			optional("per-key.rate", (properties) -> properties.perKey().rate(), Rate::parse, RATES, QueueSettings::perKeyRate, QueueSettings.Builder::perKeyRate),
 			new QueueSetting<>("virtual-threads", ExecutorProperties::virtualThreads, QueueSettings::virtualThreads,
 					QueueSettings.Builder::virtualThreads),
 			new QueueSetting<>("shutdown.mode", (properties) -> properties.shutdown().mode(),
@@ -63,30 +68,25 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 	private static QueueSetting<Optional<Duration>> optionalDuration(String name,
 			Function<ExecutorProperties, @Nullable String> property, Function<QueueSettings, @Nullable Duration> getter,
 			BiConsumer<QueueSettings.Builder, @Nullable Duration> setter) {
-		return optional(name, property, (text) -> parseDuration(name, text), getter, setter);
+		return optional(name, property, DurationStyle::detectAndParse, PropertyBinder.choices(Duration.class), getter, setter);
 	}
 
 	private static <V> QueueSetting<Optional<V>> optional(String name,
-			Function<ExecutorProperties, @Nullable String> property, Function<String, V> parser,
+			Function<ExecutorProperties, @Nullable String> property, Function<String, V> parser, String choices,
 			Function<QueueSettings, @Nullable V> getter, BiConsumer<QueueSettings.Builder, @Nullable V> setter) {
 		return new QueueSetting<>(name, (properties) -> {
 			String text = property.apply(properties);
 			if (!StringUtils.hasText(text)) {
 				return null;
 			}
-			return NONE.equalsIgnoreCase(text) ? Optional.empty() : Optional.of(parser.apply(text));
+			try {
+				return NONE.equalsIgnoreCase(text) ? Optional.empty() : Optional.of(parser.apply(text));
+			}
+			catch (IllegalArgumentException ex) {
+				throw new InvalidSettingException(name, "must be %s, or none, but is '%s'".formatted(choices, text));
+			}
 		}, (settings) -> Optional.ofNullable(getter.apply(settings)),
 				(builder, value) -> setter.accept(builder, value.orElse(null)));
-	}
-
-	private static Duration parseDuration(String name, String text) {
-		try {
-			return DurationStyle.detectAndParse(text);
-		}
-		catch (IllegalArgumentException ex) {
-			throw new InvalidSettingException(name,
-					"must be %s, or none, but is '%s'".formatted(PropertyBinder.choices(Duration.class), text));
-		}
 	}
 
 	/** Sets the queue's own value, else the inherited one, else nothing. */

@@ -77,6 +77,9 @@ public final class ChannelBuilder<T, R extends @Nullable Object> extends QueueBu
 			throw new InvalidSettingException("overflow", "cannot be caller-runs on a channel, which has one "
 					+ "consumer; use reject, block, drop-newest or drop-oldest");
 		}
+		if (settings.limitsKeys()) {
+			throw new InvalidSettingException("per-key", "is for executors; a channel's items have no task key");
+		}
 		if (settings.order() != QueueOrder.FIFO) {
 			throw new InvalidSettingException("order",
 					"must be fifo on a channel, whose items keep their position in the queue");

@@ -50,8 +50,10 @@ final class Backlog {
 
 	private final AtomicInteger deaths = new AtomicInteger();
 
-	/** A monitor, because waiting for one needs no heap. */
-	private final Object lock = new Object();
+	/** A monitor, because waiting for one needs no heap. It guards the keys too. */
+	private final Object lock;
+
+	final KeyLimits keys;
 
 	private final Runnable purge = () -> removeItems((item) -> false);
 
@@ -85,8 +87,10 @@ final class Backlog {
 	 * Creates an empty backlog.
 	 * @param entries makes the entry of a bare task
 	 */
-	Backlog(QueueOrder order, Function<Runnable, Entry<?>> entries, OutOfMemory outOfMemory) {
+	Backlog(QueueOrder order, KeyLimits keys, Function<Runnable, Entry<?>> entries, OutOfMemory outOfMemory) {
 		this.order = order;
+		this.lock = keys;
+		this.keys = keys;
 		this.deques = newDeques();
 		this.passed = new PassedKinds(order, this::newDeques);
 		this.entries = entries;
@@ -94,8 +98,8 @@ final class Backlog {
 	}
 
 	private Deques newDeques() {
-		return (this.order == QueueOrder.FAIR) ? new FairDeques()
-				: new PriorityDeques(this.order == QueueOrder.PRIORITY);
+		return (this.order == QueueOrder.FAIR) ? new FairDeques(this.keys)
+				: new PriorityDeques(this.order == QueueOrder.PRIORITY, this.keys);
 	}
 
 	Entry<?> entryOf(Object item) {
@@ -140,9 +144,9 @@ final class Backlog {
 		return this.passed.hasAny();
 	}
 
-	/** Returns whether an item would go ahead of held ones. Takes no lock. */
+	/** Returns whether an item might go ahead of held ones. Takes no lock. */
 	boolean wouldPass(Object item) {
-		return hasPassed() && !this.passed.hasLaneFor(item);
+		return this.keys.isLimiting() || (hasPassed() && !this.passed.hasLaneFor(item));
 	}
 
 	/** Hides the items of a kind from workers until {@link #recheckPassed}. */
@@ -162,6 +166,14 @@ final class Backlog {
 		}
 		synchronized (this.lock) {
 			this.passed.recheck(ended, System.nanoTime());
+		}
+	}
+
+	/** As {@link Deques#recheck}. */
+	boolean recheckKey(@Nullable String key) {
+		synchronized (this.lock) {
+			boolean inLane = this.passed.recheckKey(key);
+			return this.deques.recheck(key) || inLane;
 		}
 	}
 
@@ -211,6 +223,7 @@ final class Backlog {
 	@Nullable Entry<?> drainNext() {
 		synchronized (this.lock) {
 			this.passed.readyAll();
+			this.keys.lift();
 			Entry<?> head = headEntry();
 			return (head != null) ? removeHead(head) : removeAside(firstAside());
 		}
@@ -257,7 +270,7 @@ final class Backlog {
 			this.aside = aside;
 			this.passed = passed;
 			this.headLane = null;
-			this.staged = this.deques.peek() != null;
+			this.staged = !this.deques.isEmpty();
 		}
 	}
 
@@ -319,16 +332,21 @@ final class Backlog {
 	/** Returns the first living item of a kind that is not being passed over. */
 	@GuardedBy("lock")
 	private @Nullable Object firstUnpassed() {
-		if (this.order != QueueOrder.FIFO) {
+		boolean limiting = this.keys.isLimiting();
+		if (limiting) {
+			this.keys.advance();
+		}
+		if (limiting || this.order != QueueOrder.FIFO) {
 			stage();
 		}
 		while (true) {
 			Object head = this.staged ? this.deques.peek() : null;
 			if (head == null) {
-				if (this.staged) {
+				if (this.staged && this.deques.isEmpty()) {
 					this.staged = false;
 				}
-				head = this.inbox.peek();
+				// Only the deques know whether a key is held.
+				head = limiting ? null : this.inbox.peek();
 			}
 			if (head == null || !(ItemDeque.isDead(head) || (hasPassed() && this.passed.divert(head)))) {
 				return head;
@@ -344,7 +362,7 @@ final class Backlog {
 			removeFirstUnpassed();
 		}
 		else if (this.headLane != null) {
-			this.passed.removeHead(this.headLane);
+			this.passed.removeHead(this.headLane, head);
 		}
 		else {
 			this.passed.onOtherTaken();
@@ -357,8 +375,10 @@ final class Backlog {
 	private void removeFirstUnpassed() {
 		if (!this.staged) {
 			this.inbox.poll();
+			return;
 		}
-		else if (!this.deques.removeFirst()) {
+		this.deques.removeFirst();
+		if (this.deques.isEmpty()) {
 			this.staged = false;
 		}
 	}

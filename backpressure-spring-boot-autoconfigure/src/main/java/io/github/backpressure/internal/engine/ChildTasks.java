@@ -140,9 +140,12 @@ final class ChildTasks implements Entry.Parent {
 		/**
 		 * Returns whether an entry of this queue can end only if a child runs out of
 		 * order.
-		 * @param visited the queues that the search has passed through
+		 * @param visited the queues and keys that the search has passed through
 		 */
-		boolean isDeadlocked(Entry<?> entry, Set<Target> visited);
+		boolean isDeadlocked(Entry<?> entry, Set<Object> visited);
+
+		/** Returns whether an entry's key has as many running tasks as it may. */
+		boolean isAtKeyLimit(Entry<?> entry);
 
 		/** Starts a queued entry on a permit beyond the limit, if a thread can be had. */
 		void compensate(Entry<?> entry);

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
@@ -83,7 +84,7 @@ final class Compensator implements ChildTasks.Target {
 					? task.unfinished().stream().filter(ChildTasks.Child::mayRunOutOfOrder).toList() : List.of();
 			nested |= !queued.isEmpty();
 			if (task != null && !queued.isEmpty() && task.isParked() && !isCompensated(task)
-					&& !startAwaitedChild(task, queued) && queued.stream().anyMatch((child) -> equals(child.queue()))) {
+					&& !startAwaitedChild(runner, task, queued) && queued.stream().anyMatch((child) -> equals(child.queue()))) {
 				unproved = runner;
 			}
 		}
@@ -101,19 +102,36 @@ final class Compensator implements ChildTasks.Target {
 		return child != null && !child.entry().isSettled() && child.queue().isCompensating(child.entry());
 	}
 
-	/** Another queue's bound gives way only to a deadlock, as in a ring of queues. */
-	private boolean startAwaitedChild(ChildTasks task, List<ChildTasks.Child> queued) {
-		Map<ChildTasks.Target, Boolean> mayCompensate = new HashMap<>();
+	private boolean startAwaitedChild(TaskRunner parent, ChildTasks task, List<ChildTasks.Child> queued) {
+		Map<List<Object>, Boolean> mayCompensate = new HashMap<>();
 		for (ChildTasks.Child child : queued) {
-			if (mayCompensate.computeIfAbsent(child.queue(),
-					(queue) -> equals(queue) ? isHeld() : queue.isDeadlocked(child.entry(), new HashSet<>()))
-					&& task.awaits(child)) {
+			List<Object> limit = List.of(child.queue(), child.queue().isAtKeyLimit(child.entry()) ? Objects.requireNonNull(child.entry().profile.key()) : child.queue());
+			if (mayCompensate.computeIfAbsent(limit, (any) -> mayCompensate(parent, child)) && task.awaits(child)) {
 				task.compensated = child;
 				child.queue().compensate(child.entry());
 				return true;
 			}
 		}
 		return false;
+	}
+
+	/** Another queue's or key's bound gives way only to a deadlock, as in a ring. */
+	private boolean mayCompensate(TaskRunner parent, ChildTasks.Child child) {
+		boolean atKeyLimit = child.queue().isAtKeyLimit(child.entry());
+		if (equals(child.queue()) && (!atKeyLimit || runsKeyOf(parent, child.entry()))) {
+			return atKeyLimit || isHeld();
+		}
+		return child.queue().isDeadlocked(child.entry(), new HashSet<>());
+	}
+
+	private static boolean runsKeyOf(TaskRunner runner, Entry<?> entry) {
+		Entry<?> running = runner.entry();
+		return running != null && Objects.equals(running.profile.key(), entry.profile.key());
+	}
+
+	@Override
+	public boolean isAtKeyLimit(Entry<?> entry) {
+		return this.backlog.keys.isLimiting() && this.backlog.keys.isAtMaxConcurrency(entry);
 	}
 
 	/** Returns whether the queue is paused, at max-concurrency, or held by the gate. */
@@ -123,9 +141,14 @@ final class Compensator implements ChildTasks.Target {
 	}
 
 	@Override
-	public boolean isDeadlocked(Entry<?> entry, Set<ChildTasks.Target> visited) {
+	public boolean isDeadlocked(Entry<?> entry, Set<Object> visited) {
 		if (!entry.isWaiting()) {
 			return this.pool.runners().stream().anyMatch((runner) -> entry.equals(runner.entry()) && isDeadlocked(runner, visited));
+		}
+		if (isAtKeyLimit(entry)) {
+			List<TaskRunner> holders = this.pool.runners().stream().filter((runner) -> runsKeyOf(runner, entry)).toList();
+			return !visited.add(List.of(this, Objects.requireNonNull(entry.profile.key())))
+					|| (!holders.isEmpty() && holders.stream().allMatch((runner) -> isDeadlocked(runner, visited)));
 		}
 		if (!visited.add(this)) {
 			return true;
@@ -142,7 +165,7 @@ final class Compensator implements ChildTasks.Target {
 		return deadlocked > 0 && deadlocked >= this.signal.permitsInUse();
 	}
 
-	private static boolean isDeadlocked(TaskRunner runner, Set<ChildTasks.Target> visited) {
+	private static boolean isDeadlocked(TaskRunner runner, Set<Object> visited) {
 		ChildTasks task = runner.children();
 		if (task == null || !task.isParked()) {
 			return false;
@@ -154,7 +177,7 @@ final class Compensator implements ChildTasks.Target {
 
 	@Override
 	public void compensate(Entry<?> entry) {
-		if (this.rate.holds()) {
+		if (this.rate.holds() || !this.backlog.keys.isDue(entry)) {
 			return;
 		}
 		if (entry instanceof CallerEntry<?> caller) {

@@ -12,11 +12,17 @@ interface Deques {
 
 	void add(Object item);
 
-	/** Returns the first item, which may be dead. */
+	/** Returns the first item whose key is not held. It may be dead. */
 	@Nullable Object peek();
 
-	/** Removes the first item, and returns whether there is another. */
-	boolean removeFirst();
+	/** Removes the item that {@link #peek()} has just returned. */
+	void removeFirst();
+
+	/** Returns whether there is no item, be it held or not. */
+	boolean isEmpty();
+
+	/** Has a key judged again, and returns whether it waits in a deque of its own. */
+	boolean recheck(@Nullable String key);
 
 	/** Takes the oldest discardable entry of lowest priority, if it passes the test. */
 	@Nullable Entry<?> pollDiscardable(Predicate<Entry<?>> test);

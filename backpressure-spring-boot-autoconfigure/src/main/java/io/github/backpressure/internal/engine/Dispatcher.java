@@ -108,7 +108,8 @@ public final class Dispatcher implements ManagedQueue {
 		this.timings = new Timings(clock, this.ledger.kinds);
 		this.refusals = new Refusals(name, refusals, this.ledger);
 		this.capacity = new Capacity(settings.capacity(), this.ledger::slotsFreed, this::notQueued);
-		this.backlog = new Backlog(settings.order(),
+		KeyLimits keys = new KeyLimits(settings.order(), clock, (key) -> Dispatcher.this.backlog.recheckKey(key), this::onKeyTimer);
+		this.backlog = new Backlog(settings.order(), keys,
 				(task) -> new PlainEntry(host(), task, task, TaskProfile.ofType(task.getClass())), this.outOfMemory);
 		this.discards = new Discards(this.backlog, this.capacity, this.ledger, this.refusals, this.lifecycle, gate,
 				this.timings, this.timer, this.outOfMemory);
@@ -142,7 +143,7 @@ public final class Dispatcher implements ManagedQueue {
 	}
 
 	private TaskRunner newRunner(TaskPoller poller) {
-		return new TaskRunner(this.lifecycle, poller.gate, this.ledger, this.discards, this.timeout, this.timings, this.timer);
+		return new TaskRunner(this.lifecycle, poller, this.ledger, this.discards, this.timeout, this.timings, this.timer);
 	}
 
 	private Worker newWorker(Worker.Pool pool) {
@@ -150,6 +151,11 @@ public final class Dispatcher implements ManagedQueue {
 		TaskRunner runner = newRunner(poller);
 		return new Worker(pool, this.signal, poller, runner, new BatchMode(this.signal, poller, runner,
 				() -> !this.timeout.isSet() && !poller.mayHold(), this.timer));
+	}
+
+	private void onKeyTimer() {
+		this.signal.unparkSearcher();
+		this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
 	}
 
 	/** Returns the slots whose work runs, or has a thread being woken for it. */
@@ -161,7 +167,7 @@ public final class Dispatcher implements ManagedQueue {
 			return this.signal.permitsInUse();
 		}
 		QueueSettings settings = this.settings;
-		return (this.gate != null || settings.rate() != null)
+		return (this.gate != null || settings.rate() != null || settings.limitsKeys())
 				? Math.max(this.signal.permitsInUse(), settings.minConcurrency()) : settings.maxConcurrency();
 	}
 
@@ -223,8 +229,9 @@ public final class Dispatcher implements ManagedQueue {
 	 * @throws RejectedExecutionException if it is refused
 	 */
 	public void execute(Runnable task, Runnable original) {
-		QueueOrder order = this.settings.order();
-		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY;
+		QueueSettings settings = this.settings;
+		QueueOrder order = settings.order();
+		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY || settings.limitsKeys();
 		boolean bare = task == original && order != QueueOrder.FAIR && !(task instanceof Entry)
 				&& !(profiled && TaskProfile.isDeclaredBy(task.getClass()));
 		throwIfRefused(this.intake.offer(bare ? task : new PlainEntry(host(), task, original, TaskProfile.of(original)),
@@ -302,6 +309,10 @@ public final class Dispatcher implements ManagedQueue {
 		this.deadline.set(settings.deadline());
 		this.timeout.set(settings.timeout());
 		this.rate.set(settings.rate());
+		this.backlog.keys.configure(settings);
+		if (settings.limitsKeys()) {
+			this.ledger.shares.enable();
+		}
 		this.pool.setMaxConcurrency(settings.maxConcurrency());
 		this.capacity.resize(settings.capacity());
 	}
@@ -376,6 +387,10 @@ public final class Dispatcher implements ManagedQueue {
 		}
 		int queued = used - running;
 		Hold hold = (this.gate != null && (queued > 0 || settings.observeOnly())) ? this.gate.hold() : null;
+		if (hold == null && queued > 0) {
+			// Not in the usage: one key at its limit is no reason to turn others away.
+			hold = this.backlog.keys.hold();
+		}
 		Duration oldestAge = (queued > 0) ? this.timings.ageOfHead(this.backlog.oldestSubmission()) : Duration.ZERO;
 		return new QueueSnapshot(this.name, settings, state(), queued, running, this.pool.workers().size(),
 				this.capacity.notePeak(queued), oldestAge, orRate(hold, queued),

@@ -11,35 +11,46 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fair order: a deque for each key that has entries, served round-robin. It holds no bare
- * tasks. No operation but {@link #without} depends on the number of keys or entries.
+ * Fair order: a deque for each key that has entries. The key with the fewest running
+ * tasks goes first, and equal ones take turns. It holds no bare tasks. No operation but
+ * {@link #without} depends on the number of keys or entries.
  */
 final class FairDeques implements Deques {
 
 	/*
 	 * Each entry is in two lists: its key's, and one in order of arrival, which is what
-	 * expiry, eviction and the oldest age go by. A key is in `turns` while it has
-	 * entries.
+	 * expiry, eviction and the oldest age go by. A key that has entries is in one of
+	 * the `turns`, unless it was found held. That list's index is at most its number of
+	 * running tasks, and is raised to it when the key comes first.
 	 */
 
-	private final Map<String, Key> keys = new HashMap<>();
+	private final Map<@Nullable String, Key> keys = new HashMap<>();
 
-	private final Link<Key> turns = new Link<>(null);
+	private final List<Link<Key>> turns = new ArrayList<>(List.of(new Link<>(null)));
 
 	private final Link<Node> discardable = new Link<>(null);
 
 	private final Link<Node> undiscardable = new Link<>(null);
 
+	private final KeyLimits limits;
+
 	/** The number of the next entry to arrive. */
 	private long arrivals;
+
+	/** No earlier list of turns has a key. */
+	private int firstTurns;
+
+	FairDeques(KeyLimits limits) {
+		this.limits = limits;
+	}
 
 	@Override
 	public void add(Object item) {
 		Entry<?> entry = (Entry<?>) item;
-		Key key = this.keys.computeIfAbsent(KeyShares.keyOf(entry), Key::new);
+		Key key = this.keys.computeIfAbsent(entry.profile.key(), Key::new);
 		Node node = new Node(entry, key, this.arrivals++);
 		if (key.nodes.first() == null) {
-			this.turns.append(key.turn);
+			line(key, 0);
 		}
 		key.nodes.append(node.inKey);
 		(entry.isDiscardable() ? this.discardable : this.undiscardable).append(node.inArrivals);
@@ -47,21 +58,79 @@ final class FairDeques implements Deques {
 
 	@Override
 	public @Nullable Object peek() {
-		Key key = this.turns.first();
-		return (key != null) ? Objects.requireNonNull(key.nodes.first()).entry : null;
+		for (Key key; (key = firstKey()) != null;) {
+			int running = this.limits.running(key.name);
+			if (this.limits.holds(key.name)) {
+				key.turn.unlink();
+			}
+			else if (key.level < running) {
+				line(key, running);
+			}
+			else {
+				return Objects.requireNonNull(key.nodes.first()).entry;
+			}
+		}
+		return null;
+	}
+
+	private @Nullable Key firstKey() {
+		for (; this.firstTurns < this.turns.size(); this.firstTurns++) {
+			Key key = this.turns.get(this.firstTurns).first();
+			if (key != null) {
+				return key;
+			}
+		}
+		Node held = this.limits.isLifted() ? anyLiving() : null;
+		if (held == null) {
+			return null;
+		}
+		line(held.key, 0);
+		return held.key;
+	}
+
+	/** Moves a key to the end of a list of turns. Only a new list needs memory. */
+	private void line(Key key, int level) {
+		while (this.turns.size() <= level) {
+			this.turns.add(new Link<>(null));
+		}
+		key.turn.unlink();
+		this.turns.get(level).append(key.turn);
+		key.level = level;
+		this.firstTurns = Math.min(this.firstTurns, level);
 	}
 
 	@Override
-	public boolean removeFirst() {
-		Key key = Objects.requireNonNull(this.turns.first());
+	public boolean recheck(@Nullable String name) {
+		Key key = this.keys.get(name);
+		if (key == null) {
+			return false;
+		}
+		int running = this.limits.running(name);
+		if (!key.turn.isLinked() || running < key.level) {
+			line(key, Math.min(running, key.level));
+		}
+		return true;
+	}
+
+	@Override
+	public boolean isEmpty() {
+		return anyLiving() == null;
+	}
+
+	private @Nullable Node anyLiving() {
+		Node first = firstLiving(this.discardable);
+		return (first != null) ? first : firstLiving(this.undiscardable);
+	}
+
+	@Override
+	public void removeFirst() {
+		Key key = Objects.requireNonNull(firstKey());
 		Node node = Objects.requireNonNull(key.nodes.first());
 		// An entry that died while it waited does not use up its key's turn.
 		if (node.entry.isWaiting()) {
-			key.turn.unlink();
-			this.turns.append(key.turn);
+			line(key, key.level);
 		}
 		remove(node);
-		return this.turns.first() != null;
 	}
 
 	private void remove(Node node) {
@@ -109,7 +178,7 @@ final class FairDeques implements Deques {
 		this.discardable.addTo(nodes);
 		this.undiscardable.addTo(nodes);
 		nodes.sort(Comparator.comparingLong((node) -> node.number));
-		FairDeques rest = new FairDeques();
+		FairDeques rest = new FairDeques(this.limits);
 		for (Node node : nodes) {
 			if (node.entry.isWaiting() && !test.test(node.entry)) {
 				rest.add(node.entry);
@@ -120,13 +189,16 @@ final class FairDeques implements Deques {
 
 	private static final class Key {
 
-		final String name;
+		final @Nullable String name;
 
 		final Link<Node> nodes = new Link<>(null);
 
 		final Link<Key> turn = new Link<>(this);
 
-		Key(String name) {
+		/** The index of its list of turns. */
+		int level;
+
+		Key(@Nullable String name) {
 			this.name = name;
 		}
 
@@ -167,6 +239,10 @@ final class FairDeques implements Deques {
 
 		@Nullable T first() {
 			return this.next.value;
+		}
+
+		boolean isLinked() {
+			return this.next != this;
 		}
 
 		void append(Link<T> link) {

@@ -9,8 +9,8 @@ import io.github.backpressure.QueueOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * In fair order, the slots that each key holds. A key is in the table only while it holds
- * one. Producers that race may each take one slot past their key's share.
+ * In fair order or under per-key limits, the slots that each key holds. A key is in the
+ * table only while it holds one. Producers that race may each take one slot past their key's share.
  */
 @SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 final class KeyShares {
@@ -25,29 +25,43 @@ final class KeyShares {
 	private static final BiFunction<String, Share, @Nullable Share> RELEASE = (key, share) -> (--share.slots > 0)
 			? share : null;
 
-	/** Null in any other order. */
-	private final @Nullable Map<String, Share> shares;
+	private final Map<String, Share> shares = new ConcurrentHashMap<>();
+
+	private final boolean fair;
+
+	/** Stays set, so that every slot that was counted is released. */
+	private volatile boolean enabled;
 
 	KeyShares(QueueOrder order) {
-		this.shares = (order == QueueOrder.FAIR) ? new ConcurrentHashMap<>() : null;
+		this.fair = order == QueueOrder.FAIR;
+		this.enabled = this.fair;
 	}
 
-	static String keyOf(Entry<?> entry) {
+	void enable() {
+		this.enabled = true;
+	}
+
+	/** Only in fair order do the tasks without a key have a share. */
+	private boolean counts(Entry<?> entry) {
+		return this.enabled && (this.fair || entry.profile.key() != null);
+	}
+
+	private static String keyOf(Entry<?> entry) {
 		return Objects.requireNonNullElse(entry.profile.key(), "");
 	}
 
 	boolean isEnabled() {
-		return this.shares != null;
+		return this.enabled;
 	}
 
 	/** Returns whether one more slot would be too many. A key's first never is. */
 	boolean isOver(Entry<?> entry, int free) {
-		Share share = (this.shares != null) ? this.shares.get(keyOf(entry)) : null;
+		Share share = counts(entry) ? this.shares.get(keyOf(entry)) : null;
 		return share != null && share.slots + 1 > TIMES_THE_FREE_ROOM * (free - 1L);
 	}
 
 	void add(Entry<?> entry) {
-		if (this.shares != null) {
+		if (counts(entry)) {
 			this.shares.compute(keyOf(entry), (key, held) -> {
 				Share share = (held != null) ? held : new Share();
 				share.slots++;
@@ -57,7 +71,7 @@ final class KeyShares {
 	}
 
 	void release(Entry<?> entry) {
-		if (this.shares != null) {
+		if (counts(entry)) {
 			this.shares.computeIfPresent(keyOf(entry), RELEASE);
 		}
 	}

@@ -85,6 +85,19 @@ final class PassedKinds {
 		}
 	}
 
+	/** As {@link Deques#recheck}. */
+	boolean recheckKey(@Nullable String key) {
+		boolean found = false;
+		for (int i = 0; i < this.lanes.size(); i++) {
+			Lane lane = this.lanes.get(i);
+			if (lane.items.recheck(key)) {
+				lane.ready = true;
+				found = true;
+			}
+		}
+		return found;
+	}
+
 	void readyAll() {
 		for (int i = 0; i < this.lanes.size(); i++) {
 			this.lanes.get(i).ready = true;
@@ -112,7 +125,11 @@ final class PassedKinds {
 	@Nullable Lane laneBefore(@Nullable Object other) {
 		for (Lane lane; (lane = firstReady()) != null;) {
 			Object head = lane.head();
-			if (head == null) {
+			if (head == null && !lane.items.isEmpty()) {
+				// All of its keys are held.
+				lane.ready = false;
+			}
+			else if (head == null) {
 				this.lanes.remove(lane);
 				this.byKind.remove(lane.kind, lane);
 				this.any = !this.lanes.isEmpty();
@@ -146,8 +163,8 @@ final class PassedKinds {
 		return (this.order == QueueOrder.PRIORITY) ? ItemDeque.priorityOf(item) : 0;
 	}
 
-	void removeHead(Lane lane) {
-		long submission = ItemDeque.submissionOf(lane.items.peek());
+	void removeHead(Lane lane, Object head) {
+		long submission = ItemDeque.submissionOf(head);
 		lane.lastSubmission = (submission != Entry.UNTIMED) ? submission : lane.lastSubmission;
 		lane.items.removeFirst();
 		lane.turn = ++this.turns;
@@ -189,7 +206,7 @@ final class PassedKinds {
 			Lane copy = new Lane(lane.kind, lane.items.without(test));
 			copy.priority = lane.priority;
 			copy.lastSubmission = lane.lastSubmission;
-			if (copy.head() != null) {
+			if (!copy.items.isEmpty()) {
 				rest.lanes.add(copy);
 				rest.byKind.put(copy.kind, copy);
 				rest.any = true;

@@ -43,8 +43,17 @@ final class RateLimiter {
 	}
 
 	void set(@Nullable Rate rate) {
-		this.intervalNanos = (rate != null)
-				? (rate.unit().getDuration().toNanos() + 2 * LATENESS_NANOS) / rate.starts() + 1 : 0;
+		this.intervalNanos = intervalOf(rate);
+	}
+
+	/** Returns the nanoseconds between two starts, or zero for no rate. */
+	static long intervalOf(@Nullable Rate rate) {
+		return (rate != null) ? (rate.unit().getDuration().toNanos() + 2 * LATENESS_NANOS) / rate.starts() + 1 : 0;
+	}
+
+	/** Returns the time from which the interval after a start counts. */
+	static long scheduledTime(long now, long lateNanos) {
+		return (lateNanos <= LATENESS_NANOS) ? now - lateNanos : now;
 	}
 
 	boolean isSet() {
@@ -60,7 +69,7 @@ final class RateLimiter {
 			long now = this.clock.getAsLong();
 			long lateNanos = nanosSinceDue(now);
 			if (lateNanos >= 0) {
-				this.lastScheduledAt = (lateNanos <= LATENESS_NANOS) ? now - lateNanos : now;
+				this.lastScheduledAt = scheduledTime(now, lateNanos);
 			}
 			return lateNanos >= 0;
 		}

@@ -2,11 +2,12 @@ package io.github.backpressure.internal.engine;
 
 import java.util.function.Predicate;
 
+import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a thread's next entry, with a concurrency permit, the gate's permit and a start
- * within the rate. The concurrency permit is kept from one entry to the next. Confined to
+ * Takes a thread's next entry, with a concurrency permit, the gate's permit, and a start
+ * within the rate and its key's limits. The concurrency permit is kept from one entry to the next. Confined to
  * its thread.
  */
 final class TaskPoller {
@@ -14,6 +15,8 @@ final class TaskPoller {
 	final GateClient gate;
 
 	private final Backlog backlog;
+
+	private final KeyLimits keys;
 
 	private final WorkerSignal signal;
 
@@ -26,7 +29,7 @@ final class TaskPoller {
 	/** The only entry that a caller's thread takes, or null for any other thread. */
 	private final @Nullable CallerEntry<?> own;
 
-	private final Predicate<Entry<?>> startable = (entry) -> owns(entry) && takeStart();
+	private final Predicate<Entry<?>> startable = (entry) -> owns(entry) && takeStart(entry);
 
 	private final Predicate<Entry<?>> exempt;
 
@@ -38,6 +41,12 @@ final class TaskPoller {
 
 	private boolean heldByRate;
 
+	/** How soon the keys that held all work at the last poll are worth another. */
+	private long keysRecheckNanos = WatchdogTimer.NEVER;
+
+	/** The key that counts the task in hand as running. */
+	private KeyLimits.@Nullable Key key;
+
 	private int polls;
 
 	/** The kind of the task that the last poll through the gate took. */
@@ -46,6 +55,7 @@ final class TaskPoller {
 	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, RateLimiter rate,
 			WatchdogTimer timer, @Nullable CallerEntry<?> own) {
 		this.backlog = backlog;
+		this.keys = backlog.keys;
 		this.signal = signal;
 		this.gate = gate;
 		this.deadline = deadline;
@@ -63,7 +73,7 @@ final class TaskPoller {
 
 	/** Returns whether anything but the gate may keep the head from this thread. */
 	boolean mayHold() {
-		return this.rate.isSet() || !this.backlog.callers.isEmpty();
+		return this.rate.isSet() || this.keys.isLimiting() || !this.backlog.callers.isEmpty();
 	}
 
 	/** Takes the head without asking the gate. */
@@ -81,6 +91,7 @@ final class TaskPoller {
 		this.held = false;
 		Entry<?> entry;
 		do {
+			releaseKey();
 			entry = keepPermit() ? this.backlog.pollIf(mayStart) : null;
 		}
 		while (entry != null && this.deadline.expireIfLate(entry));
@@ -101,6 +112,7 @@ final class TaskPoller {
 		this.backlog.recheckPassed(this.lastKind);
 		this.lastKind = null;
 		this.heldByRate = false;
+		this.keysRecheckNanos = WatchdogTimer.NEVER;
 		while (this.signal.hasFreePermit() && !this.backlog.isPaused()) {
 			Entry<?> head = this.backlog.peek();
 			if (head == null) {
@@ -108,6 +120,10 @@ final class TaskPoller {
 				if (!this.held) {
 					this.gate.clearHold();
 					this.rate.holds.clear();
+				}
+				if (this.keys.isLimiting() && this.backlog.hasWork()) {
+					this.held = true;
+					this.keysRecheckNanos = this.keys.noteHold();
 				}
 				return null;
 			}
@@ -150,8 +166,21 @@ final class TaskPoller {
 		return (this.own != null) ? entry == this.own : !(entry instanceof CallerEntry);
 	}
 
-	private boolean takeStart() {
-		return this.rate.tryAcquire();
+	private boolean takeStart(Entry<?> entry) {
+		if (!this.rate.tryAcquire()) {
+			return false;
+		}
+		if (this.keys.counts(entry)) {
+			this.key = this.keys.start(entry);
+		}
+		return true;
+	}
+
+	/** Takes a start for an entry that need not be the head. */
+	private boolean takeStartOutOfOrder(Entry<?> entry) {
+		synchronized (this.keys) {
+			return this.keys.isDue(entry) && takeStart(entry);
+		}
 	}
 
 	private void wakeOwner(Entry<?> head) {
@@ -179,7 +208,7 @@ final class TaskPoller {
 
 	/** Gets leave to run an entry that is not in the backlog, if nothing else is. */
 	boolean tryStart(Entry<?> entry) {
-		if (this.backlog.hasWork() || this.backlog.isPaused() || !this.signal.hasFreePermit() || this.rate.holds()) {
+		if (this.backlog.hasWork() || this.backlog.isPaused() || this.keys.counts(entry) || !this.signal.hasFreePermit() || this.rate.holds()) {
 			return false;
 		}
 		boolean admitted = this.gate.acquire(entry, false, false) && keepPermit() && this.rate.tryAcquire();
@@ -201,7 +230,7 @@ final class TaskPoller {
 
 	/** Gets leave to run an entry out of order; see {@link GateClient#acquire}. */
 	boolean admit(Entry<?> entry, boolean forced) {
-		boolean admitted = this.gate.acquire(entry, true, forced) && this.rate.tryAcquire();
+		boolean admitted = this.gate.acquire(entry, true, forced) && takeStartOutOfOrder(entry);
 		if (!admitted) {
 			this.gate.release(null);
 		}
@@ -218,8 +247,22 @@ final class TaskPoller {
 
 	/** Releases whatever the thread holds for a task that is not running. */
 	void releaseAll() {
-		this.gate.release(null);
+		release(null);
 		releasePermit();
+	}
+
+	/** Releases what one task had; see {@link GateClient#release}. */
+	void release(@Nullable Outcome outcome) {
+		this.gate.release(outcome);
+		releaseKey();
+	}
+
+	void releaseKey() {
+		KeyLimits.Key key = this.key;
+		if (key != null) {
+			this.key = null;
+			this.keys.release(key);
+		}
 	}
 
 	/** Releases the concurrency permit, and returns whether there was one. */
@@ -244,7 +287,10 @@ final class TaskPoller {
 
 	/** Returns how soon a head that is held is worth another poll. */
 	long recheckNanos() {
-		return this.heldByRate ? this.rate.recheckNanos() : this.gate.recheckNanos();
+		if (this.keysRecheckNanos != WatchdogTimer.NEVER && !this.backlog.hasPassed()) {
+			return this.keysRecheckNanos;
+		}
+		return Math.min(this.keysRecheckNanos, this.heldByRate ? this.rate.recheckNanos() : this.gate.recheckNanos());
 	}
 
 	/** The watchdog reads this without synchronization. */

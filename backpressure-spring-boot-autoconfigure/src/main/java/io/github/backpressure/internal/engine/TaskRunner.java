@@ -24,6 +24,8 @@ final class TaskRunner implements Entry.Runner {
 
 	final Lifecycle lifecycle;
 
+	private final TaskPoller poller;
+
 	private final GateClient gate;
 
 	private final Ledger ledger;
@@ -61,10 +63,11 @@ final class TaskRunner implements Entry.Runner {
 
 	private int batchCompleted;
 
-	TaskRunner(Lifecycle lifecycle, GateClient gate, Ledger ledger, Discards discards, Timeout timeout, Timings timings,
+	TaskRunner(Lifecycle lifecycle, TaskPoller poller, Ledger ledger, Discards discards, Timeout timeout, Timings timings,
 			WatchdogTimer timer) {
 		this.lifecycle = lifecycle;
-		this.gate = gate;
+		this.poller = poller;
+		this.gate = poller.gate;
 		this.ledger = ledger;
 		this.discards = discards;
 		this.timeout = timeout;
@@ -128,7 +131,7 @@ final class TaskRunner implements Entry.Runner {
 		this.entry.setOpaque(entry);
 		if (!entry.start(Objects.requireNonNull(this.thread))) {
 			this.entry.set(null);
-			this.gate.release(null);
+			this.poller.release(null);
 			return 0;
 		}
 		if (entry.parent instanceof ChildTasks parent) {
@@ -171,7 +174,7 @@ final class TaskRunner implements Entry.Runner {
 		boolean timed = this.startedAt != Entry.UNTIMED;
 		this.runNanos = timed ? this.timings.nanoTime() - this.startedAt : 0;
 		// Before the listeners, whose waits the gate would take for the task's.
-		this.gate.release((outcome != null) ? outcome : Outcome.FAILED);
+		this.poller.release((outcome != null) ? outcome : Outcome.FAILED);
 		try {
 			if (timed) {
 				this.timings.record(entry, outcome, this.startedAt, this.runNanos);

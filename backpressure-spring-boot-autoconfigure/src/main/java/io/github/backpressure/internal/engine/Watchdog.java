@@ -77,6 +77,7 @@ final class Watchdog {
 		}
 		long timeoutNanos = this.timeout.isSet() ? this.timeout.sweep(this.consumers.runs()) : WatchdogTimer.NEVER;
 		boolean announcing = this.discards.tick(now);
+		boolean hasKeys = this.backlog.keys.tick();
 		long nanos = WatchdogTimer.NEVER;
 		if (this.signal.isBatching()) {
 			nanos = WatchdogTimer.FAST_NANOS;
@@ -84,7 +85,7 @@ final class Watchdog {
 		else if (expiring || shortOfThreads) {
 			nanos = WatchdogTimer.STEADY_NANOS;
 		}
-		else if (this.shutdown.isUnderway() || announcing || poolLimited || (hasWork && this.gated)) {
+		else if (this.shutdown.isUnderway() || announcing || hasKeys || poolLimited || (hasWork && this.gated)) {
 			nanos = WatchdogTimer.SLOW_NANOS;
 		}
 		return Math.min(nanos, Math.min(compensatorNanos, timeoutNanos));

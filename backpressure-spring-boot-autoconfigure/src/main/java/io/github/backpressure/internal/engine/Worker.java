@@ -125,6 +125,7 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 		if (compensated) {
 			this.signal.releasePermit();
 		}
+		this.poller.releaseKey();
 		this.poller.releasePermit();
 		this.signal.stepDown(this);
 		this.signal.signalIfWork();

@@ -34,7 +34,8 @@ class BacklogChecks {
 	}
 
 	private static Backlog newBacklog() {
-		return new Backlog(QueueOrder.FIFO, (task) -> new PlainEntry(null, task, task, ANY), new OutOfMemory());
+		return new Backlog(QueueOrder.FIFO, new KeyLimits(QueueOrder.FIFO, System::nanoTime, (key) -> false, () -> {
+}), (task) -> new PlainEntry(null, task, task, ANY), new OutOfMemory());
 	}
 
 	private static final class Task implements Runnable {
