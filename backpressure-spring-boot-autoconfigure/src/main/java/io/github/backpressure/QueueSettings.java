@@ -100,6 +100,11 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 				thresholds, observeOnly, shutdownMode, shutdownTimeout, timeout, rate, defaultBaseline(maxConcurrency), null, null);
 	}
 
+	/** Returns whether the queue, or each of its keys, has a rate. */
+	public boolean hasRate() {
+		return this.rate != null || this.perKeyRate != null;
+	}
+
 	/** Returns whether either per-key limit is set. */
 	public boolean limitsKeys() {
 		return this.perKeyMaxConcurrency != null || this.perKeyRate != null;

@@ -73,6 +73,8 @@ public final class Dispatcher implements ManagedQueue {
 
 	private final RateLimiter rate;
 
+	private final RetryAfter retryAfter;
+
 	private final WorkerSignal signal;
 
 	private final WorkerPool pool;
@@ -116,6 +118,7 @@ public final class Dispatcher implements ManagedQueue {
 		this.deadline = new Deadline(this.ledger.kinds, this.discards, this.timings, this.timer);
 		this.timeout = new Timeout(this.discards, this.timings, this.timer);
 		this.rate = new RateLimiter(clock);
+		this.retryAfter = new RetryAfter(this::settings, keys, this.rate, this.timings);
 		boolean pulled = owner != null && owner.pulls();
 		this.signal = new WorkerSignal(settings.maxConcurrency(), pulled ? () -> false : this.backlog::hasWork,
 				() -> Dispatcher.this.pool.wakeSearcher());
@@ -139,7 +142,7 @@ public final class Dispatcher implements ManagedQueue {
 
 	private TaskPoller newPoller(@Nullable CallerEntry<?> own) {
 		return new TaskPoller(this.backlog, this.signal, new GateClient(this.gate, this.timings), this.deadline,
-				this.rate, this.timer, own);
+				this.rate, this.retryAfter, this.timer, own);
 	}
 
 	private TaskRunner newRunner(TaskPoller poller) {
@@ -231,7 +234,7 @@ public final class Dispatcher implements ManagedQueue {
 	public void execute(Runnable task, Runnable original) {
 		QueueSettings settings = this.settings;
 		QueueOrder order = settings.order();
-		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY || settings.limitsKeys();
+		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY || settings.limitsKeys() || settings.hasRate();
 		boolean bare = task == original && order != QueueOrder.FAIR && !(task instanceof Entry)
 				&& !(profiled && TaskProfile.isDeclaredBy(task.getClass()));
 		throwIfRefused(this.intake.offer(bare ? task : new PlainEntry(host(), task, original, TaskProfile.of(original)),
@@ -367,11 +370,15 @@ public final class Dispatcher implements ManagedQueue {
 		QueueSettings settings = this.settings;
 		int used = this.capacity.used();
 		Hold hold = (this.gate != null && used > 0 && !settings.observeOnly()) ? this.gate.hold() : null;
-		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), orRate(hold, used));
+		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), orRate(hold, used, used));
 	}
 
 	/** The rate is asked before the gate, so while it holds, the gate's hold is older. */
-	private @Nullable Hold orRate(@Nullable Hold byGate, int waiting) {
+	private @Nullable Hold orRate(@Nullable Hold byGate, int used, int waiting) {
+		Hold byService = (used > 0) ? this.retryAfter.hold() : null;
+		if (byService != null) {
+			return byService;
+		}
 		Hold byRate = (waiting > 0) ? this.rate.hold() : null;
 		return (byRate != null) ? byRate : byGate;
 	}
@@ -393,7 +400,7 @@ public final class Dispatcher implements ManagedQueue {
 		}
 		Duration oldestAge = (queued > 0) ? this.timings.ageOfHead(this.backlog.oldestSubmission()) : Duration.ZERO;
 		return new QueueSnapshot(this.name, settings, state(), queued, running, this.pool.workers().size(),
-				this.capacity.notePeak(queued), oldestAge, orRate(hold, queued),
+				this.capacity.notePeak(queued), oldestAge, orRate(hold, used, queued),
 				this.capacity.taken() + this.ledger.slotless(), this.intake.blocked.sum(),
 				this.intake.blockedProducers(), Duration.ofNanos(this.intake.blockedNanos.sum()),
 				this.ledger.outcomes(), this.ledger.refusals(), (this.gate != null) ? this.gate.snapshot() : null,

@@ -29,6 +29,8 @@ final class KeyLimits {
 	 * or a timer. Times are nanoseconds since `origin`, so they compare as plain numbers.
 	 */
 
+	static final String RETRY_AFTER = "retry-after";
+
 	private static final String MAX_CONCURRENCY = "per-key.max-concurrency";
 
 	private static final String RATE = "per-key.rate";
@@ -114,7 +116,7 @@ final class KeyLimits {
 			return true;
 		}
 		if (!isDue(name)) {
-			this.rule = RATE;
+			this.rule = (this.intervalNanos != 0) ? RATE : RETRY_AFTER;
 			return true;
 		}
 		return false;
@@ -126,7 +128,16 @@ final class KeyLimits {
 	}
 
 	private long dueAt(Key key) {
-		return key.scheduledAt + this.intervalNanos;
+		return Math.max(key.scheduledAt + this.intervalNanos, key.notBefore);
+	}
+
+	/** Lets no task of a key start for so many nanoseconds. */
+	synchronized void postpone(String name, long nanos) {
+		this.limiting = true;
+		advance();
+		Key key = this.keys.computeIfAbsent(name, Key::new);
+		key.notBefore = Math.max(key.notBefore, this.now + nanos);
+		setTimer(key, dueAt(key));
 	}
 
 	/** Returns whether an entry's key has as many running tasks as it may. */
@@ -247,6 +258,8 @@ final class KeyLimits {
 
 		/** The scheduled time of its last start. At first it is long past. */
 		private long scheduledAt = Long.MIN_VALUE / 2;
+
+		private long notBefore;
 
 		/** The latest that was set. Earlier ones do nothing. */
 		private @Nullable Timer timer;

@@ -14,6 +14,8 @@ final class TaskPoller {
 
 	final GateClient gate;
 
+	final RetryAfter retryAfter;
+
 	private final Backlog backlog;
 
 	private final KeyLimits keys;
@@ -52,7 +54,7 @@ final class TaskPoller {
 	/** The kind of the task that the last poll through the gate took. */
 	private @Nullable String lastKind;
 
-	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, RateLimiter rate,
+	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, RateLimiter rate, RetryAfter retryAfter,
 			WatchdogTimer timer, @Nullable CallerEntry<?> own) {
 		this.backlog = backlog;
 		this.keys = backlog.keys;
@@ -60,6 +62,7 @@ final class TaskPoller {
 		this.gate = gate;
 		this.deadline = deadline;
 		this.rate = rate;
+		this.retryAfter = retryAfter;
 		this.timer = timer;
 		this.own = own;
 		this.exempt = (entry) -> gate.exempts(entry) && this.startable.test(entry);
@@ -73,7 +76,7 @@ final class TaskPoller {
 
 	/** Returns whether anything but the gate may keep the head from this thread. */
 	boolean mayHold() {
-		return this.rate.isSet() || this.keys.isLimiting() || !this.backlog.callers.isEmpty();
+		return this.rate.isSet() || this.keys.isLimiting() || !this.backlog.callers.isEmpty() || (this.backlog.hasPassed() && !this.gate.isGated());
 	}
 
 	/** Takes the head without asking the gate. */
@@ -134,6 +137,10 @@ final class TaskPoller {
 			if (this.heldByRate) {
 				this.held = true;
 				return null;
+			}
+			if (this.retryAfter.wouldBlockLastWorker(head)) {
+				this.backlog.passOver(head.profile.kind());
+				continue;
 			}
 			if (!owns(head)) {
 				wakeOwner(head);
@@ -208,7 +215,7 @@ final class TaskPoller {
 
 	/** Gets leave to run an entry that is not in the backlog, if nothing else is. */
 	boolean tryStart(Entry<?> entry) {
-		if (this.backlog.hasWork() || this.backlog.isPaused() || this.keys.counts(entry) || !this.signal.hasFreePermit() || this.rate.holds()) {
+		if (this.backlog.hasWork() || this.backlog.isPaused() || this.keys.counts(entry) || this.retryAfter.wouldBlockLastWorker(entry) || !this.signal.hasFreePermit() || this.rate.holds()) {
 			return false;
 		}
 		boolean admitted = this.gate.acquire(entry, false, false) && keepPermit() && this.rate.tryAcquire();

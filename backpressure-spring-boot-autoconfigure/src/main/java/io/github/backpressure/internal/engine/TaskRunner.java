@@ -24,6 +24,8 @@ final class TaskRunner implements Entry.Runner {
 
 	final Lifecycle lifecycle;
 
+	final RetryAfter retryAfter;
+
 	private final TaskPoller poller;
 
 	private final GateClient gate;
@@ -43,6 +45,9 @@ final class TaskRunner implements Entry.Runner {
 	private volatile @Nullable ChildTasks children;
 
 	private volatile long runningSince = Entry.UNTIMED;
+
+	/** The task's waits that its timeout does not count. */
+	private volatile Run.Waits waits = Run.Waits.NONE;
 
 	private @Nullable ChildTasks parent;
 
@@ -68,6 +73,7 @@ final class TaskRunner implements Entry.Runner {
 		this.lifecycle = lifecycle;
 		this.poller = poller;
 		this.gate = poller.gate;
+		this.retryAfter = poller.retryAfter;
 		this.ledger = ledger;
 		this.discards = discards;
 		this.timeout = timeout;
@@ -149,6 +155,9 @@ final class TaskRunner implements Entry.Runner {
 		}
 		finally {
 			clearInterrupt(entry);
+			if (this.waits.hasAny()) {
+				this.waits = Run.Waits.NONE;
+			}
 			if (this.parent != null) {
 				this.parent = null;
 			}
@@ -225,6 +234,14 @@ final class TaskRunner implements Entry.Runner {
 		});
 	}
 
+	void beginUntimedWait() {
+		this.waits = new Run.Waits(this.waits.endedNanos(), this.timings.nanoTime());
+	}
+
+	void endUntimedWait() {
+		this.waits = new Run.Waits(this.waits.nanos(this.timings.nanoTime()), Entry.UNTIMED);
+	}
+
 	/** Returns the name of a thread that has run a task. */
 	String threadName() {
 		return Objects.requireNonNull(this.thread).name();
@@ -237,7 +254,7 @@ final class TaskRunner implements Entry.Runner {
 
 	@Nullable Run currentRun() {
 		Entry<?> entry = entry();
-		return (entry != null) ? new Run(entry, this.runningSince, this.gate) : null;
+		return (entry != null) ? new Run(entry, this.runningSince, this.gate, this.waits) : null;
 	}
 
 	/** Returns what the current run has submitted, if anything. */

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.StoppableTask;
+import io.github.backpressure.internal.engine.ServiceCall;
 
 import org.springframework.http.StreamingHttpOutputMessage;
 import org.springframework.http.client.ClientHttpRequest;
@@ -23,7 +24,7 @@ class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest 
 
 	static ClientHttpRequest around(ClientHttpRequest request) {
 		StoppableTask.refuseIfStopped();
-		if (GatedTask.current() == null) {
+		if (GatedTask.current() == null && ServiceCall.to(request.getURI()) == null) {
 			return request;
 		}
 		return (request instanceof StreamingHttpOutputMessage message) ? new Streaming(request, message)

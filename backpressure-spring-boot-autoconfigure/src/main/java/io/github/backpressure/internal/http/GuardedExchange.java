@@ -1,10 +1,13 @@
 package io.github.backpressure.internal.http;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.concurrent.CancellationException;
 
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.engine.ServiceCall;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpRequest;
@@ -12,7 +15,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpResponse;
 
-/** An HTTP exchange, up to the response headers, as a guarded wait. */
+/** An HTTP exchange, up to the response headers, as a guarded wait that obeys {@code Retry-After}. */
 public final class GuardedExchange {
 
 	/** Set on a request while it is guarded. Spring copies it to the requests beneath. */
@@ -25,13 +28,18 @@ public final class GuardedExchange {
 	public static ClientHttpResponse execute(HttpRequest request,
 			GatedTask.Call<ClientHttpResponse, IOException> exchange) throws IOException {
 		GatedTask task = GatedTask.current();
-		if (task == null || request.getAttributes().putIfAbsent(GUARDED, true) != null) {
+		ServiceCall call = ServiceCall.to(request.getURI());
+		if ((task == null && call == null) || request.getAttributes().putIfAbsent(GUARDED, true) != null) {
 			return exchange.call();
 		}
+		GatedTask.Call<ClientHttpResponse, IOException> obeyed = (call != null) ? () -> noteRetryAfter(call, exchange.call()) : exchange;
 		ClientHttpResponse response;
 		try {
-			beforeCall(task);
-			response = awaitHeaders(task, exchange);
+			beforeCall(task, call);
+			if (task == null) {
+				return obeyed.call();
+			}
+			response = awaitHeaders(task, obeyed);
 		}
 		finally {
 			request.getAttributes().remove(GUARDED);
@@ -46,12 +54,46 @@ public final class GuardedExchange {
 		return guarded;
 	}
 
-	private static void beforeCall(GatedTask task) throws IOException {
+	private static void beforeCall(@Nullable GatedTask task, @Nullable ServiceCall call) throws IOException {
 		try {
-			task.beforeCall();
+			if (task != null) {
+				task.beforeCall();
+			}
+			// Another header may come while the task is paused at the end of its wait.
+			while (call != null && call.isHeld()) {
+				awaitRetryAfter(task, call);
+			}
 		}
 		catch (CancellationException ex) {
 			throw CheckpointResponse.interrupted(ex);
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			throw new InterruptedIOException("Interrupted while the task waited for a Retry-After to pass");
+		}
+	}
+
+	private static void awaitRetryAfter(@Nullable GatedTask task, ServiceCall call) throws InterruptedException {
+		if (task == null) {
+			call.await();
+			return;
+		}
+		task.await(Wait.REPLY, () -> {
+			call.await();
+			return null;
+		});
+	}
+
+	private static ClientHttpResponse noteRetryAfter(ServiceCall call, ClientHttpResponse response) throws IOException {
+		try {
+			if (isThrottled(response)) {
+				call.retryAfter(RetryAfterHeader.read(response.getHeaders()));
+			}
+			return response;
+		}
+		catch (Throwable ex) {
+			response.close();
+			throw ex;
 		}
 	}
 
