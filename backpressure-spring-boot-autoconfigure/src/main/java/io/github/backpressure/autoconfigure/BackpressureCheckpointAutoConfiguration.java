@@ -77,7 +77,7 @@ public final class BackpressureCheckpointAutoConfiguration {
 	@ImportRuntimeHints(HttpHints.class)
 	static HttpClientPostProcessor backpressureHttpClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
 			Environment environment) {
-		return new HttpClientPostProcessor(wanted(beanFactory, environment));
+		return new HttpClientPostProcessor(EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)));
 	}
 
 	/**
@@ -91,7 +91,7 @@ public final class BackpressureCheckpointAutoConfiguration {
 		@Bean
 		RestClientCustomizer backpressureRestClientCustomizer(ConfigurableListableBeanFactory beanFactory,
 				Environment environment) {
-			return wanted(beanFactory, environment) ? RestClients::customize : (builder) -> {
+			return EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)) ? RestClients::customize : (builder) -> {
 			};
 		}
 

@@ -1,7 +1,10 @@
 package io.github.backpressure.autoconfigure;
 
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+
+import io.github.backpressure.QueueSettings;
 
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.context.annotation.ConditionContext;
@@ -32,10 +35,19 @@ record EarlyConfiguration(BackpressureConfiguration configuration) {
 
 	/** Whether data sources and HTTP clients are wrapped, to pause tasks or stop them. */
 	static boolean wrapsClients(BackpressureConfiguration configuration) {
-		return configuration.hasCheckpoints() || (configuration.properties().checkpoints().enabled() && Stream
+		return configuration.hasCheckpoints() || wrapsFor(configuration, (settings) -> settings.timeout() != null);
+	}
+
+	/** Whether HTTP clients are wrapped, if only to obey {@code Retry-After}. */
+	static boolean wrapsHttpClients(BackpressureConfiguration configuration) {
+		return wrapsClients(configuration) || wrapsFor(configuration, QueueSettings::hasRate);
+	}
+
+	private static boolean wrapsFor(BackpressureConfiguration configuration, Predicate<QueueSettings> need) {
+		return configuration.properties().checkpoints().enabled() && Stream
 			.concat(configuration.executors().values().stream(),
 					configuration.channelNames().stream().map(configuration::channel))
-			.anyMatch((queue) -> queue != null && queue.settings().timeout() != null));
+			.anyMatch((queue) -> queue != null && need.test(queue.settings()));
 	}
 
 }
