@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
 public record QueueSettings(QueueType type, int capacity, int maxConcurrency, int minConcurrency, Overflow overflow,
 		Duration blockTimeout, QueueOrder order, boolean virtualThreads, @Nullable Duration deadline,
 		Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout,
-		@Nullable Duration timeout, @Nullable Rate rate, int baselineConcurrency, @Nullable Integer perKeyMaxConcurrency, @Nullable Rate perKeyRate) {
+		@Nullable Duration timeout, @Nullable Rate rate, int baselineConcurrency,
+		@Nullable Integer perKeyMaxConcurrency, @Nullable Rate perKeyRate) {
 
 	/** Keeps every duration far from overflow as nanoseconds. */
 	private static final Duration LONGEST = Duration.ofDays(365);
@@ -97,7 +98,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			Map<String, Double> thresholds, boolean observeOnly, ShutdownMode shutdownMode, Duration shutdownTimeout,
 			@Nullable Duration timeout, @Nullable Rate rate) {
 		this(type, capacity, maxConcurrency, minConcurrency, overflow, blockTimeout, order, virtualThreads, deadline,
-				thresholds, observeOnly, shutdownMode, shutdownTimeout, timeout, rate, defaultBaseline(maxConcurrency), null, null);
+				thresholds, observeOnly, shutdownMode, shutdownTimeout, timeout, rate, defaultBaseline(maxConcurrency),
+				null, null);
 	}
 
 	/** Returns whether the queue, or each of its keys, has a rate. */
@@ -141,8 +143,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 			.deadline(this.deadline)
 			.timeout(this.timeout)
 			.rate(this.rate)
-.perKeyMaxConcurrency(this.perKeyMaxConcurrency)
-.perKeyRate(this.perKeyRate)
+			.perKeyMaxConcurrency(this.perKeyMaxConcurrency)
+			.perKeyRate(this.perKeyRate)
 			.observeOnly(this.observeOnly)
 			.shutdownMode(this.shutdownMode)
 			.shutdownTimeout(this.shutdownTimeout);
@@ -323,7 +325,8 @@ public record QueueSettings(QueueType type, int capacity, int maxConcurrency, in
 					Objects.requireNonNullElse(this.overflow, this.defaultOverflow), this.blockTimeout, this.order,
 					this.virtualThreads, this.deadline, this.thresholds, this.observeOnly, this.shutdownMode,
 					this.shutdownTimeout, this.timeout, this.rate,
-					Objects.requireNonNullElse(this.baselineConcurrency, defaultBaseline(most)), this.perKeyMaxConcurrency, this.perKeyRate);
+					Objects.requireNonNullElse(this.baselineConcurrency, defaultBaseline(most)),
+					this.perKeyMaxConcurrency, this.perKeyRate);
 		}
 
 	}

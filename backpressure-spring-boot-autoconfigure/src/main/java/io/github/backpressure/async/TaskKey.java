@@ -7,9 +7,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Declares whose work a call of an {@code @Async} or {@link Queued} method is. Keys take turns
- * under {@code order: fair}, and each has its own {@code per-key} limits. On a class, it applies to the methods that have
- * none of their own.
+ * Declares whose work a call of an {@code @Async} or {@link Queued} method is. Keys take
+ * turns under {@code order: fair}, and each has its own {@code per-key} limits. On a
+ * class, it applies to the methods that have none of their own.
  */
 @Target({ ElementType.METHOD, ElementType.TYPE })
 @Retention(RetentionPolicy.RUNTIME)

@@ -7,8 +7,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Declares what one call of an {@code @Async} or {@link Queued} method costs, in place of what would be
- * guessed or learned. On a class, it applies to the methods that have none of their own.
+ * Declares what one call of an {@code @Async} or {@link Queued} method costs, in place of
+ * what would be guessed or learned. On a class, it applies to the methods that have none
+ * of their own.
  * <p>
  * Each value is a literal, or a SpEL expression over the arguments ({@code #upload},
  * {@code #p0}) that is evaluated on the calling thread. Property placeholders are

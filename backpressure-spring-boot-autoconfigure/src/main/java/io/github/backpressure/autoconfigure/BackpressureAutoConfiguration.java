@@ -13,7 +13,6 @@ import io.github.backpressure.resource.ResourceSampler;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -67,13 +66,14 @@ public final class BackpressureAutoConfiguration {
 
 	@Bean(ExecutorFactory.BEAN_NAME)
 	ExecutorFactory backpressureExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues,
-			QueueConfigurer configurer, ConfigurableBeanFactory beanFactory) {
+			QueueConfigurer configurer, ConfigurableListableBeanFactory beanFactory) {
 		return new ExecutorFactory(configuration, queues, configurer, beanFactory, new ConcurrentHashMap<>());
 	}
 
 	/** Present without any executor too, so that the annotation is never ignored. */
 	@Bean
-	static QueuedPostProcessor backpressureQueuedPostProcessor(ConfigurableListableBeanFactory beanFactory, Environment environment) {
+	static QueuedPostProcessor backpressureQueuedPostProcessor(ConfigurableListableBeanFactory beanFactory,
+			Environment environment) {
 		QueuedPostProcessor processor = new QueuedPostProcessor(beanFactory,
 				EarlyConfiguration.of(beanFactory, environment).executors().keySet(),
 				(name) -> beanFactory.getBean(ExecutorFactory.BEAN_NAME, ExecutorFactory.class).executor(name));

@@ -77,7 +77,8 @@ public final class BackpressureCheckpointAutoConfiguration {
 	@ImportRuntimeHints(HttpHints.class)
 	static HttpClientPostProcessor backpressureHttpClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
 			Environment environment) {
-		return new HttpClientPostProcessor(EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)));
+		return new HttpClientPostProcessor(
+				EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)));
 	}
 
 	/**
@@ -91,8 +92,9 @@ public final class BackpressureCheckpointAutoConfiguration {
 		@Bean
 		RestClientCustomizer backpressureRestClientCustomizer(ConfigurableListableBeanFactory beanFactory,
 				Environment environment) {
-			return EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)) ? RestClients::customize : (builder) -> {
-			};
+			return EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment))
+					? RestClients::customize : (builder) -> {
+					};
 		}
 
 	}

@@ -31,7 +31,7 @@ record ChannelFactory(BackpressureConfiguration configuration, QueueRegistry que
 		this.queues.add(channel);
 		QueueDefinition configured = this.configuration.channel(name);
 		logger.info("Channel " + new QueueDefinition(name, channel.settings(),
-				(configured != null) ? configured.strategy() : null, false, false));
+				(configured != null) ? configured.strategy() : null, false, false, false));
 	}
 
 	/**

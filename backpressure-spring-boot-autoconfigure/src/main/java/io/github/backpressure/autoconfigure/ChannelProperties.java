@@ -57,8 +57,8 @@ public record ChannelProperties(@Nullable QueueType type, @Nullable Integer capa
 		return new ExecutorProperties(this.type, this.capacity, Objects.requireNonNullElse(most, 1),
 				this.minConcurrency, this.baselineConcurrency,
 				Objects.requireNonNullElse(this.overflow, Overflow.REJECT), this.blockTimeout, null, this.deadline,
-				this.timeout, this.rate, new ExecutorProperties.PerKey(null, null), this.virtualThreads, null, this.strategy, this.thresholds, this.observeOnly,
-				null, this.shutdown);
+				this.timeout, this.rate, new ExecutorProperties.PerKey(null, null), null, this.virtualThreads, null,
+				this.strategy, this.thresholds, this.observeOnly, null, this.shutdown);
 	}
 
 }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 
 import io.github.backpressure.ManagedQueue;
+import io.github.backpressure.RateStore;
 import io.github.backpressure.async.BackpressureTaskExecutor;
 import io.github.backpressure.executor.BackpressureExecutor;
 import io.github.backpressure.internal.InvalidConfigurationException;
@@ -15,7 +16,7 @@ import io.github.backpressure.internal.async.ContextPropagation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
@@ -23,7 +24,7 @@ import org.springframework.util.ClassUtils;
 
 /** Creates the executor beans, and keeps each as it was before any wrapper. */
 record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry queues, QueueConfigurer configurer,
-		ConfigurableBeanFactory beanFactory, Map<String, BackpressureExecutor> created) {
+		ConfigurableListableBeanFactory beanFactory, Map<String, BackpressureExecutor> created) {
 
 	static final String BEAN_NAME = "backpressureExecutorFactory";
 
@@ -39,6 +40,9 @@ record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry qu
 		}
 		BackpressureExecutor.Builder builder = BackpressureExecutor.builder(name).synchronous(definition.synchronous());
 		this.configurer.configure(builder, definition);
+		if (definition.sharedRate()) {
+			shareRate(name, builder);
+		}
 		List<TaskDecorator> decorators = decorators(definition);
 		if (!decorators.isEmpty()) {
 			builder.decorator(new CompositeTaskDecorator(decorators)::decorate);
@@ -84,7 +88,8 @@ record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry qu
 		if (this.beanFactory.containsLocalBean(name) && this.configuration.executors().containsKey(name)) {
 			return find(name).map((queue) -> this.created.get(name));
 		}
-		if (this.beanFactory.containsBean(name) && this.beanFactory.getBean(name) instanceof BackpressureExecutor bean) {
+		if (this.beanFactory.containsBean(name)
+				&& this.beanFactory.getBean(name) instanceof BackpressureExecutor bean) {
 			return Optional.of(bean);
 		}
 		return Optional.ofNullable(this.beanFactory.getParentBeanFactory())
@@ -97,6 +102,19 @@ record ExecutorFactory(BackpressureConfiguration configuration, QueueRegistry qu
 				"A name is used twice: 'backpressure.executors.%s' declares a bean, and there already is one named '%s'."
 					.formatted(name, name),
 				"Rename the executor, or rename or remove the other bean.");
+	}
+
+	private void shareRate(String name, BackpressureExecutor.Builder builder) {
+		RateStore store = ClassUtils.isPresent("io.github.bucket4j.distributed.proxy.ProxyManager",
+				getClass().getClassLoader()) ? Bucket4jRateStore.find(this.beanFactory) : null;
+		if (store != null) {
+			builder.sharedRate(store);
+		}
+		else {
+			this.configuration.reportMissing(this.configuration.invalid(name, "shared-rate",
+					"needs one Bucket4j bean, or a primary one, that is declared as a ProxyManager<String>, <Long> or <byte[]>"),
+					null);
+		}
 	}
 
 	/** The context goes last, and so outermost: the application's decorators see it. */

@@ -34,6 +34,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param rate Most tasks that start in a second, minute or hour, such as 50/s, 100/m or
  * 5000/h. 'none' unsets an inherited rate.
  * @param perKey Limits for the tasks of each key.
+ * @param sharedRate Whether the rates count across instances, through the application's
+ * Bucket4j ProxyManager bean.
  * @param virtualThreads Whether tasks run on virtual threads. Needs Java 21 or later.
  * @param propagateContext Whether tasks see the caller's MDC, trace and security context.
  * @param strategy Name of the built-in strategy, or of the bean, that decides when a task
@@ -47,9 +49,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record ExecutorProperties(@Nullable QueueType type, @Nullable Integer capacity, @Nullable Integer maxConcurrency,
 		@Nullable Integer minConcurrency, @Nullable Integer baselineConcurrency, @Nullable Overflow overflow,
 		@Nullable Duration blockTimeout, @Nullable QueueOrder order, @Nullable String deadline,
-		@Nullable String timeout, @Nullable String rate, @DefaultValue PerKey perKey, @Nullable Boolean virtualThreads,
-		@Nullable Boolean propagateContext, @Nullable String strategy, @DefaultValue Map<String, String> thresholds,
-		@Nullable Boolean observeOnly, @Nullable Boolean synchronous, @DefaultValue Shutdown shutdown) {
+		@Nullable String timeout, @Nullable String rate, @DefaultValue PerKey perKey, @Nullable Boolean sharedRate,
+		@Nullable Boolean virtualThreads, @Nullable Boolean propagateContext, @Nullable String strategy,
+		@DefaultValue Map<String, String> thresholds, @Nullable Boolean observeOnly, @Nullable Boolean synchronous,
+		@DefaultValue Shutdown shutdown) {
 
 	/**
 	 * Limits for the tasks of each key.

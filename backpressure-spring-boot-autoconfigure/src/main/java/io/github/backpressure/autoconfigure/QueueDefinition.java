@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param strategy the name of the strategy, or null for an elastic queue
  * @param propagateContext whether tasks see the caller's context
  * @param synchronous whether tasks run on the caller's thread
+ * @param sharedRate whether the rates count across instances
  */
 record QueueDefinition(String name, QueueSettings settings, @Nullable String strategy, boolean propagateContext,
-		boolean synchronous) {
+		boolean synchronous, boolean sharedRate) {
 
 	/** Returns the settings that cannot change while the queue exists, by key. */
 	Map<String, Object> fixedSettings() {
@@ -27,6 +28,7 @@ record QueueDefinition(String name, QueueSettings settings, @Nullable String str
 		fixed.put("strategy", String.valueOf(this.strategy));
 		fixed.put("propagate-context", this.propagateContext);
 		fixed.put("synchronous", this.synchronous);
+		fixed.put("shared-rate", this.sharedRate);
 		return fixed;
 	}
 
@@ -34,7 +36,8 @@ record QueueDefinition(String name, QueueSettings settings, @Nullable String str
 	public String toString() {
 		return "'" + this.name + "': " + QueueSetting.describeAll(this.settings)
 				+ ((this.strategy != null) ? ", strategy=" + this.strategy : "") + ", propagate-context="
-				+ this.propagateContext + (this.synchronous ? ", synchronous=true" : "");
+				+ this.propagateContext + (this.synchronous ? ", synchronous=true" : "")
+				+ (this.sharedRate ? ", shared-rate=true" : "");
 	}
 
 }

@@ -67,10 +67,15 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 			builder
 				.baselineConcurrency(Math.min(this.defaults.baselineConcurrency(), builder.build().maxConcurrency()));
 		}
-		return new QueueDefinition(name, builder.build(),
+		QueueSettings settings = builder.build();
+		if (Boolean.TRUE.equals(this.own.sharedRate()) && !settings.hasRate()) {
+			throw new InvalidSettingException("shared-rate", "has no effect without a 'rate' or a 'per-key.rate'");
+		}
+		return new QueueDefinition(name, settings,
 				gated ? value(ExecutorProperties::strategy).orElse(ConstraintStrategies.DEFAULT) : null,
 				value(ExecutorProperties::propagateContext).orElse(false),
-				value(ExecutorProperties::synchronous).orElse(false));
+				value(ExecutorProperties::synchronous).orElse(false),
+				value(ExecutorProperties::sharedRate).orElse(false));
 	}
 
 	private static boolean asksForGate(ExecutorProperties properties) {

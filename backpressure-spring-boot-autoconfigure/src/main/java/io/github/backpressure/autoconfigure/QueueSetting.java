@@ -54,10 +54,12 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 					QueueSettings.Builder::deadline),
 			optionalDuration("timeout", ExecutorProperties::timeout, QueueSettings::timeout,
 					QueueSettings.Builder::timeout),
-			optional("rate", ExecutorProperties::rate, Rate::parse, RATES, QueueSettings::rate, QueueSettings.Builder::rate),
+			optional("rate", ExecutorProperties::rate, Rate::parse, RATES, QueueSettings::rate,
+					QueueSettings.Builder::rate),
 			optional("per-key.max-concurrency", (properties) -> properties.perKey().maxConcurrency(), Integer::valueOf,
 					"a whole number", QueueSettings::perKeyMaxConcurrency, QueueSettings.Builder::perKeyMaxConcurrency),
-			optional("per-key.rate", (properties) -> properties.perKey().rate(), Rate::parse, RATES, QueueSettings::perKeyRate, QueueSettings.Builder::perKeyRate),
+			optional("per-key.rate", (properties) -> properties.perKey().rate(), Rate::parse, RATES,
+					QueueSettings::perKeyRate, QueueSettings.Builder::perKeyRate),
 			new QueueSetting<>("virtual-threads", ExecutorProperties::virtualThreads, QueueSettings::virtualThreads,
 					QueueSettings.Builder::virtualThreads),
 			new QueueSetting<>("shutdown.mode", (properties) -> properties.shutdown().mode(),
@@ -68,7 +70,8 @@ record QueueSetting<T>(String name, Function<ExecutorProperties, @Nullable T> pr
 	private static QueueSetting<Optional<Duration>> optionalDuration(String name,
 			Function<ExecutorProperties, @Nullable String> property, Function<QueueSettings, @Nullable Duration> getter,
 			BiConsumer<QueueSettings.Builder, @Nullable Duration> setter) {
-		return optional(name, property, DurationStyle::detectAndParse, PropertyBinder.choices(Duration.class), getter, setter);
+		return optional(name, property, DurationStyle::detectAndParse, PropertyBinder.choices(Duration.class), getter,
+				setter);
 	}
 
 	private static <V> QueueSetting<Optional<V>> optional(String name,

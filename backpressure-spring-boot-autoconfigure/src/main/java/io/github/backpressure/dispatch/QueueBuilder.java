@@ -7,6 +7,7 @@ import java.util.function.LongSupplier;
 
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueType;
+import io.github.backpressure.RateStore;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusedException;
 import io.github.backpressure.constraint.Admission;
@@ -36,6 +37,8 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 	private ConstraintStrategyFactory strategy = ConstraintStrategies.predictive();
 
 	private @Nullable ThreadFactory threadFactory;
+
+	private @Nullable RateStore rateStore;
 
 	private RefusalFactory refusals = RefusedException::new;
 
@@ -81,6 +84,12 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 		return self();
 	}
 
+	/** Makes the rate and the per-key rate count across all who use the same store. */
+	public B sharedRate(RateStore store) {
+		this.rateStore = Objects.requireNonNull(store, "store");
+		return self();
+	}
+
 	/** Sets the type of exception with which work is refused. */
 	public B refusals(RefusalFactory refusals) {
 		this.refusals = Objects.requireNonNull(refusals, "refusals");
@@ -106,7 +115,8 @@ public abstract class QueueBuilder<B extends QueueBuilder<B>> {
 		LongSupplier clock = (admission != null) ? admission::nanoTime : System::nanoTime;
 		ThreadFactory threads = (this.threadFactory != null) ? this.threadFactory
 				: WorkerThreads.create(this.name, this.settings.virtualThreads());
-		return new Dispatcher(this.name, this.settings, gate, threads, this.refusals, clock, owner, onTerminated);
+		return new Dispatcher(this.name, this.settings, gate, threads, this.refusals, clock, this.rateStore, owner,
+				onTerminated);
 	}
 
 }

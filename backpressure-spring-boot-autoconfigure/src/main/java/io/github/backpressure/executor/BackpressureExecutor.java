@@ -116,8 +116,8 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 	 * a task of this executor it runs at once, as part of that task.
 	 * @throws RejectedExecutionException if it is refused, or an interrupt, the deadline
 	 * or a shutdown ends the wait
-	 * @throws CompletionException with a {@code TimeoutException} as its cause, if it runs
-	 * past the executor's timeout
+	 * @throws CompletionException with a {@code TimeoutException} as its cause, if it
+	 * runs past the executor's timeout
 	 * @throws Exception if the task does
 	 */
 	public <T extends @Nullable Object> T callQueued(Callable<T> task) throws Exception {
@@ -126,7 +126,8 @@ public class BackpressureExecutor implements ExecutorService, AutoCloseable {
 
 	/** As {@link #callQueued(Callable)}, with the given kind, priority, load and key. */
 	public <T extends @Nullable Object> T callQueued(Callable<T> task, TaskProfile profile) throws Exception {
-		return this.dispatcher.callQueued(Objects.requireNonNull(task, "task"), Objects.requireNonNull(profile, "profile"), this.synchronous);
+		return this.dispatcher.callQueued(Objects.requireNonNull(task, "task"),
+				Objects.requireNonNull(profile, "profile"), this.synchronous);
 	}
 
 	private <T extends @Nullable Object> Callable<T> decorate(Callable<T> task) {

@@ -16,7 +16,10 @@ import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
 import org.springframework.jms.connection.CachingConnectionFactory;
 import org.springframework.jms.core.JmsTemplate;
 
-/** Artemis in the JVM, with its journal in {@code broker.directory}, and transacted listeners. */
+/**
+ * Artemis in the JVM, with its journal in {@code broker.directory}, and transacted
+ * listeners.
+ */
 @Configuration(proxyBeanMethods = false)
 @EnableJms
 public class EmbeddedBroker {

@@ -24,14 +24,20 @@ public final class ForkedJvm implements AutoCloseable {
 	private final Path output;
 
 	public ForkedJvm(Path directory, Class<?> main, String... arguments) throws IOException {
-		List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx256m", "-XX:+UseG1GC",
-				"-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), main.getName()));
+		List<String> command = new ArrayList<>(
+				List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx256m", "-XX:+UseG1GC",
+						"-XX:+ExitOnOutOfMemoryError", "-XX:TieredStopAtLevel=1", "-cp",
+						System.getProperty("java.class.path"), main.getName()));
 		command.addAll(List.of(arguments));
 		this.output = Files.createTempFile(directory, main.getSimpleName(), ".log");
-		this.process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(this.output.toFile()).start();
+		this.process = new ProcessBuilder(command).redirectErrorStream(true)
+			.redirectOutput(this.output.toFile())
+			.start();
 	}
 
-	/** In the JVM: an application that has the starter, and no other auto-configuration. */
+	/**
+	 * In the JVM: an application that has the starter, and no other auto-configuration.
+	 */
 	public static SpringApplicationBuilder application(Class<?>... sources) {
 		Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
 			failure.printStackTrace();

@@ -92,29 +92,37 @@ class QueuedReportTests {
 		IntStream.range(0, THREADS).boxed().forEach(request);
 		await().atMost(Duration.ofSeconds(30)).until(() -> queue.snapshot().queued() == THREADS);
 		queue.resume();
-		await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> assertThat(queue.snapshot().count(Outcome.COMPLETED)).as(executor).isEqualTo(THREADS));
+		await().atMost(Duration.ofSeconds(60))
+			.untilAsserted(() -> assertThat(queue.snapshot().count(Outcome.COMPLETED)).as(executor).isEqualTo(THREADS));
 		assertThat(queue.snapshot().submitted()).isEqualTo(THREADS);
 	}
 
 	private static String[] executors(String... names) {
-		return Stream.of(names).map("backpressure.executors.%s.type=resource-constraining"::formatted).toArray(String[]::new);
+		return Stream.of(names)
+			.map("backpressure.executors.%s.type=resource-constraining"::formatted)
+			.toArray(String[]::new);
 	}
 
 	@ImportAutoConfiguration({ DispatcherServletAutoConfiguration.class, WebMvcAutoConfiguration.class })
 	static class Service {
 
 		public static void main(String[] arguments) {
-			ApplicationContext context = ForkedJvm.application(Service.class, EmbeddedBroker.class, ReportController.class, ReportListener.class)
+			ApplicationContext context = ForkedJvm
+				.application(Service.class, EmbeddedBroker.class, ReportController.class, ReportListener.class)
 				.web(WebApplicationType.SERVLET)
 				.properties(executors("exports", "messages", "jobs"))
 				.run(arguments);
 			HttpClient client = HttpClient.newHttpClient();
-			String reports = "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + "/reports/";
+			String reports = "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port")
+					+ "/reports/";
 			List<CompletableFuture<HttpResponse<Void>>> responses = new ArrayList<>();
-			loseNoReport(context, "exports", (id) -> responses.add(client.sendAsync(HttpRequest.newBuilder(URI.create(reports + id)).build(), HttpResponse.BodyHandlers.discarding())));
+			loseNoReport(context, "exports",
+					(id) -> responses.add(client.sendAsync(HttpRequest.newBuilder(URI.create(reports + id)).build(),
+							HttpResponse.BodyHandlers.discarding())));
 			assertThat(responses).map((response) -> response.join().statusCode()).containsOnly(200);
 			loseNoReport(context, "messages", (id) -> context.getBean(JmsTemplate.class).convertAndSend("reports", id));
-			loseNoReport(context, "jobs", (id) -> context.getBean(Scheduler.class).scheduleJob(JobBuilder.newJob(ReportJob.class).build(), TriggerBuilder.newTrigger().build()));
+			loseNoReport(context, "jobs", (id) -> context.getBean(Scheduler.class)
+				.scheduleJob(JobBuilder.newJob(ReportJob.class).build(), TriggerBuilder.newTrigger().build()));
 			System.exit(0);
 		}
 
@@ -177,9 +185,12 @@ class QueuedReportTests {
 	static class VirtualThreads {
 
 		public static void main(String[] arguments) {
-			ApplicationContext context = ForkedJvm.application(ReportController.class).properties(executors("exports")).run(arguments);
+			ApplicationContext context = ForkedJvm.application(ReportController.class)
+				.properties(executors("exports"))
+				.run(arguments);
 			Executor threads = new VirtualThreadTaskExecutor();
-			loseNoReport(context, "exports", (id) -> threads.execute(() -> context.getBean(ReportController.class).report(id)));
+			loseNoReport(context, "exports",
+					(id) -> threads.execute(() -> context.getBean(ReportController.class).report(id)));
 			System.exit(0);
 		}
 

@@ -3,33 +3,23 @@ package io.github.backpressure.postgres;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Properties;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicInteger;
 
 import javax.sql.DataSource;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
-import io.github.backpressure.async.Queued;
-import io.github.backpressure.async.TaskRefusedException;
 import io.github.backpressure.forked.EmbeddedBroker;
 import io.github.backpressure.forked.ForkedJvm;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.quartz.Job;
 import org.quartz.JobBuilder;
-import org.quartz.JobExecutionContext;
-import org.quartz.JobExecutionException;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
-import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
 
-import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
@@ -37,7 +27,6 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
-import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.core.JmsTemplate;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
 import org.springframework.scheduling.quartz.SpringBeanJobFactory;
@@ -50,30 +39,33 @@ class DurableWorkTests {
 
 	private static final int EACH = 30;
 
-	private static final int BEFORE_THE_KILL = 10;
-
 	@TempDir
 	Path directory;
 
 	@Test
 	void aKillInMidRunLosesNothing() throws Exception {
 		DataSource database = new DriverManagerDataSource(SharedPostgres.SERVER.url());
-		new ResourceDatabasePopulator(new ClassPathResource("org/quartz/impl/jdbcjobstore/tables_postgres.sql")).execute(database);
+		new ResourceDatabasePopulator(new ClassPathResource("org/quartz/impl/jdbcjobstore/tables_postgres.sql"))
+			.execute(database);
 		JdbcTemplate jdbc = new JdbcTemplate(database);
 		jdbc.execute("create table durable_report (id bigint primary key)");
 		Callable<Integer> built = () -> jdbc.queryForObject("select count(*) from durable_report", Integer.class);
 		try (ForkedJvm first = start(true)) {
-			await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> assertThat(first.output()).contains("In mid-run"));
+			await().atMost(Duration.ofSeconds(60))
+				.untilAsserted(() -> assertThat(first.output()).contains("In mid-run"));
 		}
-		assertThat(built.call()).isLessThanOrEqualTo(BEFORE_THE_KILL);
+		assertThat(built.call()).isLessThanOrEqualTo(Archive.BEFORE_THE_KILL);
 		try (ForkedJvm second = start(false)) {
-			await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> assertThat(built.call()).as("%s", second.output()).isEqualTo(2 * EACH));
+			await().atMost(Duration.ofSeconds(60))
+				.untilAsserted(() -> assertThat(built.call()).as("%s", second.output()).isEqualTo(2 * EACH));
 		}
 	}
 
 	private ForkedJvm start(boolean first) throws IOException {
-		return new ForkedJvm(this.directory, Service.class, "--first=" + first, "--url=" + SharedPostgres.SERVER.url(), "--broker.directory=" + this.directory,
-				// The second has too little room for the scheduler's threads, and refuses jobs.
+		return new ForkedJvm(this.directory, Service.class, "--first=" + first, "--url=" + SharedPostgres.SERVER.url(),
+				"--broker.directory=" + this.directory,
+				// The second has too little room for the scheduler's threads, and refuses
+				// jobs.
 				"--backpressure.executors.exports.max-concurrency=2", "--backpressure.executors.jobs.max-concurrency=2",
 				"--backpressure.executors.jobs.capacity=" + (first ? 10 : 8));
 	}
@@ -81,7 +73,9 @@ class DurableWorkTests {
 	static class Service {
 
 		public static void main(String[] arguments) throws Exception {
-			ApplicationContext context = ForkedJvm.application(Service.class, EmbeddedBroker.class, Archive.class, Reports.class).run(arguments);
+			ApplicationContext context = ForkedJvm
+				.application(Service.class, EmbeddedBroker.class, Archive.class, Reports.class)
+				.run(arguments);
 			Queues queues = context.getBean(Queues.class);
 			Scheduler scheduler = context.getBean(Scheduler.class);
 			if (!context.getEnvironment().getRequiredProperty("first", Boolean.class)) {
@@ -98,7 +92,8 @@ class DurableWorkTests {
 			}
 			scheduler.start();
 			await().atMost(Duration.ofSeconds(30))
-				.until(() -> Archive.hanging.get() == 4 && queues.all().stream().allMatch((queue) -> queue.snapshot().queued() > 0));
+				.until(() -> Archive.hanging.get() == 4
+						&& queues.all().stream().allMatch((queue) -> queue.snapshot().queued() > 0));
 			System.out.println("In mid-run");
 		}
 
@@ -119,82 +114,14 @@ class DurableWorkTests {
 			SpringBeanJobFactory jobs = new SpringBeanJobFactory();
 			jobs.setApplicationContext(context);
 			Properties properties = new Properties();
-			properties.setProperty("org.quartz.jobStore.driverDelegateClass", "org.quartz.impl.jdbcjobstore.PostgreSQLDelegate");
+			properties.setProperty("org.quartz.jobStore.driverDelegateClass",
+					"org.quartz.impl.jdbcjobstore.PostgreSQLDelegate");
 			SchedulerFactoryBean scheduler = new SchedulerFactoryBean();
 			scheduler.setJobFactory(jobs);
 			scheduler.setDataSource(dataSource);
 			scheduler.setQuartzProperties(properties);
 			scheduler.setAutoStartup(false);
 			return scheduler;
-		}
-
-	}
-
-	/** In the first process, it hangs once it has stored a few reports. */
-	static class Archive {
-
-		static final AtomicInteger hanging = new AtomicInteger();
-
-		private final AtomicInteger room;
-
-		private final JdbcTemplate jdbc;
-
-		Archive(DataSource dataSource, Environment environment) {
-			this.jdbc = new JdbcTemplate(dataSource);
-			this.room = new AtomicInteger(environment.getRequiredProperty("first", Boolean.class) ? BEFORE_THE_KILL : Integer.MAX_VALUE);
-		}
-
-		void store(long id) {
-			if (this.room.getAndDecrement() <= 0) {
-				hanging.incrementAndGet();
-				new Semaphore(0).acquireUninterruptibly();
-			}
-			this.jdbc.update("insert into durable_report values (?) on conflict do nothing", id);
-		}
-
-	}
-
-	static class Reports {
-
-		@Autowired
-		private Archive archive;
-
-		@Queued("exports")
-		@JmsListener(destination = "reports", concurrency = "10-10")
-		public void onRequest(long id) {
-			this.archive.store(id);
-		}
-
-		@Queued("jobs")
-		public void build(long id) {
-			this.archive.store(id);
-		}
-
-	}
-
-	public static class ReportJob implements Job {
-
-		@Autowired
-		private Reports reports;
-
-		@Override
-		public void execute(JobExecutionContext context) throws JobExecutionException {
-			try {
-				this.reports.build(context.getMergedJobDataMap().getLong("id"));
-			}
-			catch (TaskRefusedException refused) {
-				fireAgain(context, Instant.now().plusSeconds(1));
-			}
-		}
-
-		private void fireAgain(JobExecutionContext context, Instant when) throws JobExecutionException {
-			Trigger trigger = TriggerBuilder.newTrigger().forJob(context.getJobDetail()).startAt(when).build();
-			try {
-				context.getScheduler().scheduleJob(trigger);
-			}
-			catch (SchedulerException ex) {
-				throw new JobExecutionException(ex);
-			}
 		}
 
 	}

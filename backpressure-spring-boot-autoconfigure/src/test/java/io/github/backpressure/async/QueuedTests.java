@@ -56,10 +56,12 @@ class QueuedTests {
 				Thread caller = new Thread(call);
 				caller.start();
 				eventually(() -> assertThat(queue(context, "exports").snapshot().queued()).isOne());
-				assertThat(context.getBean(HikariDataSource.class).getHikariPoolMXBean()).as("the unopened pool").isNull();
+				assertThat(context.getBean(HikariDataSource.class).getHikariPoolMXBean()).as("the unopened pool")
+					.isNull();
 				queue(context, "exports").resume();
 				assertThat(call.get(30, TimeUnit.SECONDS)).isSameAs(caller);
-				assertThat(queue(context, "exports").outcomesByKind()).isEqualTo(Map.of(Reports.class.getName() + "#inTransaction", Map.of(Outcome.COMPLETED, 1L)));
+				assertThat(queue(context, "exports").outcomesByKind())
+					.isEqualTo(Map.of(Reports.class.getName() + "#inTransaction", Map.of(Outcome.COMPLETED, 1L)));
 				assertThat(meters.get("backpressure.run").timer().count()).isOne();
 			});
 	}
@@ -72,7 +74,8 @@ class QueuedTests {
 				throw new IOException("No such report");
 			})).isInstanceOf(IOException.class);
 			context.getBean("exports", ExecutorService.class).submit(this.app::hold);
-			assertThatThrownBy(() -> reports.call(() -> "report")).isInstanceOf(TaskRefusedException.class).hasMessageContaining("'exports'");
+			assertThatThrownBy(() -> reports.call(() -> "report")).isInstanceOf(TaskRefusedException.class)
+				.hasMessageContaining("'exports'");
 		});
 	}
 
@@ -85,7 +88,8 @@ class QueuedTests {
 			.run((context) -> {
 				Renderer<String> renderer = context.getBean(TextRendering.class);
 				assertThat(renderer.render("text")).isEqualTo("text");
-				assertThat(queue(context, "exports").outcomesByKind()).containsOnlyKeys(TextRenderer.class.getName() + "#render");
+				assertThat(queue(context, "exports").outcomesByKind())
+					.containsOnlyKeys(TextRenderer.class.getName() + "#render");
 			});
 	}
 
@@ -102,7 +106,8 @@ class QueuedTests {
 	void aWrongNameStopsStartUp(String property, boolean lazy) {
 		this.app.with(property)
 			.withBean("reports", Reports.class, Reports::new, (definition) -> definition.setLazyInit(lazy))
-			.run((context) -> assertThat(failure(context)).contains(Reports.class.getName() + "#", "@Queued(\"exports\")", "backpressure.executors.exports"));
+			.run((context) -> assertThat(failure(context)).contains(Reports.class.getName() + "#",
+					"@Queued(\"exports\")", "backpressure.executors.exports"));
 	}
 
 	@ParameterizedTest

@@ -84,7 +84,8 @@ class CallQueuedTests {
 		assertThatThrownBy(() -> executor.callQueued(() -> {
 			throw failure;
 		}, new TaskProfile("report", 0, null))).isSameAs(failure);
-		assertThat(executor.queue().outcomesByKind()).isEqualTo(Map.of("report", Map.of(Outcome.COMPLETED, 1L, Outcome.FAILED, 1L)));
+		assertThat(executor.queue().outcomesByKind())
+			.isEqualTo(Map.of("report", Map.of(Outcome.COMPLETED, 1L, Outcome.FAILED, 1L)));
 		assertThat(executor.queue().snapshot().threads()).isZero();
 		assertThat(GatedTask.current()).isNull();
 		assertThat(StoppableTask.current()).isNull();
@@ -148,7 +149,8 @@ class CallQueuedTests {
 			caller.interrupt();
 			return null;
 		});
-		assertThat(reasonOf(() -> executor.callQueued(() -> this.started.add("a")))).isEqualTo(RefusalReason.INTERRUPTED);
+		assertThat(reasonOf(() -> executor.callQueued(() -> this.started.add("a"))))
+			.isEqualTo(RefusalReason.INTERRUPTED);
 		assertThat(Thread.interrupted()).isTrue();
 		assertThat(executor.queue().snapshot().queued()).isZero();
 	}
@@ -175,7 +177,8 @@ class CallQueuedTests {
 		this.executors.hold(executor);
 		Future<?> caller = waitingCaller(executor, "a");
 		onNewThread(Executors.callable(executor::close));
-		assertThat(reasonOf(() -> caller.get(30, TimeUnit.SECONDS))).isEqualTo((mode == ShutdownMode.ABORT) ? RefusalReason.ABORTED : RefusalReason.CLOSED);
+		assertThat(reasonOf(() -> caller.get(30, TimeUnit.SECONDS)))
+			.isEqualTo((mode == ShutdownMode.ABORT) ? RefusalReason.ABORTED : RefusalReason.CLOSED);
 		assertThat(this.started).isEmpty();
 	}
 
@@ -186,7 +189,8 @@ class CallQueuedTests {
 		eventually(() -> assertThat(executor.queue().snapshot().running()).isOne());
 		Future<?> waiting = waitingCaller(executor, "a");
 		assertThat(executor.shutdownNow()).isEmpty();
-		assertThat(List.of(running, waiting)).map((caller) -> reasonOf(() -> caller.get(30, TimeUnit.SECONDS))).containsOnly(RefusalReason.ABORTED);
+		assertThat(List.of(running, waiting)).map((caller) -> reasonOf(() -> caller.get(30, TimeUnit.SECONDS)))
+			.containsOnly(RefusalReason.ABORTED);
 	}
 
 	@Test
@@ -223,19 +227,24 @@ class CallQueuedTests {
 	@Test
 	void aCallerThatWaitsForItsChildLendsItsPlace() throws Exception {
 		BackpressureExecutor executor = this.executors.create(single());
-		assertThat(executor.callQueued(() -> executor.submit(() -> "child").get(30, TimeUnit.SECONDS))).isEqualTo("child");
+		assertThat(executor.callQueued(() -> executor.submit(() -> "child").get(30, TimeUnit.SECONDS)))
+			.isEqualTo("child");
 	}
 
 	@ParameterizedTest
 	@ValueSource(ints = { 2, 3 })
 	void callersInARingOfExecutorsDoNotDeadlock(int size) throws Exception {
-		List<BackpressureExecutor> ring = IntStream.range(0, size).mapToObj((i) -> this.executors.create(single())).toList();
+		List<BackpressureExecutor> ring = IntStream.range(0, size)
+			.mapToObj((i) -> this.executors.create(single()))
+			.toList();
 		BackpressureExecutor between = this.executors.create(QueueSettings.elastic());
 		CyclicBarrier allInside = new CyclicBarrier(size);
-		List<Future<String>> callers = IntStream.range(0, size).mapToObj((i) -> onNewThread(() -> ring.get(i).callQueued(() -> {
-			allInside.await();
-			return between.callQueued(() -> ring.get((i + 1) % size).callQueued(() -> "done"));
-		}))).toList();
+		List<Future<String>> callers = IntStream.range(0, size)
+			.mapToObj((i) -> onNewThread(() -> ring.get(i).callQueued(() -> {
+				allInside.await();
+				return between.callQueued(() -> ring.get((i + 1) % size).callQueued(() -> "done"));
+			})))
+			.toList();
 		for (Future<String> caller : callers) {
 			assertThat(caller.get(30, TimeUnit.SECONDS)).isEqualTo("done");
 		}

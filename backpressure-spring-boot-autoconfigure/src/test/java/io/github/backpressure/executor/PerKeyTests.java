@@ -45,7 +45,8 @@ class PerKeyTests {
 	private final List<String> started = new CopyOnWriteArrayList<>();
 
 	static Stream<QueueSettings> everyTypeAndOrder() {
-		return Stream.of(QueueType.values()).flatMap((type) -> Stream.of(QueueOrder.values()).map((order) -> settingsOf(type).order(order).build()));
+		return Stream.of(QueueType.values())
+			.flatMap((type) -> Stream.of(QueueOrder.values()).map((order) -> settingsOf(type).order(order).build()));
 	}
 
 	private static TaskProfile key(String key) {
@@ -64,13 +65,16 @@ class PerKeyTests {
 	}
 
 	private static void awaitHold(BackpressureExecutor executor, String rule) {
-		eventually(() -> assertThat(executor.queue().snapshot().heldBy()).isNotNull().extracting(Hold::rule).isEqualTo(rule));
+		eventually(() -> assertThat(executor.queue().snapshot().heldBy()).isNotNull()
+			.extracting(Hold::rule)
+			.isEqualTo(rule));
 	}
 
 	@ParameterizedTest
 	@MethodSource("everyTypeAndOrder")
 	void aKeyAtItsLimitHoldsBackNoOtherWork(QueueSettings settings) throws Exception {
-		BackpressureExecutor executor = this.executors.create(settings.toBuilder().minConcurrency(4).perKeyMaxConcurrency(2));
+		BackpressureExecutor executor = this.executors
+			.create(settings.toBuilder().minConcurrency(4).perKeyMaxConcurrency(2));
 		hold(executor, "a", 2);
 		Future<?> held = submit(executor, "a2");
 		submit(executor, "b0").get(30, TimeUnit.SECONDS);
@@ -87,7 +91,8 @@ class PerKeyTests {
 	@ParameterizedTest
 	@EnumSource
 	void eachKeyHasItsOwnRateWhichOutlastsItsTasks(QueueOrder order) throws Exception {
-		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic().order(order).perKeyRate(Rate.parse("1/m")), this.machine);
+		BackpressureExecutor executor = this.executors
+			.create(QueueSettings.elastic().order(order).perKeyRate(Rate.parse("1/m")), this.machine);
 		submit(executor, "a0").get(30, TimeUnit.SECONDS);
 		Future<?> second = submit(executor, "a1");
 		Future<?> third = submit(executor, "a2");
@@ -107,7 +112,8 @@ class PerKeyTests {
 
 	@Test
 	void aHeldKeyKeepsItsPriorities() {
-		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic().order(QueueOrder.PRIORITY).perKeyMaxConcurrency(1));
+		BackpressureExecutor executor = this.executors
+			.create(QueueSettings.elastic().order(QueueOrder.PRIORITY).perKeyMaxConcurrency(1));
 		hold(executor, "a", 1);
 		submit(executor, "a-low");
 		awaitHold(executor, "per-key.max-concurrency");
@@ -120,7 +126,8 @@ class PerKeyTests {
 
 	@Test
 	void inFairOrderTheKeyWithTheFewestRunningGoesFirst() throws Exception {
-		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic().order(QueueOrder.FAIR).maxConcurrency(2));
+		BackpressureExecutor executor = this.executors
+			.create(QueueSettings.elastic().order(QueueOrder.FAIR).maxConcurrency(2));
 		hold(executor, "a", 1);
 		executor.queue().pause();
 		executor.submit(this.executors::awaitRelease, key("a"));
@@ -135,7 +142,8 @@ class PerKeyTests {
 	@ParameterizedTest
 	@EnumSource
 	void aHeldKeyCannotTakeTheWholeCapacity(QueueOrder order) throws Exception {
-		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic().order(order).capacity(10).perKeyMaxConcurrency(1));
+		BackpressureExecutor executor = this.executors
+			.create(QueueSettings.elastic().order(order).capacity(10).perKeyMaxConcurrency(1));
 		hold(executor, "a", 1);
 		IntStream.range(1, 8).forEach((i) -> submit(executor, "a" + i));
 
@@ -146,7 +154,12 @@ class PerKeyTests {
 	@ParameterizedTest
 	@EnumSource
 	void heldTasksExpireAreDroppedAndAreHandedBack(QueueOrder order) {
-		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic().order(order).capacity(7).overflow(Overflow.DROP_OLDEST).deadline(Duration.ofSeconds(10)).perKeyMaxConcurrency(1), this.machine);
+		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic()
+			.order(order)
+			.capacity(7)
+			.overflow(Overflow.DROP_OLDEST)
+			.deadline(Duration.ofSeconds(10))
+			.perKeyMaxConcurrency(1), this.machine);
 		Stream.of("a", "b", "c").forEach((key) -> hold(executor, key, 1));
 		Future<?> dropped = submit(executor, "a1");
 		Future<?> expired = submit(executor, "b1");
@@ -197,10 +210,14 @@ class PerKeyTests {
 
 	@Test
 	void anAwaitedChildOfAnotherKeyKeepsToThatKeysLimit() throws Exception {
-		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic().maxConcurrency(2).perKeyMaxConcurrency(1));
+		BackpressureExecutor executor = this.executors
+			.create(QueueSettings.elastic().maxConcurrency(2).perKeyMaxConcurrency(1));
 		hold(executor, "b", 1);
 		// The older child would be started first, if it could be.
-		executor.submit(() -> CompletableFuture.anyOf(submit(executor, "b1"), submit(executor, "c0")).get(30, TimeUnit.SECONDS), key("a")).get(30, TimeUnit.SECONDS);
+		executor
+			.submit(() -> CompletableFuture.anyOf(submit(executor, "b1"), submit(executor, "c0"))
+				.get(30, TimeUnit.SECONDS), key("a"))
+			.get(30, TimeUnit.SECONDS);
 
 		assertThat(this.started).containsExactly("c0");
 	}
@@ -208,7 +225,8 @@ class PerKeyTests {
 	@ParameterizedTest
 	@MethodSource("everyTypeAndOrder")
 	void theLimitHoldsAmongKindsCallersAndCancellations(QueueSettings settings) throws Exception {
-		BackpressureExecutor executor = this.executors.create(settings.toBuilder().baselineConcurrency(2).perKeyMaxConcurrency(2));
+		BackpressureExecutor executor = this.executors
+			.create(settings.toBuilder().baselineConcurrency(2).perKeyMaxConcurrency(2));
 		AtomicIntegerArray running = new AtomicIntegerArray(5);
 		AtomicInteger most = new AtomicInteger();
 		Callable<Object> producer = () -> {
@@ -229,7 +247,8 @@ class PerKeyTests {
 			}
 			return null;
 		};
-		for (Future<?> done : this.executors.create(QueueSettings.elastic()).invokeAll(List.of(producer, producer, producer), 60, TimeUnit.SECONDS)) {
+		for (Future<?> done : this.executors.create(QueueSettings.elastic())
+			.invokeAll(List.of(producer, producer, producer), 60, TimeUnit.SECONDS)) {
 			done.get();
 		}
 
@@ -240,7 +259,8 @@ class PerKeyTests {
 
 	@Test
 	void anIdleKeyIsForgottenOnceItsRateAllowsAnotherStart() throws Exception {
-		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic().perKeyMaxConcurrency(1).perKeyRate(Rate.parse("1/m")), this.machine);
+		BackpressureExecutor executor = this.executors
+			.create(QueueSettings.elastic().perKeyMaxConcurrency(1).perKeyRate(Rate.parse("1/m")), this.machine);
 		WeakReference<String> key = new WeakReference<>(runWithNewKey(executor));
 
 		this.machine.advance(Duration.ofSeconds(61));

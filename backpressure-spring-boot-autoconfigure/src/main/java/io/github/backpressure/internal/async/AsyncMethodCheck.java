@@ -43,7 +43,8 @@ public record AsyncMethodCheck(ConfigurableListableBeanFactory beanFactory) impl
 	}
 
 	/** Returns the methods that a finder sees on a bean that is lazy or has a proxy. */
-	static List<AsyncMethod> inspect(ConfigurableListableBeanFactory beanFactory, String beanName, Function<Class<?>, List<AsyncMethod>> finder) {
+	static List<AsyncMethod> inspect(ConfigurableListableBeanFactory beanFactory, String beanName,
+			Function<Class<?>, List<AsyncMethod>> finder) {
 		try {
 			Class<?> type = candidate(beanFactory, beanName);
 			return (type != null) ? finder.apply(type) : List.of();

@@ -82,7 +82,8 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 			route = route(methodsOf(type), invocation.getMethod(), type);
 			this.routes.put(key, route);
 		}
-		return route.executor().callQueued(() -> proceed(invocation), route.describer().apply(invocation.getArguments()).profile());
+		return route.executor()
+			.callQueued(() -> proceed(invocation), route.describer().apply(invocation.getArguments()).profile());
 	}
 
 	private static @Nullable Object proceed(MethodInvocation invocation) throws Exception {
@@ -105,7 +106,8 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 	}
 
 	private Route route(AsyncMethod method) {
-		Queued queued = Objects.requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method.method(), Queued.class));
+		Queued queued = Objects
+			.requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method.method(), Queued.class));
 		String name = Objects.toString(this.beanFactory.resolveEmbeddedValue(queued.value()), "");
 		String subject = "%s is annotated @Queued(\"%s\")".formatted(method.kind(), name);
 		if ((method.method().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0) {

@@ -43,7 +43,9 @@ final class Backlog {
 
 	private static final BiConsumer<Backlog, ChannelEntry<?>> BRING_BACK = Backlog::tryBringBack;
 
-	/** The items that only their own threads can take. Each is listed before it is added. */
+	/**
+	 * The items that only their own threads can take. Each is listed before it is added.
+	 */
 	final Set<CallerEntry<?>> callers = ConcurrentHashMap.newKeySet();
 
 	private final Queue<Object> inbox = new MpscUnboundedAtomicArrayQueue<>(INBOX_CHUNK);

@@ -60,7 +60,9 @@ final class CallerEntry<T extends @Nullable Object> extends Entry<T> {
 		}
 	}
 
-	/** Any shutdown refuses a waiting caller, who could not tell a cancellation's cause. */
+	/**
+	 * Any shutdown refuses a waiting caller, who could not tell a cancellation's cause.
+	 */
 	@Override
 	protected boolean isCancellable() {
 		return false;

@@ -9,10 +9,11 @@ import io.github.backpressure.Outcome;
 final class Callers {
 
 	/*
-	 * A caller that finds nothing queued asks for its permits at once. Any other joins the
-	 * backlog and parks. Only its own thread can take it from there, since the gate
-	 * measures the thread that asks. The searching worker wakes it whenever it is the head
-	 * and a concurrency permit is free, so a parked caller needs no timer of its own.
+	 * A caller that finds nothing queued asks for its permits at once. Any other joins
+	 * the backlog and parks. Only its own thread can take it from there, since the gate
+	 * measures the thread that asks. The searching worker wakes it whenever it is the
+	 * head and a concurrency permit is free, so a parked caller needs no timer of its
+	 * own.
 	 */
 
 	private final Function<CallerEntry<?>, TaskPoller> pollers;

@@ -117,7 +117,8 @@ final class ChildTasks implements Entry.Parent {
 	/** Returns whether the task is parked, and provably waits for the child. */
 	boolean awaits(Child child) {
 		if (child.entry() instanceof CallerEntry) {
-			// Only the task's own thread can have submitted it, and is still in that call.
+			// Only the task's own thread can have submitted it, and is still in that
+			// call.
 			return true;
 		}
 		Object blocker = LockSupport.getBlocker(this.thread);

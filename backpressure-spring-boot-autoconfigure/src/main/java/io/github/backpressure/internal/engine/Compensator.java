@@ -84,7 +84,8 @@ final class Compensator implements ChildTasks.Target {
 					? task.unfinished().stream().filter(ChildTasks.Child::mayRunOutOfOrder).toList() : List.of();
 			nested |= !queued.isEmpty();
 			if (task != null && !queued.isEmpty() && task.isParked() && !isCompensated(task)
-					&& !startAwaitedChild(runner, task, queued) && queued.stream().anyMatch((child) -> equals(child.queue()))) {
+					&& !startAwaitedChild(runner, task, queued)
+					&& queued.stream().anyMatch((child) -> equals(child.queue()))) {
 				unproved = runner;
 			}
 		}
@@ -105,7 +106,8 @@ final class Compensator implements ChildTasks.Target {
 	private boolean startAwaitedChild(TaskRunner parent, ChildTasks task, List<ChildTasks.Child> queued) {
 		Map<List<Object>, Boolean> mayCompensate = new HashMap<>();
 		for (ChildTasks.Child child : queued) {
-			List<Object> limit = List.of(child.queue(), child.queue().isAtKeyLimit(child.entry()) ? Objects.requireNonNull(child.entry().profile.key()) : child.queue());
+			List<Object> limit = List.of(child.queue(), child.queue().isAtKeyLimit(child.entry())
+					? Objects.requireNonNull(child.entry().profile.key()) : child.queue());
 			if (mayCompensate.computeIfAbsent(limit, (any) -> mayCompensate(parent, child)) && task.awaits(child)) {
 				task.compensated = child;
 				child.queue().compensate(child.entry());
@@ -143,10 +145,15 @@ final class Compensator implements ChildTasks.Target {
 	@Override
 	public boolean isDeadlocked(Entry<?> entry, Set<Object> visited) {
 		if (!entry.isWaiting()) {
-			return this.pool.runners().stream().anyMatch((runner) -> entry.equals(runner.entry()) && isDeadlocked(runner, visited));
+			return this.pool.runners()
+				.stream()
+				.anyMatch((runner) -> entry.equals(runner.entry()) && isDeadlocked(runner, visited));
 		}
 		if (isAtKeyLimit(entry)) {
-			List<TaskRunner> holders = this.pool.runners().stream().filter((runner) -> runsKeyOf(runner, entry)).toList();
+			List<TaskRunner> holders = this.pool.runners()
+				.stream()
+				.filter((runner) -> runsKeyOf(runner, entry))
+				.toList();
 			return !visited.add(List.of(this, Objects.requireNonNull(entry.profile.key())))
 					|| (!holders.isEmpty() && holders.stream().allMatch((runner) -> isDeadlocked(runner, visited)));
 		}

@@ -20,6 +20,7 @@ import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.QueueState;
 import io.github.backpressure.QueueUsage;
+import io.github.backpressure.RateStore;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.RunningTask;
@@ -71,6 +72,8 @@ public final class Dispatcher implements ManagedQueue {
 
 	private final Timeout timeout;
 
+	private final @Nullable SharedRate sharedRate;
+
 	private final RateLimiter rate;
 
 	private final RetryAfter retryAfter;
@@ -97,11 +100,13 @@ public final class Dispatcher implements ManagedQueue {
 
 	/**
 	 * Creates an engine, which starts no thread before the first submission.
+	 * @param rateStore where rates count across instances, or null
 	 * @param owner the channel that fills the queue, or null for an executor
 	 * @param onTerminated runs once, when the queue is closed and its last task has ended
 	 */
 	public Dispatcher(String name, QueueSettings settings, @Nullable Gate gate, ThreadFactory threads,
-			RefusalFactory refusals, LongSupplier clock, @Nullable EntryOwner owner, Runnable onTerminated) {
+			RefusalFactory refusals, LongSupplier clock, @Nullable RateStore rateStore, @Nullable EntryOwner owner,
+			Runnable onTerminated) {
 		this.name = name;
 		this.settings = settings;
 		this.gate = gate;
@@ -110,14 +115,16 @@ public final class Dispatcher implements ManagedQueue {
 		this.timings = new Timings(clock, this.ledger.kinds);
 		this.refusals = new Refusals(name, refusals, this.ledger);
 		this.capacity = new Capacity(settings.capacity(), this.ledger::slotsFreed, this::notQueued);
-		KeyLimits keys = new KeyLimits(settings.order(), clock, (key) -> Dispatcher.this.backlog.recheckKey(key), this::onKeyTimer);
+		this.sharedRate = (rateStore != null) ? new SharedRate(name, rateStore, clock, this.outOfMemory) : null;
+		KeyLimits keys = new KeyLimits(settings.order(), clock, this.sharedRate,
+				(key) -> Dispatcher.this.backlog.recheckKey(key), this::onKeyTimer);
 		this.backlog = new Backlog(settings.order(), keys,
 				(task) -> new PlainEntry(host(), task, task, TaskProfile.ofType(task.getClass())), this.outOfMemory);
 		this.discards = new Discards(this.backlog, this.capacity, this.ledger, this.refusals, this.lifecycle, gate,
 				this.timings, this.timer, this.outOfMemory);
 		this.deadline = new Deadline(this.ledger.kinds, this.discards, this.timings, this.timer);
 		this.timeout = new Timeout(this.discards, this.timings, this.timer);
-		this.rate = new RateLimiter(clock);
+		this.rate = new RateLimiter(clock, this.sharedRate, () -> Dispatcher.this.signal.unparkSearcher());
 		this.retryAfter = new RetryAfter(this::settings, keys, this.rate, this.timings);
 		boolean pulled = owner != null && owner.pulls();
 		this.signal = new WorkerSignal(settings.maxConcurrency(), pulled ? () -> false : this.backlog::hasWork,
@@ -130,7 +137,8 @@ public final class Dispatcher implements ManagedQueue {
 		this.intake = new Intake(this::settings, this.capacity, this.backlog, this.consumers, this.signal,
 				this.compensator, this.lifecycle, this.ledger, this.refusals, this.discards, this.deadline, this.rate,
 				this.timings, gate);
-		this.callers = new Callers(this::newPoller, this::newRunner, this.intake, this.backlog, this.signal, this.pool, this.discards, this.deadline);
+		this.callers = new Callers(this::newPoller, this::newRunner, this.intake, this.backlog, this.signal, this.pool,
+				this.discards, this.deadline);
 		this.shutdown = new Shutdown(name, this.lifecycle, this.capacity, this.backlog, this.consumers, this.signal,
 				this.ledger, this.discards, this::onClosed, onTerminated);
 		this.watchdog = new Watchdog(this.signal, this.pool, this.compensator, this.backlog, this.capacity,
@@ -146,7 +154,8 @@ public final class Dispatcher implements ManagedQueue {
 	}
 
 	private TaskRunner newRunner(TaskPoller poller) {
-		return new TaskRunner(this.lifecycle, poller, this.ledger, this.discards, this.timeout, this.timings, this.timer);
+		return new TaskRunner(this.lifecycle, poller, this.ledger, this.discards, this.timeout, this.timings,
+				this.timer);
 	}
 
 	private Worker newWorker(Worker.Pool pool) {
@@ -234,7 +243,8 @@ public final class Dispatcher implements ManagedQueue {
 	public void execute(Runnable task, Runnable original) {
 		QueueSettings settings = this.settings;
 		QueueOrder order = settings.order();
-		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY || settings.limitsKeys() || settings.hasRate();
+		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY || settings.limitsKeys()
+				|| settings.hasRate();
 		boolean bare = task == original && order != QueueOrder.FAIR && !(task instanceof Entry)
 				&& !(profiled && TaskProfile.isDeclaredBy(task.getClass()));
 		throwIfRefused(this.intake.offer(bare ? task : new PlainEntry(host(), task, original, TaskProfile.of(original)),
@@ -254,7 +264,8 @@ public final class Dispatcher implements ManagedQueue {
 	 * @param atOnce whether it goes past capacity, gate and pause
 	 * @throws RejectedExecutionException if it is refused or discarded
 	 */
-	public <T extends @Nullable Object> T callQueued(Callable<T> task, TaskProfile profile, boolean atOnce) throws Exception {
+	public <T extends @Nullable Object> T callQueued(Callable<T> task, TaskProfile profile, boolean atOnce)
+			throws Exception {
 		if (TaskRunner.isWithin(this.lifecycle)) {
 			// It is part of the task that has its turn, which it would else wait for.
 			return task.call();
@@ -370,17 +381,19 @@ public final class Dispatcher implements ManagedQueue {
 		QueueSettings settings = this.settings;
 		int used = this.capacity.used();
 		Hold hold = (this.gate != null && used > 0 && !settings.observeOnly()) ? this.gate.hold() : null;
-		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), orRate(hold, used, used));
+		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), firstHold(hold, used, used));
 	}
 
-	/** The rate is asked before the gate, so while it holds, the gate's hold is older. */
-	private @Nullable Hold orRate(@Nullable Hold byGate, int used, int waiting) {
-		Hold byService = (used > 0) ? this.retryAfter.hold() : null;
-		if (byService != null) {
-			return byService;
+	/** These are asked before the gate, so while one holds, the gate's hold is older. */
+	private @Nullable Hold firstHold(@Nullable Hold byGate, int used, int waiting) {
+		Hold hold = (waiting > 0 && this.sharedRate != null && this.settings.hasRate()) ? this.sharedRate.hold() : null;
+		if (hold == null && used > 0) {
+			hold = this.retryAfter.hold();
 		}
-		Hold byRate = (waiting > 0) ? this.rate.hold() : null;
-		return (byRate != null) ? byRate : byGate;
+		if (hold == null && waiting > 0) {
+			hold = this.rate.hold();
+		}
+		return (hold != null) ? hold : byGate;
 	}
 
 	@Override
@@ -400,7 +413,7 @@ public final class Dispatcher implements ManagedQueue {
 		}
 		Duration oldestAge = (queued > 0) ? this.timings.ageOfHead(this.backlog.oldestSubmission()) : Duration.ZERO;
 		return new QueueSnapshot(this.name, settings, state(), queued, running, this.pool.workers().size(),
-				this.capacity.notePeak(queued), oldestAge, orRate(hold, used, queued),
+				this.capacity.notePeak(queued), oldestAge, firstHold(hold, used, queued),
 				this.capacity.taken() + this.ledger.slotless(), this.intake.blocked.sum(),
 				this.intake.blockedProducers(), Duration.ofNanos(this.intake.blockedNanos.sum()),
 				this.ledger.outcomes(), this.ledger.refusals(), (this.gate != null) ? this.gate.snapshot() : null,

@@ -19,8 +19,8 @@ final class FairDeques implements Deques {
 
 	/*
 	 * Each entry is in two lists: its key's, and one in order of arrival, which is what
-	 * expiry, eviction and the oldest age go by. A key that has entries is in one of
-	 * the `turns`, unless it was found held. That list's index is at most its number of
+	 * expiry, eviction and the oldest age go by. A key that has entries is in one of the
+	 * `turns`, unless it was found held. That list's index is at most its number of
 	 * running tasks, and is raised to it when the key comes first.
 	 */
 

@@ -138,7 +138,8 @@ final class Intake {
 	}
 
 	private boolean isOverShare(Object item) {
-		return this.shares.isEnabled() && item instanceof Entry<?> entry && this.shares.isOver(entry, this.capacity.slots() - this.capacity.used()) && isOpen();
+		return this.shares.isEnabled() && item instanceof Entry<?> entry
+				&& this.shares.isOver(entry, this.capacity.slots() - this.capacity.used()) && isOpen();
 	}
 
 	/** A task holds its payload until it ends, so running ones count too. */
@@ -380,8 +381,8 @@ final class Intake {
 	private void awaitWakingWorkers() {
 		long start = System.nanoTime();
 		while (this.signal.hasSearcher() && !this.signal.isBatching() && this.backlog.hasWork()
-				&& this.rate.recheckNanos() == 0 && this.backlog.keys.hold() == null && (this.gate == null || this.gate.hold() == null)
-				&& System.nanoTime() - start < MAX_WAKING_NANOS) {
+				&& this.rate.recheckNanos() == 0 && this.backlog.keys.hold() == null
+				&& (this.gate == null || this.gate.hold() == null) && System.nanoTime() - start < MAX_WAKING_NANOS) {
 			Thread.yield();
 		}
 	}

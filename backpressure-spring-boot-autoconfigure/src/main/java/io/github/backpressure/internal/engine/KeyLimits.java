@@ -11,12 +11,13 @@ import java.util.function.Predicate;
 import io.github.backpressure.Hold;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
+import io.github.backpressure.Rate;
 import io.github.backpressure.internal.Holds;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many tasks of each key are running, and when its next one may start. Tasks without a
- * key count as one key, which has no limits.
+ * How many tasks of each key are running, and when its next one may start. Tasks without
+ * a key count as one key, which has no limits.
  */
 final class KeyLimits {
 
@@ -25,8 +26,9 @@ final class KeyLimits {
 	 * are for the backlog and its deques, which hold it.
 	 *
 	 * The deques set a key aside when they find it held, and are told whenever one of its
-	 * tasks ends or its timer fires. A key is in the table only while it has a running task
-	 * or a timer. Times are nanoseconds since `origin`, so they compare as plain numbers.
+	 * tasks ends or its timer fires. A key is in the table only while it has a running
+	 * task, a timer or an open request to the shared rate. Times are nanoseconds since
+	 * `origin`, so they compare as plain numbers.
 	 */
 
 	static final String RETRY_AFTER = "retry-after";
@@ -43,6 +45,8 @@ final class KeyLimits {
 
 	private final long origin;
 
+	private final @Nullable SharedRate shared;
+
 	private final Predicate<@Nullable String> recheck;
 
 	private final Runnable onFirstTimer;
@@ -58,6 +62,8 @@ final class KeyLimits {
 
 	private int maxConcurrency = Integer.MAX_VALUE;
 
+	private @Nullable Rate rate;
+
 	/** Zero for no rate. */
 	private long intervalNanos;
 
@@ -72,17 +78,20 @@ final class KeyLimits {
 	 * @param recheck has the deques judge a key again, and returns whether it has entries
 	 * @param onFirstTimer runs when a timer is set that is due before all others
 	 */
-	KeyLimits(QueueOrder order, LongSupplier clock, Predicate<@Nullable String> recheck, Runnable onFirstTimer) {
+	KeyLimits(QueueOrder order, LongSupplier clock, @Nullable SharedRate shared, Predicate<@Nullable String> recheck,
+			Runnable onFirstTimer) {
 		this.fair = order == QueueOrder.FAIR;
 		this.clock = clock;
 		this.origin = clock.getAsLong();
+		this.shared = shared;
 		this.recheck = recheck;
 		this.onFirstTimer = onFirstTimer;
 	}
 
 	synchronized void configure(QueueSettings settings) {
 		this.maxConcurrency = Objects.requireNonNullElse(settings.perKeyMaxConcurrency(), Integer.MAX_VALUE);
-		this.intervalNanos = RateLimiter.intervalOf(settings.perKeyRate());
+		this.rate = settings.perKeyRate();
+		this.intervalNanos = RateLimiter.intervalOf(this.rate);
 		if (settings.limitsKeys()) {
 			this.limiting = true;
 		}
@@ -122,9 +131,24 @@ final class KeyLimits {
 		return false;
 	}
 
+	/** With a shared rate, it asks for the reservation that the key lacks. */
 	private boolean isDue(String name) {
-		Key key = this.keys.get(name);
-		return key == null || dueAt(key) <= this.now;
+		if (this.shared == null || this.rate == null) {
+			Key key = this.keys.get(name);
+			return key == null || dueAt(key) <= this.now;
+		}
+		Key key = this.keys.computeIfAbsent(name, Key::new);
+		if (key.reservation == Reservation.NONE && dueAt(key) <= this.now) {
+			this.shared.reserve(this.rate, this.intervalNanos, name,
+					(reserved, nanos) -> onAnswer(key, reserved, nanos));
+			key.reservation = Reservation.ASKED;
+		}
+		return key.reservation == Reservation.MADE && dueAt(key) <= this.now;
+	}
+
+	private synchronized void onAnswer(Key key, boolean reserved, long nanos) {
+		postpone(key, nanos);
+		key.reservation = reserved ? Reservation.MADE : Reservation.NONE;
 	}
 
 	private long dueAt(Key key) {
@@ -134,9 +158,11 @@ final class KeyLimits {
 	/** Lets no task of a key start for so many nanoseconds. */
 	synchronized void postpone(String name, long nanos) {
 		this.limiting = true;
-		advance();
-		Key key = this.keys.computeIfAbsent(name, Key::new);
-		key.notBefore = Math.max(key.notBefore, this.now + nanos);
+		postpone(this.keys.computeIfAbsent(name, Key::new), nanos);
+	}
+
+	private void postpone(Key key, long nanos) {
+		key.notBefore = Math.max(key.notBefore, this.clock.getAsLong() - this.origin + nanos);
 		setTimer(key, dueAt(key));
 	}
 
@@ -165,9 +191,10 @@ final class KeyLimits {
 	synchronized Key start(Entry<?> entry) {
 		Key key = this.keys.computeIfAbsent(entry.profile.key(), Key::new);
 		if (this.intervalNanos != 0 && key.name != null) {
-			long scheduledAt = RateLimiter.scheduledTime(this.now, this.now - dueAt(key));
+			long scheduledAt = RateLimiter.scheduledTime(this.now, this.now - key.scheduledAt - this.intervalNanos);
 			setTimer(key, scheduledAt + this.intervalNanos);
 			key.scheduledAt = scheduledAt;
+			key.reservation = Reservation.NONE;
 		}
 		key.running++;
 		return key;
@@ -181,7 +208,7 @@ final class KeyLimits {
 	}
 
 	private void forgetIfIdle(Key key) {
-		if (key.running == 0 && key.timer == null) {
+		if (key.running == 0 && key.timer == null && key.reservation != Reservation.ASKED) {
 			this.keys.remove(key.name);
 		}
 	}
@@ -211,7 +238,7 @@ final class KeyLimits {
 			setTimer(key, dueAt(key));
 		}
 		else if (waiting) {
-			// Its next start continues its schedule.
+			// Its next start continues its schedule, and uses its reservation.
 			setTimer(key, this.now + WatchdogTimer.SLOW_NANOS);
 		}
 		else {
@@ -260,6 +287,8 @@ final class KeyLimits {
 		private long scheduledAt = Long.MIN_VALUE / 2;
 
 		private long notBefore;
+
+		private Reservation reservation = Reservation.NONE;
 
 		/** The latest that was set. Earlier ones do nothing. */
 		private @Nullable Timer timer;

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * In fair order or under per-key limits, the slots that each key holds. A key is in the
- * table only while it holds one. Producers that race may each take one slot past their key's share.
+ * table only while it holds one. Producers that race may each take one slot past their
+ * key's share.
  */
 @SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 final class KeyShares {

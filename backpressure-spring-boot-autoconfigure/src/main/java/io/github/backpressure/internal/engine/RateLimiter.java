@@ -1,5 +1,6 @@
 package io.github.backpressure.internal.engine;
 
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
@@ -18,6 +19,9 @@ final class RateLimiter {
 	 * wake-ups do not add up. A later one begins the schedule anew, so idling saves up
 	 * nothing. The period is lengthened by that lateness, and by as much again for the
 	 * way from here to the task's first instruction.
+	 *
+	 * With a shared rate, a start also needs a reservation, which is asked for only while
+	 * work waits. One that finds no free worker is kept for the next start.
 	 */
 
 	/** About one time slice of the operating system's scheduler. */
@@ -32,17 +36,43 @@ final class RateLimiter {
 
 	private final LongSupplier clock;
 
+	private final @Nullable SharedRate shared;
+
+	private final Runnable onAnswer;
+
+	private volatile @Nullable Rate rate;
+
 	/** Zero for no rate. */
-	private volatile long intervalNanos;
+	@GuardedBy("this")
+	private long intervalNanos;
+
+	@GuardedBy("this")
+	private Reservation reservation = Reservation.NONE;
+
+	/** When the reserved start is due, or the store may be asked again. */
+	@GuardedBy("this")
+	private long notBefore;
 
 	@GuardedBy("this")
 	private long lastScheduledAt = Entry.UNTIMED;
 
-	RateLimiter(LongSupplier clock) {
+	/**
+	 * Creates a limiter without a rate.
+	 * @param onAnswer runs when the shared rate has answered
+	 */
+	RateLimiter(LongSupplier clock, @Nullable SharedRate shared, Runnable onAnswer) {
 		this.clock = clock;
+		this.shared = shared;
+		this.onAnswer = onAnswer;
+		this.notBefore = clock.getAsLong();
 	}
 
-	void set(@Nullable Rate rate) {
+	synchronized void set(@Nullable Rate rate) {
+		if (this.reservation == Reservation.MADE && !Objects.equals(rate, this.rate)) {
+			this.reservation = Reservation.NONE;
+			this.notBefore = this.clock.getAsLong();
+		}
+		this.rate = rate;
 		this.intervalNanos = intervalOf(rate);
 	}
 
@@ -57,7 +87,7 @@ final class RateLimiter {
 	}
 
 	boolean isSet() {
-		return this.intervalNanos != 0;
+		return this.rate != null;
 	}
 
 	/** Takes a start, if one is due. */
@@ -69,6 +99,7 @@ final class RateLimiter {
 			long now = this.clock.getAsLong();
 			long lateNanos = nanosSinceDue(now);
 			if (lateNanos >= 0) {
+				this.reservation = Reservation.NONE;
 				this.lastScheduledAt = scheduledTime(now, lateNanos);
 			}
 			return lateNanos >= 0;
@@ -77,11 +108,30 @@ final class RateLimiter {
 
 	/** Returns whether waiting work may not start yet, and notes the hold if so. */
 	boolean holds() {
+		if (this.shared != null) {
+			reserve(this.shared);
+		}
 		long recheckNanos = recheckNanos();
 		if (recheckNanos > 0) {
 			this.holds.note(RATE, RATE, 1, 1, recheckNanos, this.clock.getAsLong());
 		}
 		return recheckNanos > 0;
+	}
+
+	private synchronized void reserve(SharedRate shared) {
+		Rate rate = this.rate;
+		if (rate != null && this.reservation == Reservation.NONE && this.clock.getAsLong() - this.notBefore >= 0) {
+			shared.reserve(rate, this.intervalNanos, null, this::onAnswer);
+			this.reservation = Reservation.ASKED;
+		}
+	}
+
+	private void onAnswer(boolean reserved, long nanos) {
+		synchronized (this) {
+			this.reservation = reserved ? Reservation.MADE : Reservation.NONE;
+			this.notBefore = this.clock.getAsLong() + nanos;
+		}
+		this.onAnswer.run();
 	}
 
 	/** Returns how soon to ask again, or zero if a start is due. */
@@ -96,8 +146,16 @@ final class RateLimiter {
 
 	@GuardedBy("this")
 	private long nanosSinceDue(long now) {
-		return (this.lastScheduledAt != Entry.UNTIMED) ? now - this.lastScheduledAt - this.intervalNanos
+		long nanos = (this.lastScheduledAt != Entry.UNTIMED) ? now - this.lastScheduledAt - this.intervalNanos
 				: Long.MAX_VALUE;
+		if (this.shared == null) {
+			return nanos;
+		}
+		if (this.reservation != Reservation.MADE) {
+			return -MAX_RECHECK_NANOS;
+		}
+		// A reservation that comes a little late keeps the schedule, as a start does.
+		return (now - this.notBefore >= 0) ? nanos : now - this.notBefore;
 	}
 
 	/** Returns the hold, if the rate has lately held work. */

@@ -13,9 +13,9 @@ import io.github.backpressure.QueueType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys and hosts for which a service has asked a queue's tasks to wait. A key's queued
- * tasks stay in the backlog. A host is known only once a task calls it, so that task waits
- * on its thread. Any thread may call this.
+ * The keys and hosts for which a service has asked a queue's tasks to wait. A key's
+ * queued tasks stay in the backlog. A host is known only once a task calls it, so that
+ * task waits on its thread. Any thread may call this.
  */
 final class RetryAfter {
 
@@ -101,8 +101,10 @@ final class RetryAfter {
 
 	/** Returns whether an entry would likely take the last worker, only to wait on it. */
 	boolean wouldBlockLastWorker(Entry<?> entry) {
-		return !this.waiting.isEmpty() && !(entry instanceof ChannelEntry) && this.waiting.containsKey(entry.profile.kind())
-				&& this.waiting.values().stream().mapToInt(Integer::intValue).sum() + 1 >= this.settings.get().maxConcurrency();
+		return !this.waiting.isEmpty() && !(entry instanceof ChannelEntry)
+				&& this.waiting.containsKey(entry.profile.kind())
+				&& this.waiting.values().stream().mapToInt(Integer::intValue).sum() + 1 >= this.settings.get()
+					.maxConcurrency();
 	}
 
 	/** Returns the hold, while any key or host is held back. */

@@ -21,7 +21,9 @@ public final class ServiceCall {
 		this.scope = scope;
 	}
 
-	/** Returns null unless the calling thread runs a task whose queue obeys the header. */
+	/**
+	 * Returns null unless the calling thread runs a task whose queue obeys the header.
+	 */
 	public static @Nullable ServiceCall to(URI uri) {
 		TaskRunner runner = TaskRunner.current();
 		Entry<?> entry = (runner != null) ? runner.entry() : null;

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a thread's next entry, with a concurrency permit, the gate's permit, and a start
- * within the rate and its key's limits. The concurrency permit is kept from one entry to the next. Confined to
- * its thread.
+ * within the rate and its key's limits. The concurrency permit is kept from one entry to
+ * the next. Confined to its thread.
  */
 final class TaskPoller {
 
@@ -54,8 +54,8 @@ final class TaskPoller {
 	/** The kind of the task that the last poll through the gate took. */
 	private @Nullable String lastKind;
 
-	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, RateLimiter rate, RetryAfter retryAfter,
-			WatchdogTimer timer, @Nullable CallerEntry<?> own) {
+	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, RateLimiter rate,
+			RetryAfter retryAfter, WatchdogTimer timer, @Nullable CallerEntry<?> own) {
 		this.backlog = backlog;
 		this.keys = backlog.keys;
 		this.signal = signal;
@@ -76,7 +76,8 @@ final class TaskPoller {
 
 	/** Returns whether anything but the gate may keep the head from this thread. */
 	boolean mayHold() {
-		return this.rate.isSet() || this.keys.isLimiting() || !this.backlog.callers.isEmpty() || (this.backlog.hasPassed() && !this.gate.isGated());
+		return this.rate.isSet() || this.keys.isLimiting() || !this.backlog.callers.isEmpty()
+				|| (this.backlog.hasPassed() && !this.gate.isGated());
 	}
 
 	/** Takes the head without asking the gate. */
@@ -215,7 +216,8 @@ final class TaskPoller {
 
 	/** Gets leave to run an entry that is not in the backlog, if nothing else is. */
 	boolean tryStart(Entry<?> entry) {
-		if (this.backlog.hasWork() || this.backlog.isPaused() || this.keys.counts(entry) || this.retryAfter.wouldBlockLastWorker(entry) || !this.signal.hasFreePermit() || this.rate.holds()) {
+		if (this.backlog.hasWork() || this.backlog.isPaused() || this.keys.counts(entry)
+				|| this.retryAfter.wouldBlockLastWorker(entry) || !this.signal.hasFreePermit() || this.rate.holds()) {
 			return false;
 		}
 		boolean admitted = this.gate.acquire(entry, false, false) && keepPermit() && this.rate.tryAcquire();

@@ -53,7 +53,9 @@ final class TaskRunner implements Entry.Runner {
 
 	private @Nullable TaskThread thread;
 
-	/** Whether the thread is the application's, whose interrupts are not ours to clear. */
+	/**
+	 * Whether the thread is the application's, whose interrupts are not ours to clear.
+	 */
 	private boolean onCaller;
 
 	/** The runner of the task from which a caller came. */
@@ -68,8 +70,8 @@ final class TaskRunner implements Entry.Runner {
 
 	private int batchCompleted;
 
-	TaskRunner(Lifecycle lifecycle, TaskPoller poller, Ledger ledger, Discards discards, Timeout timeout, Timings timings,
-			WatchdogTimer timer) {
+	TaskRunner(Lifecycle lifecycle, TaskPoller poller, Ledger ledger, Discards discards, Timeout timeout,
+			Timings timings, WatchdogTimer timer) {
 		this.lifecycle = lifecycle;
 		this.poller = poller;
 		this.gate = poller.gate;

@@ -15,7 +15,10 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpResponse;
 
-/** An HTTP exchange, up to the response headers, as a guarded wait that obeys {@code Retry-After}. */
+/**
+ * An HTTP exchange, up to the response headers, as a guarded wait that obeys
+ * {@code Retry-After}.
+ */
 public final class GuardedExchange {
 
 	/** Set on a request while it is guarded. Spring copies it to the requests beneath. */
@@ -32,7 +35,8 @@ public final class GuardedExchange {
 		if ((task == null && call == null) || request.getAttributes().putIfAbsent(GUARDED, true) != null) {
 			return exchange.call();
 		}
-		GatedTask.Call<ClientHttpResponse, IOException> obeyed = (call != null) ? () -> noteRetryAfter(call, exchange.call()) : exchange;
+		GatedTask.Call<ClientHttpResponse, IOException> obeyed = (call != null)
+				? () -> noteRetryAfter(call, exchange.call()) : exchange;
 		ClientHttpResponse response;
 		try {
 			beforeCall(task, call);

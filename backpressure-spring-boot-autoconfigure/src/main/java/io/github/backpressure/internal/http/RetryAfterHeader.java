@@ -5,7 +5,9 @@ import java.time.Instant;
 
 import org.springframework.http.HttpHeaders;
 
-/** Reads {@code Retry-After}, which is a number of seconds or a date (RFC 9110, 10.2.3). */
+/**
+ * Reads {@code Retry-After}, which is a number of seconds or a date (RFC 9110, 10.2.3).
+ */
 final class RetryAfterHeader {
 
 	private RetryAfterHeader() {

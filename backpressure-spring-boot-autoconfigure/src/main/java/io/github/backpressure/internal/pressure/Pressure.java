@@ -110,7 +110,8 @@ public final class Pressure {
 				reasons.add("refusing work");
 			}
 			if (this.heldBy != null) {
-				reasons.add("held by " + this.heldBy.resource());
+				boolean byStore = this.heldBy.resource().equals("shared-rate");
+				reasons.add("held by " + this.heldBy.resource() + (byStore ? ": its store does not answer" : ""));
 			}
 			return reasons;
 		}

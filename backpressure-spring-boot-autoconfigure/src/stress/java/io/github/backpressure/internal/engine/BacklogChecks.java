@@ -34,7 +34,7 @@ class BacklogChecks {
 	}
 
 	private static Backlog newBacklog() {
-		return new Backlog(QueueOrder.FIFO, new KeyLimits(QueueOrder.FIFO, System::nanoTime, (key) -> false, () -> {
+		return new Backlog(QueueOrder.FIFO, new KeyLimits(QueueOrder.FIFO, System::nanoTime, null, (key) -> false, () -> {
 }), (task) -> new PlainEntry(null, task, task, ANY), new OutOfMemory());
 	}
 

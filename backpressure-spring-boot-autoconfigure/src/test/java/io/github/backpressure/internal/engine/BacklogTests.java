@@ -14,9 +14,9 @@ class BacklogTests {
 
 	@Test
 	void aRemovalThatMeetsAFullHeapLosesNothing() {
-		Backlog backlog = new Backlog(QueueOrder.FIFO, new KeyLimits(QueueOrder.FIFO, System::nanoTime, (key) -> false, () -> {
-}), (task) -> new PlainEntry(null, task, task, TaskProfile.of(task)),
-				new OutOfMemory());
+		Backlog backlog = new Backlog(QueueOrder.FIFO,
+				new KeyLimits(QueueOrder.FIFO, System::nanoTime, null, (key) -> false, () -> {
+				}), (task) -> new PlainEntry(null, task, task, TaskProfile.of(task)), new OutOfMemory());
 		List<Runnable> tasks = List.of(new Thread(), new Thread(), new Thread());
 		backlog.add(tasks.get(0));
 		backlog.pollDiscardable((any) -> true);

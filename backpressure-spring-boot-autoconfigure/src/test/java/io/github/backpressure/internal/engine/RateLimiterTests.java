@@ -16,7 +16,8 @@ class RateLimiterTests {
 
 	private long now;
 
-	private final RateLimiter limiter = new RateLimiter(() -> this.now);
+	private final RateLimiter limiter = new RateLimiter(() -> this.now, null, () -> {
+	});
 
 	@ParameterizedTest
 	@ValueSource(strings = { "1/s", "50/s", "3000/s", "100/m", "7/h" })

@@ -56,7 +56,10 @@ class RetryAfterTests {
 
 	private final List<Thread> callers = new CopyOnWriteArrayList<>();
 
-	private final RestClient client = RestClient.builder().requestFactory(this::request).requestInterceptor(new CheckpointInterceptor()).build();
+	private final RestClient client = RestClient.builder()
+		.requestFactory(this::request)
+		.requestInterceptor(new CheckpointInterceptor())
+		.build();
 
 	/** The path is the status, and then the header if there is one. */
 	private ClientHttpRequest request(URI uri, HttpMethod method) {
@@ -101,7 +104,8 @@ class RetryAfterTests {
 	}
 
 	static Stream<QueueSettings> obeying() {
-		return Stream.of(rated(), QueueSettings.resourceConstraining().minConcurrency(4)).map(QueueSettings.Builder::build);
+		return Stream.of(rated(), QueueSettings.resourceConstraining().minConcurrency(4))
+			.map(QueueSettings.Builder::build);
 	}
 
 	private static QueueSettings.Builder rated() {
@@ -141,7 +145,8 @@ class RetryAfterTests {
 
 	@Test
 	void waitingTasksLeaveAWorkerToOtherMethodsAndThenKeepToTheRate() throws Exception {
-		BackpressureExecutor executor = this.executors.create(QueueSettings.elastic().maxConcurrency(3).rate(Rate.parse("1/s")), this.machine);
+		BackpressureExecutor executor = this.executors
+			.create(QueueSettings.elastic().maxConcurrency(3).rate(Rate.parse("1/s")), this.machine);
 		call(executor, "job", null, "a.test/429/30").get(30, TimeUnit.SECONDS);
 		IntStream.range(0, 3).forEach((i) -> call(executor, "job", null, "a.test/200"));
 		for (int waiting = 1; waiting <= 2; waiting++) {
@@ -155,7 +160,9 @@ class RetryAfterTests {
 		executor.queue().pause();
 		this.machine.advance(Duration.ofSeconds(30));
 		eventually(() -> assertThat(this.called).hasSize(3));
-		eventually(() -> assertThat(executor.queue().usage().heldBy()).isNotNull().extracting(Hold::resource).isEqualTo("rate"));
+		eventually(() -> assertThat(executor.queue().usage().heldBy()).isNotNull()
+			.extracting(Hold::resource)
+			.isEqualTo("rate"));
 		awaitWaiting(1);
 		executor.queue().reconfigure((settings) -> settings.rate(null));
 	}
@@ -206,7 +213,8 @@ class RetryAfterTests {
 
 	@Test
 	void otherExecutorsIgnoreTheHeader() throws Exception {
-		for (QueueSettings.Builder settings : List.of(QueueSettings.elastic(), QueueSettings.resourceConstraining().observeOnly(true))) {
+		for (QueueSettings.Builder settings : List.of(QueueSettings.elastic(),
+				QueueSettings.resourceConstraining().observeOnly(true))) {
 			BackpressureExecutor executor = this.executors.create(settings, this.machine);
 			finish(call(executor, "job", null, "a.test/429/30"));
 			finish(call(executor, "job", null, "a.test/200"));
@@ -214,7 +222,8 @@ class RetryAfterTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', value = { "120|120", "99999999999999999999999|9223372036854775807", "Sun, 06 Nov 1994 08:49:37 GMT|7", "1.5|0" })
+	@CsvSource(delimiter = '|', value = { "120|120", "99999999999999999999999|9223372036854775807",
+			"Sun, 06 Nov 1994 08:49:37 GMT|7", "1.5|0" })
 	void theHeaderIsSecondsOrADateOnTheServersClock(String value, long seconds) {
 		HttpHeaders headers = new HttpHeaders();
 		headers.setDate(Instant.parse("1994-11-06T08:49:30Z"));

@@ -41,6 +41,9 @@ public final class Microbenchmarks {
 		all.add(new Microbenchmark("idle-to-start", LatencyBenchmark.class, "start").withoutTarget());
 		Microbenchmark fair = new Microbenchmark("fair", FairOrderBenchmark.class, "submit").target("10-keys", 0.5);
 		List.of(LARGE, FairOrderBenchmark.MANY_KEYS).forEach((size) -> all.add(fair.burst(size)));
+		Microbenchmark perKey = new Microbenchmark("per-key", PerKeyBenchmark.class, "submit").target("10-keys", 0.5);
+		List.of("concurrency", "rate", "shared").forEach((limit) -> all.add(perKey.burst(LARGE).with("limit", limit)));
+		all.add(new Microbenchmark("queued", QueuedBenchmark.class, "call").withoutTarget());
 		Microbenchmark queue = new Microbenchmark("queue", QueueBenchmark.class, "transfer").target("linked", 0.7);
 		List.of(0, 1, 4).forEach((consumers) -> all.add(queue.burst(LARGE).with("consumers", consumers)));
 		Microbenchmark channel = new Microbenchmark("channel", ChannelBenchmark.class, "send").target("linked", 2);
