@@ -40,7 +40,7 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 
 	private final Map<MethodClassKey, Route> routes = new ConcurrentHashMap<>();
 
-	private final ConfigurableListableBeanFactory beanFactory;
+	private final ConfigurableListableBeanFactory beans;
 
 	private final Set<String> declared;
 
@@ -53,7 +53,7 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 	 */
 	public QueuedPostProcessor(ConfigurableListableBeanFactory beanFactory, Set<String> declared,
 			Function<String, Optional<BackpressureExecutor>> executors) {
-		this.beanFactory = beanFactory;
+		this.beans = beanFactory;
 		this.declared = declared;
 		this.executors = executors;
 		this.advisor = new DefaultPointcutAdvisor(QUEUED, (MethodInterceptor) this::invoke);
@@ -64,8 +64,8 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 
 	@Override
 	public void afterSingletonsInstantiated() {
-		for (String name : this.beanFactory.getBeanNamesForType(Object.class, true, false)) {
-			AsyncMethodCheck.inspect(this.beanFactory, name, QueuedPostProcessor::methodsOf).forEach(this::route);
+		for (String name : this.beans.getBeanNamesForType(Object.class, true, false)) {
+			AsyncMethodCheck.inspect(this.beans, name, QueuedPostProcessor::methodsOf).forEach(this::route);
 		}
 	}
 
@@ -108,7 +108,7 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 	private Route route(AsyncMethod method) {
 		Queued queued = Objects
 			.requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method.method(), Queued.class));
-		String name = Objects.toString(this.beanFactory.resolveEmbeddedValue(queued.value()), "");
+		String name = Objects.toString(this.beans.resolveEmbeddedValue(queued.value()), "");
 		String subject = "%s is annotated @Queued(\"%s\")".formatted(method.kind(), name);
 		if ((method.method().getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) != 0) {
 			throw new InvalidConfigurationException(subject + ", but a proxy cannot intercept it.",
@@ -121,7 +121,7 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 		BackpressureExecutor executor = this.executors.apply(name)
 			.orElseThrow(() -> new InvalidConfigurationException(subject + ", but no executor has that name.",
 					"Declare 'backpressure.executors.%s', or name one of %s.".formatted(name, this.declared)));
-		return new Route(executor, method.describer(new EmbeddedValueResolver(this.beanFactory)));
+		return new Route(executor, method.describer(new EmbeddedValueResolver(this.beans)));
 	}
 
 	private record Route(BackpressureExecutor executor, Function<@Nullable Object[], AsyncCall> describer) {

@@ -31,7 +31,7 @@ final class TaskPoller {
 	/** The only entry that a caller's thread takes, or null for any other thread. */
 	private final @Nullable CallerEntry<?> own;
 
-	private final Predicate<Entry<?>> startable = (entry) -> owns(entry) && takeStart(entry);
+	private final Predicate<Entry<?>> startable;
 
 	private final Predicate<Entry<?>> exempt;
 
@@ -65,6 +65,7 @@ final class TaskPoller {
 		this.retryAfter = retryAfter;
 		this.timer = timer;
 		this.own = own;
+		this.startable = (entry) -> owns(entry) && takeStart(entry);
 		this.exempt = (entry) -> gate.exempts(entry) && this.startable.test(entry);
 		this.permitted = (entry) -> gate.hasPermitFor(entry) && this.startable.test(entry);
 	}
