@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.Overflow;
@@ -66,10 +67,15 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 			builder
 				.baselineConcurrency(Math.min(this.defaults.baselineConcurrency(), builder.build().maxConcurrency()));
 		}
-		return new QueueDefinition(name, builder.build(),
+		QueueSettings settings = builder.build();
+		if (Boolean.TRUE.equals(this.own.sharedRate()) && !settings.hasRate()) {
+			throw new InvalidSettingException("shared-rate", "has no effect without a 'rate' or a 'per-key.rate'");
+		}
+		return new QueueDefinition(name, settings,
 				gated ? value(ExecutorProperties::strategy).orElse(ConstraintStrategies.DEFAULT) : null,
 				value(ExecutorProperties::propagateContext).orElse(false),
-				value(ExecutorProperties::synchronous).orElse(false));
+				value(ExecutorProperties::synchronous).orElse(false),
+				value(ExecutorProperties::sharedRate).orElse(false));
 	}
 
 	private static boolean asksForGate(ExecutorProperties properties) {
@@ -78,12 +84,12 @@ record QueueResolver(ExecutorProperties own, ExecutorProperties defaults) {
 
 	private boolean inherits(String setting, boolean gated) {
 		boolean gatedByChoice = gated && (this.own.type() != null || asksForGate(this.own));
-		boolean hasOwnRate = StringUtils.hasText(this.own.rate())
-				&& !QueueSetting.NONE.equalsIgnoreCase(this.own.rate());
+		boolean hasOwnLimit = Stream.of(this.own.rate(), this.own.perKey().rate(), this.own.perKey().maxConcurrency())
+			.anyMatch((limit) -> StringUtils.hasText(limit) && !QueueSetting.NONE.equalsIgnoreCase(limit));
 		return switch (setting) {
 			case "min-concurrency", "observe-only" -> gated;
 			case "baseline-concurrency" -> false;
-			case "overflow" -> !(gatedByChoice || hasOwnRate) || this.defaults.overflow() != Overflow.CALLER_RUNS;
+			case "overflow" -> !(gatedByChoice || hasOwnLimit) || this.defaults.overflow() != Overflow.CALLER_RUNS;
 			default -> true;
 		};
 	}

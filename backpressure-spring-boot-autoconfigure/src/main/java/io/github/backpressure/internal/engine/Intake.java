@@ -118,15 +118,16 @@ final class Intake {
 		if (item instanceof ChannelEntry<?> entry) {
 			entry.submittedAt = this.timings.nanoTime();
 		}
-		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(parent, batching, maxWaitNanos > 0);
+		long ticket = isOverShare(item) ? OVER_SHARE : tryTake(item, parent, batching, maxWaitNanos > 0);
 		if (ticket < 0) {
 			return overflow(this.backlog.entryOf(item), ticket, parent, maxWaitNanos);
 		}
 		return enqueue(item, parent, (ticket & SAMPLE_MASK) == 0 || isWorthTiming(item, batching));
 	}
 
-	private long tryTake(@Nullable TaskRunner parent, boolean batching, boolean mayWait) {
-		if (this.gate != null && batching) {
+	private long tryTake(Object item, @Nullable TaskRunner parent, boolean batching, boolean mayWait) {
+		// A waiting caller holds its arguments whether or not it is refused.
+		if (this.gate != null && (batching || item instanceof CallerEntry)) {
 			this.gate.skipHeapCheck();
 		}
 		else if (isHeapFull(mayWait)) {
@@ -137,8 +138,8 @@ final class Intake {
 	}
 
 	private boolean isOverShare(Object item) {
-		return this.shares.isEnabled()
-				&& this.shares.isOver((Entry<?>) item, this.capacity.slots() - this.capacity.used()) && isOpen();
+		return this.shares.isEnabled() && item instanceof Entry<?> entry
+				&& this.shares.isOver(entry, this.capacity.slots() - this.capacity.used()) && isOpen();
 	}
 
 	/** A task holds its payload until it ends, so running ones count too. */
@@ -176,6 +177,10 @@ final class Intake {
 			}
 			if (item instanceof ChannelEntry<?> entry) {
 				entry.onAdmitted();
+			}
+			else if (item instanceof CallerEntry) {
+				// It joins the backlog only if it cannot start at once.
+				return null;
 			}
 			else {
 				this.backlog.add(item);
@@ -378,8 +383,8 @@ final class Intake {
 	private void awaitWakingWorkers() {
 		long start = System.nanoTime();
 		while (this.signal.hasSearcher() && !this.signal.isBatching() && this.backlog.hasWork()
-				&& this.rate.recheckNanos() == 0 && (this.gate == null || this.gate.hold() == null)
-				&& System.nanoTime() - start < MAX_WAKING_NANOS) {
+				&& this.rate.recheckNanos() == 0 && this.backlog.keys.hold() == null
+				&& (this.gate == null || this.gate.hold() == null) && System.nanoTime() - start < MAX_WAKING_NANOS) {
 			Thread.yield();
 		}
 	}

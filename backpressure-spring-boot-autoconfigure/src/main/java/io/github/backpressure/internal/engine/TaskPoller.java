@@ -2,18 +2,23 @@ package io.github.backpressure.internal.engine;
 
 import java.util.function.Predicate;
 
+import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a thread's next entry, with a concurrency permit, the gate's permit and a start
- * within the rate. The concurrency permit is kept from one entry to the next. Confined to
- * its thread.
+ * Takes a thread's next entry, with a concurrency permit, the gate's permit, and a start
+ * within the rate and its key's limits. The concurrency permit is kept from one entry to
+ * the next. Confined to its thread.
  */
 final class TaskPoller {
 
 	final GateClient gate;
 
+	final RetryAfter retryAfter;
+
 	private final Backlog backlog;
+
+	private final KeyLimits keys;
 
 	private final WorkerSignal signal;
 
@@ -23,6 +28,13 @@ final class TaskPoller {
 
 	private final WatchdogTimer timer;
 
+	/** The only entry that a caller's thread takes, or null for any other thread. */
+	private final @Nullable CallerEntry<?> own;
+
+	private final Predicate<Entry<?>> startable;
+
+	private final Predicate<Entry<?>> exempt;
+
 	private final Predicate<Entry<?>> permitted;
 
 	private boolean hasPermit;
@@ -31,34 +43,60 @@ final class TaskPoller {
 
 	private boolean heldByRate;
 
+	/** How soon the keys that held all work at the last poll are worth another. */
+	private long keysRecheckNanos = WatchdogTimer.NEVER;
+
+	/** The key that counts the task in hand as running. */
+	private KeyLimits.@Nullable Key key;
+
 	private int polls;
 
 	/** The kind of the task that the last poll through the gate took. */
 	private @Nullable String lastKind;
 
 	TaskPoller(Backlog backlog, WorkerSignal signal, GateClient gate, Deadline deadline, RateLimiter rate,
-			WatchdogTimer timer) {
+			RetryAfter retryAfter, WatchdogTimer timer, @Nullable CallerEntry<?> own) {
 		this.backlog = backlog;
+		this.keys = backlog.keys;
 		this.signal = signal;
 		this.gate = gate;
 		this.deadline = deadline;
 		this.rate = rate;
+		this.retryAfter = retryAfter;
 		this.timer = timer;
-		this.permitted = (entry) -> gate.hasPermitFor(entry) && rate.tryAcquire();
+		this.own = own;
+		this.startable = (entry) -> owns(entry) && takeStart(entry);
+		this.exempt = (entry) -> gate.exempts(entry) && this.startable.test(entry);
+		this.permitted = (entry) -> gate.hasPermitFor(entry) && this.startable.test(entry);
 	}
 
 	/** Returns the entry to run next, or null if none may start. */
 	@Nullable Entry<?> poll() {
-		return (this.gate.isGated() || this.rate.isSet()) ? pollThroughGate() : pollIf((any) -> true);
+		return (this.gate.isGated() || mayHold()) ? pollThroughGate() : pollAny();
 	}
 
-	/** Takes the head without asking the gate, if it passes the test. */
-	@Nullable Entry<?> pollIf(Predicate<Entry<?>> test) {
+	/** Returns whether anything but the gate may keep the head from this thread. */
+	boolean mayHold() {
+		return this.rate.isSet() || this.keys.isLimiting() || !this.backlog.callers.isEmpty()
+				|| (this.backlog.hasPassed() && !this.gate.isGated());
+	}
+
+	/** Takes the head without asking the gate. */
+	@Nullable Entry<?> pollAny() {
+		return pollIf(this.startable);
+	}
+
+	/** Takes the head if it needs no permit of the gate. */
+	@Nullable Entry<?> pollExempt() {
+		return pollIf(this.exempt);
+	}
+
+	private @Nullable Entry<?> pollIf(Predicate<Entry<?>> mayStart) {
 		this.polls++;
 		this.held = false;
-		Predicate<Entry<?>> mayStart = this.rate.isSet() ? test.and((any) -> this.rate.tryAcquire()) : test;
 		Entry<?> entry;
 		do {
+			releaseKey();
 			entry = keepPermit() ? this.backlog.pollIf(mayStart) : null;
 		}
 		while (entry != null && this.deadline.expireIfLate(entry));
@@ -79,6 +117,7 @@ final class TaskPoller {
 		this.backlog.recheckPassed(this.lastKind);
 		this.lastKind = null;
 		this.heldByRate = false;
+		this.keysRecheckNanos = WatchdogTimer.NEVER;
 		while (this.signal.hasFreePermit() && !this.backlog.isPaused()) {
 			Entry<?> head = this.backlog.peek();
 			if (head == null) {
@@ -87,6 +126,10 @@ final class TaskPoller {
 					this.gate.clearHold();
 					this.rate.holds.clear();
 				}
+				if (this.keys.isLimiting() && this.backlog.hasWork()) {
+					this.held = true;
+					this.keysRecheckNanos = this.keys.noteHold();
+				}
 				return null;
 			}
 			if (this.deadline.expireIfLate(head)) {
@@ -94,6 +137,15 @@ final class TaskPoller {
 			}
 			this.heldByRate = this.rate.holds();
 			if (this.heldByRate) {
+				this.held = true;
+				return null;
+			}
+			if (this.retryAfter.wouldBlockLastWorker(head)) {
+				this.backlog.passOver(head.profile.kind());
+				continue;
+			}
+			if (!owns(head)) {
+				wakeOwner(head);
 				this.held = true;
 				return null;
 			}
@@ -118,6 +170,37 @@ final class TaskPoller {
 		return null;
 	}
 
+	@SuppressWarnings("ReferenceEquality")
+	private boolean owns(Entry<?> entry) {
+		return (this.own != null) ? entry == this.own : !(entry instanceof CallerEntry);
+	}
+
+	private boolean takeStart(Entry<?> entry) {
+		if (!this.rate.tryAcquire()) {
+			return false;
+		}
+		if (this.keys.counts(entry)) {
+			this.key = this.keys.start(entry);
+		}
+		return true;
+	}
+
+	/** Takes a start for an entry that need not be the head. */
+	private boolean takeStartOutOfOrder(Entry<?> entry) {
+		synchronized (this.keys) {
+			return this.keys.isDue(entry) && takeStart(entry);
+		}
+	}
+
+	private void wakeOwner(Entry<?> head) {
+		if (head instanceof CallerEntry<?> caller) {
+			caller.wake();
+		}
+		else {
+			this.signal.unparkSearcher();
+		}
+	}
+
 	/** Takes the head, or releases both permits: another thread may have been first. */
 	private @Nullable Entry<?> pollPermitted() {
 		Entry<?> entry = null;
@@ -127,15 +210,37 @@ final class TaskPoller {
 		}
 		finally {
 			if (entry == null) {
-				this.gate.release(null);
-				releasePermit();
+				releaseAll();
 			}
 		}
 	}
 
+	/** Gets leave to run an entry that is not in the backlog, if nothing else is. */
+	boolean tryStart(Entry<?> entry) {
+		if (this.backlog.hasWork() || this.backlog.isPaused() || this.keys.counts(entry)
+				|| this.retryAfter.wouldBlockLastWorker(entry) || !this.signal.hasFreePermit() || this.rate.holds()) {
+			return false;
+		}
+		boolean admitted = this.gate.acquire(entry, false, false) && keepPermit() && this.rate.tryAcquire();
+		if (!admitted) {
+			releaseAll();
+		}
+		return admitted;
+	}
+
+	/** Gets leave to run a caller's entry in place of the task that waits for it. */
+	boolean admitBeyondLimit(CallerEntry<?> entry) {
+		this.hasPermit = admit(entry, true);
+		if (this.hasPermit) {
+			this.signal.forcePermit();
+		}
+		entry.compensated = this.hasPermit;
+		return this.hasPermit;
+	}
+
 	/** Gets leave to run an entry out of order; see {@link GateClient#acquire}. */
 	boolean admit(Entry<?> entry, boolean forced) {
-		boolean admitted = this.gate.acquire(entry, true, forced) && this.rate.tryAcquire();
+		boolean admitted = this.gate.acquire(entry, true, forced) && takeStartOutOfOrder(entry);
 		if (!admitted) {
 			this.gate.release(null);
 		}
@@ -148,6 +253,26 @@ final class TaskPoller {
 		}
 		this.hasPermit = this.signal.tryAcquirePermit();
 		return this.hasPermit;
+	}
+
+	/** Releases whatever the thread holds for a task that is not running. */
+	void releaseAll() {
+		release(null);
+		releasePermit();
+	}
+
+	/** Releases what one task had; see {@link GateClient#release}. */
+	void release(@Nullable Outcome outcome) {
+		this.gate.release(outcome);
+		releaseKey();
+	}
+
+	void releaseKey() {
+		KeyLimits.Key key = this.key;
+		if (key != null) {
+			this.key = null;
+			this.keys.release(key);
+		}
 	}
 
 	/** Releases the concurrency permit, and returns whether there was one. */
@@ -165,14 +290,17 @@ final class TaskPoller {
 		return this.backlog.hasWork() && (this.hasPermit ? !this.signal.isOverLimit() : this.signal.hasFreePermit());
 	}
 
-	/** Returns whether the gate or the rate held the head at the last poll. */
+	/** Returns whether the last poll found work that this thread could not start. */
 	boolean isHeld() {
 		return this.held;
 	}
 
 	/** Returns how soon a head that is held is worth another poll. */
 	long recheckNanos() {
-		return this.heldByRate ? this.rate.recheckNanos() : this.gate.recheckNanos();
+		if (this.keysRecheckNanos != WatchdogTimer.NEVER && !this.backlog.hasPassed()) {
+			return this.keysRecheckNanos;
+		}
+		return Math.min(this.keysRecheckNanos, this.heldByRate ? this.rate.recheckNanos() : this.gate.recheckNanos());
 	}
 
 	/** The watchdog reads this without synchronization. */

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import io.github.backpressure.Outcome;
 import org.jspecify.annotations.Nullable;
 
-/** Runs entries on one worker's thread, and accounts for them. */
+/** Runs entries on one thread, a worker's or a caller's, and accounts for them. */
 final class TaskRunner implements Entry.Runner {
 
 	/*
@@ -23,6 +23,10 @@ final class TaskRunner implements Entry.Runner {
 	private static final ThreadLocal<@Nullable TaskRunner> CURRENT = new ThreadLocal<>();
 
 	final Lifecycle lifecycle;
+
+	final RetryAfter retryAfter;
+
+	private final TaskPoller poller;
 
 	private final GateClient gate;
 
@@ -42,11 +46,22 @@ final class TaskRunner implements Entry.Runner {
 
 	private volatile long runningSince = Entry.UNTIMED;
 
+	/** The task's waits that its timeout does not count. */
+	private volatile Run.Waits waits = Run.Waits.NONE;
+
 	private volatile @Nullable String blockedOn;
 
 	private @Nullable ChildTasks parent;
 
 	private @Nullable TaskThread thread;
+
+	/**
+	 * Whether the thread is the application's, whose interrupts are not ours to clear.
+	 */
+	private boolean onCaller;
+
+	/** The runner of the task from which a caller came. */
+	private @Nullable TaskRunner outer;
 
 	private long startedAt;
 
@@ -57,10 +72,12 @@ final class TaskRunner implements Entry.Runner {
 
 	private int batchCompleted;
 
-	TaskRunner(Lifecycle lifecycle, GateClient gate, Ledger ledger, Discards discards, Timeout timeout, Timings timings,
-			WatchdogTimer timer) {
+	TaskRunner(Lifecycle lifecycle, TaskPoller poller, Ledger ledger, Discards discards, Timeout timeout,
+			Timings timings, WatchdogTimer timer) {
 		this.lifecycle = lifecycle;
-		this.gate = gate;
+		this.poller = poller;
+		this.gate = poller.gate;
+		this.retryAfter = poller.retryAfter;
 		this.ledger = ledger;
 		this.discards = discards;
 		this.timeout = timeout;
@@ -68,7 +85,7 @@ final class TaskRunner implements Entry.Runner {
 		this.timer = timer;
 	}
 
-	/** Returns the runner of the calling thread, if that is a worker of any queue. */
+	/** Returns the runner of the calling thread, if that runs tasks of any queue. */
 	static @Nullable TaskRunner current() {
 		return CURRENT.get();
 	}
@@ -81,6 +98,15 @@ final class TaskRunner implements Entry.Runner {
 		}
 	}
 
+	/** Returns whether the calling thread has one of a queue's concurrency permits. */
+	static boolean isWithin(Lifecycle queue) {
+		TaskRunner runner = current();
+		while (runner != null && runner.lifecycle != queue) {
+			runner = runner.outer;
+		}
+		return runner != null;
+	}
+
 	void bindToThread() {
 		CURRENT.set(this);
 		this.thread = TaskThread.bind();
@@ -89,6 +115,19 @@ final class TaskRunner implements Entry.Runner {
 	static void unbindFromThread() {
 		CURRENT.remove();
 		TaskThread.unbind();
+	}
+
+	void runOnCaller(CallerEntry<?> entry) {
+		this.onCaller = true;
+		this.outer = current();
+		CURRENT.set(this);
+		try {
+			this.thread = TaskThread.here();
+			run(entry, true);
+		}
+		finally {
+			CURRENT.set(this.outer);
+		}
 	}
 
 	/**
@@ -110,7 +149,7 @@ final class TaskRunner implements Entry.Runner {
 		this.entry.setOpaque(entry);
 		if (!entry.start(Objects.requireNonNull(this.thread))) {
 			this.entry.set(null);
-			this.gate.release(null);
+			this.poller.release(null);
 			return 0;
 		}
 		if (entry.parent instanceof ChildTasks parent) {
@@ -127,7 +166,10 @@ final class TaskRunner implements Entry.Runner {
 			entry.run(this);
 		}
 		finally {
-			Thread.interrupted();
+			clearInterrupt(entry);
+			if (this.waits.hasAny()) {
+				this.waits = Run.Waits.NONE;
+			}
 			if (this.parent != null) {
 				this.parent = null;
 			}
@@ -140,14 +182,20 @@ final class TaskRunner implements Entry.Runner {
 		return this.runNanos;
 	}
 
+	private void clearInterrupt(Entry<?> entry) {
+		if (!this.onCaller || entry.isDiscarded()) {
+			Thread.interrupted();
+		}
+	}
+
 	@Override
 	public void afterRun(Entry<?> entry, @Nullable Outcome outcome) {
 		// An interrupt that was meant for the task must not hit its dependent stages.
-		Thread.interrupted();
+		clearInterrupt(entry);
 		boolean timed = this.startedAt != Entry.UNTIMED;
 		this.runNanos = timed ? this.timings.nanoTime() - this.startedAt : 0;
 		// Before the listeners, whose waits the gate would take for the task's.
-		this.gate.release((outcome != null) ? outcome : Outcome.FAILED);
+		this.poller.release((outcome != null) ? outcome : Outcome.FAILED);
 		try {
 			if (timed) {
 				this.timings.record(entry, outcome, this.startedAt, this.runNanos);
@@ -198,6 +246,19 @@ final class TaskRunner implements Entry.Runner {
 		});
 	}
 
+	void beginUntimedWait() {
+		this.waits = new Run.Waits(this.waits.endedNanos(), this.timings.nanoTime());
+	}
+
+	void endUntimedWait() {
+		this.waits = new Run.Waits(this.waits.nanos(this.timings.nanoTime()), Entry.UNTIMED);
+	}
+
+	/** Returns the name of a thread that has run a task. */
+	String threadName() {
+		return Objects.requireNonNull(this.thread).name();
+	}
+
 	/** Returns the running entry; null between tasks and during dependent stages. */
 	@Nullable Entry<?> entry() {
 		return this.entry.get();
@@ -205,7 +266,7 @@ final class TaskRunner implements Entry.Runner {
 
 	@Nullable Run currentRun() {
 		Entry<?> entry = entry();
-		return (entry != null) ? new Run(entry, this.runningSince, this.gate, this.blockedOn) : null;
+		return (entry != null) ? new Run(entry, this.runningSince, this.gate, this.waits, this.blockedOn) : null;
 	}
 
 	/** Returns what the current run has submitted, if anything. */

@@ -29,6 +29,8 @@ public record Cause(String rule, String resource, double load, double threshold,
 	/** Nothing holds the next task, but started ones are paused at checkpoints. */
 	private static final String PAUSED = "paused";
 
+	private static final String STORE_UNAVAILABLE = "store-unavailable";
+
 	private static final String CONCURRENCY = "concurrency";
 
 	/**
@@ -45,11 +47,13 @@ public record Cause(String rule, String resource, double load, double threshold,
 		if (queue.state() == QueueState.PAUSED) {
 			return null;
 		}
+		Hold hold = queue.heldBy();
+		// Tasks can wait for these two on their threads, and so use up the concurrency.
+		boolean outside = hold != null && (hold.rule().equals("retry-after") || hold.rule().equals(STORE_UNAVAILABLE));
 		int limit = queue.settings().maxConcurrency();
-		if (queue.queued() > 0 && queue.running() - paused >= limit) {
+		if (!outside && queue.queued() > 0 && queue.running() - paused >= limit) {
 			return new Cause(MAX_CONCURRENCY, CONCURRENCY, queue.running(), limit, null, 1);
 		}
-		Hold hold = queue.heldBy();
 		if (hold != null) {
 			return of(hold, (admission != null) ? admission.measured().get(hold.resource()) : null);
 		}
@@ -69,6 +73,7 @@ public record Cause(String rule, String resource, double load, double threshold,
 			case MAX_CONCURRENCY -> "at max-concurrency";
 			case PAUSED -> "paused at checkpoints";
 			case "growth" -> Math.round(this.threshold) + " at once, for lack of checkpoints";
+			case STORE_UNAVAILABLE -> "held by shared-rate: its store does not answer";
 			default -> "held by " + this.resource;
 		};
 	}
