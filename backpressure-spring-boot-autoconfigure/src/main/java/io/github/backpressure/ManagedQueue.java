@@ -45,9 +45,14 @@ public interface ManagedQueue {
 		return Map.of();
 	}
 
-	/** Returns how many running tasks are waiting for room in a queue, by its name. */
+	/** Returns how many running tasks wait for room or a turn in a queue, by its name. */
 	default Map<String, Integer> blockedOn() {
 		return Map.of();
+	}
+
+	/** Returns how many of the queued tasks are callers that wait on their own thread. */
+	default int queuedCallers() {
+		return 0;
 	}
 
 	/** Stops starting work. Work is still accepted, and nothing is cancelled. */

@@ -13,18 +13,26 @@ import java.util.concurrent.TimeUnit;
 import io.github.backpressure.Checkpoints;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
+import io.github.backpressure.async.Queued;
 import io.github.backpressure.async.TaskKey;
 import io.github.backpressure.async.TaskLoad;
 import io.github.backpressure.browser.Browser;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
+import org.springframework.web.servlet.function.ServerResponse;
 
 import static io.github.backpressure.sample.RunningSample.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -63,7 +71,7 @@ class DiagnosisTests {
 		start(GATED, "mail.capacity=2", "mail.max-concurrency=1", "mail.overflow=block", "mail.block-timeout=10m");
 		repeat(30, () -> this.jobs.forward(this.context.getBean("mail", Executor.class), this.release));
 		browser.awaitText(WORK + " .badge", (text) -> text.isEqualTo("Blocked by mail"));
-		browser.awaitText(WORK + HOLDS, (text) -> text.contains("blocked while they submit to mail, which is full",
+		browser.awaitText(WORK + HOLDS, (text) -> text.contains("blocked until the queue mail has room",
 				"Jobs#forward", "backpressure.executors.mail.max-concurrency=2"));
 		browser.awaitText(MAIL, (text) -> text
 			.containsPattern("Blocked until the queue has room: (\\d+) callers\\. Tasks of work among them: \\1\\."));
@@ -152,9 +160,36 @@ class DiagnosisTests {
 		browser.screenshot("view-baseline", Browser.DESKTOP);
 	}
 
-	/**
-	 * Starts an application with the given settings of its executors, and opens its view.
-	 */
+	@Test
+	void tasksThatCallAQueuedMethodAreShownOnBothCards() {
+		start(GATED, "mail.max-concurrency=1");
+		Mailer mailer = this.context.getBeanFactory().createBean(Mailer.class);
+		repeat(4, () -> this.jobs.run(() -> mailer.send(this.release)));
+		browser.awaitText(MAIL, (text) -> text.contains("each on its own thread: 3 callers", "Mailer#send"));
+		browser.awaitText(WORK, (text) -> text.contains("Blocked by mail", "Blocked until mail has room: 3 tasks."));
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "per-key.max-concurrency=1, its limit of 1 task at once, per-key.max-concurrency=2",
+			"per-key.rate=1/h, at the rate of 1/h, per-key.rate=2/h" })
+	void aLimitForEachKeyIsNamedWithoutTheKey(String setting, String cause, String advice) {
+		start("work." + setting);
+		repeat(3, () -> this.jobs.runFor("acme", () -> await(this.release)));
+		browser.awaitText(WORK + HOLDS, (text) -> text.contains(cause, "backpressure.executors.work." + advice));
+		assertThat(get("/backpressure/data")).doesNotContain("acme");
+	}
+
+	@Test
+	void aRetryAfterIsNamedThoughItsWaitersTakeEveryThread() {
+		start("work.rate=50/s", "work.max-concurrency=2", "work.shutdown.mode=abort");
+		RestClient client = this.context.getBean(RestClient.class);
+		String url = url("").replace("/actuator", "/busy");
+		repeat(10, () -> this.jobs.run(() -> client.get().uri(url).retrieve().toBodilessEntity()));
+		browser.awaitText(WORK, (text) -> text.contains("A service has answered with Retry-After",
+				"backpressure.executors.work.rate=25/s", "TooManyRequests"));
+	}
+
+	/** Starts an application with these executor settings, and opens its view. */
 	private void start(String... settings) {
 		SpringApplicationBuilder application = new SpringApplicationBuilder(Application.class, Jobs.class).properties(
 				"spring.config.name=none", "server.address=127.0.0.1", "server.port=0",
@@ -207,6 +242,27 @@ class DiagnosisTests {
 	@EnableAutoConfiguration
 	static class Application {
 
+		@Bean
+		RestClient client() {
+			return RestClient.builder().requestFactory(new SimpleClientHttpRequestFactory()).build();
+		}
+
+		@Bean
+		RouterFunction<ServerResponse> busyService() {
+			return RouterFunctions.route()
+				.GET("/busy", (request) -> ServerResponse.status(429).header("Retry-After", "60").build())
+				.build();
+		}
+
+	}
+
+	static class Mailer {
+
+		@Queued("mail")
+		void send(CountDownLatch release) {
+			await(release);
+		}
+
 	}
 
 	@Async("work")
@@ -242,6 +298,15 @@ class DiagnosisTests {
 			while (release.getCount() > 0) {
 				Thread.yield();
 			}
+		}
+
+		void run(Runnable work) {
+			work.run();
+		}
+
+		@TaskKey("#tenant")
+		void runFor(String tenant, Runnable work) {
+			work.run();
 		}
 
 		void nap(Duration time) {

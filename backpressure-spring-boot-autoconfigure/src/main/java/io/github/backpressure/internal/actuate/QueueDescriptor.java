@@ -34,7 +34,7 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 		int peakQueued, long oldestAgeMillis, @Nullable HeldBy heldBy, long submitted, long blocked, int blockedNow,
 		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, long stuck,
 		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Map<String, Integer> runningByKind,
-		Map<String, Runs> runsByKind, Map<String, Integer> blockedOn, Settings settings, @Nullable Gate admission,
+		Map<String, Runs> runsByKind, Map<String, Integer> blockedOn, int queuedCallers, Settings settings, @Nullable Gate admission,
 		@Nullable LastShutdown lastShutdown, @Nullable Channel channel) implements OperationResponseBody {
 
 	private static final int MAX_RUNNING_SHOWN = 10;
@@ -57,7 +57,7 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 				queue.blockedTime().toMillis(), counts(Outcome.values(), queue::count),
 				counts(RefusalReason.values(), queue::count), running.stream().filter(RunningTask::stuck).count(),
 				running.stream().limit(MAX_RUNNING_SHOWN).map(Running::of).toList(), byKind, runningByKind, runs,
-				source.blockedOn(), Settings.of(settings), map(queue.admission(), Gate::of),
+				source.blockedOn(), source.queuedCallers(), Settings.of(settings), map(queue.admission(), Gate::of),
 				map(queue.lastShutdown(), LastShutdown::of),
 				map(queue.channel(), (channel) -> Channel.of(queue, channel)));
 	}
@@ -107,7 +107,7 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 	public record Settings(int maxConcurrency, int minConcurrency, int baselineConcurrency, String overflow,
 			long blockTimeoutMillis, String order, boolean virtualThreads, @Nullable Long deadlineMillis,
 			@Nullable Long timeoutMillis, @Nullable String rate, Map<String, Double> thresholds, boolean observeOnly,
-			String shutdownMode, long shutdownTimeoutMillis) {
+			String shutdownMode, long shutdownTimeoutMillis, @Nullable Integer perKeyMaxConcurrency, @Nullable String perKeyRate) {
 
 		static Settings of(QueueSettings settings) {
 			return new Settings(settings.maxConcurrency(), settings.minConcurrency(), settings.baselineConcurrency(),
@@ -115,7 +115,7 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 					settings.virtualThreads(), map(settings.deadline(), Duration::toMillis),
 					map(settings.timeout(), Duration::toMillis), map(settings.rate(), Rate::toString),
 					settings.thresholds(), settings.observeOnly(), settings.shutdownMode().label(),
-					settings.shutdownTimeout().toMillis());
+					settings.shutdownTimeout().toMillis(), settings.perKeyMaxConcurrency(), map(settings.perKeyRate(), Rate::toString));
 		}
 
 	}

@@ -45,11 +45,11 @@ final class Callers {
 	}
 
 	/** Returns once an entry that has a slot has run, or has been discarded. */
-	void run(CallerEntry<?> entry) {
+	void run(CallerEntry<?> entry, String queue) {
 		TaskPoller poller = null;
 		try {
 			poller = this.pollers.apply(entry);
-			if (poller.tryStart(entry) || awaitTurn(entry, poller)) {
+			if (poller.tryStart(entry) || awaitTurn(entry, poller, queue)) {
 				runHere(entry, this.runners.apply(poller));
 			}
 		}
@@ -66,8 +66,9 @@ final class Callers {
 		}
 	}
 
-	private boolean awaitTurn(CallerEntry<?> entry, TaskPoller poller) {
+	private boolean awaitTurn(CallerEntry<?> entry, TaskPoller poller, String queue) {
 		this.backlog.callers.add(entry);
+		TaskRunner.noteBlockedOn(queue);
 		try {
 			this.backlog.add(entry);
 			this.deadline.watch();
@@ -93,6 +94,7 @@ final class Callers {
 			return false;
 		}
 		finally {
+			TaskRunner.noteBlockedOn(null);
 			this.backlog.callers.remove(entry);
 		}
 	}

@@ -276,7 +276,7 @@ public final class Dispatcher implements ManagedQueue {
 		throwIfRefused(atOnce ? this.intake.runOnCaller(entry) : this.intake.offer(entry, Long.MAX_VALUE));
 		// Under caller-runs it may have run by now.
 		if (entry.isWaiting()) {
-			this.callers.run(entry);
+			this.callers.run(entry, this.name);
 		}
 		return entry.result();
 	}
@@ -392,6 +392,11 @@ public final class Dispatcher implements ManagedQueue {
 			}
 		}
 		return counts;
+	}
+
+	@Override
+	public int queuedCallers() {
+		return this.backlog.callers.size();
 	}
 
 	@Override

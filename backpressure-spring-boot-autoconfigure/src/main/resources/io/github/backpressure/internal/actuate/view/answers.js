@@ -61,6 +61,9 @@ export function whatIsStuck(queue) {
 	if (pausedTasks(queue) > 0) {
 		parts.push(say(`Paused until there is a core, heap or a connection: ${plural(pausedTasks(queue), "task")}.`));
 	}
+	if (queue.queuedCallers > 0) {
+		parts.push(say(`Waiting for their turn, each on its own thread: ${plural(queue.queuedCallers, "caller")} of @Queued methods.`));
+	}
 	if (queue.blockedNow > 0) {
 		const sources = [...queue.others.values()].filter((other) => Object.hasOwn(other.blockedOn, queue.name))
 			.map((other) => ` Tasks of ${other.name} among them: ${count(other.blockedOn[queue.name])}.`);

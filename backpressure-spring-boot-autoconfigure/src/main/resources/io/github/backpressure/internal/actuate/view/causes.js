@@ -12,9 +12,8 @@ const megabytes = (value) => Math.ceil(value / 2 ** 20);
  */
 const RULES = new Map(Object.entries({
 	"full-queue": {
-		label: ({ resource }) => `the full queue ${resource}`,
-		why: ({ resource, load, threshold }) => `Its tasks are blocked while they submit to ${resource}, which is full. `
-			+ `That is ${percent(Math.min(1, load / threshold))} of those running.`,
+		label: ({ resource }) => `waiting for ${resource}`,
+		why: ({ resource, load, threshold }) => `Its tasks are blocked until the queue ${resource} has room for them: ${percent(Math.min(1, load / threshold))} of those running.`,
 		remedy: ({ resource }, { others }) => {
 			const full = others.get(resource);
 			const [cause] = full?.causes ?? [];
@@ -42,7 +41,31 @@ const RULES = new Map(Object.entries({
 	"rate": {
 		label: () => "the rate",
 		why: (_, { settings }) => `Tasks start at the rate of ${settings.rate}.`,
-		remedy: (_, queue) => ["If what the tasks call allows it, try ", setting(queue, "rate", doubleRate(queue.settings.rate)), "."],
+		remedy: (_, queue) => ["If what the tasks call allows it, try ", setting(queue, "rate", scaleRate(queue.settings.rate, 2)), "."],
+	},
+	"per-key.max-concurrency": {
+		label: () => "the limit for each key",
+		why: (_, { settings }) => `Every key with waiting work is at its limit of ${plural(settings.perKeyMaxConcurrency, "task")} at once. Other keys can start.`,
+		remedy: (_, queue) => ["If one key may have more, try ", setting(queue, "per-key.max-concurrency", 2 * queue.settings.perKeyMaxConcurrency), "."],
+	},
+	"per-key.rate": {
+		label: () => "the rate for each key",
+		why: (_, { settings }) => `Each key's tasks start at the rate of ${settings.perKeyRate}. Other keys can start.`,
+		remedy: (_, queue) => ["If what the tasks call allows it, try ", setting(queue, "per-key.rate", scaleRate(queue.settings.perKeyRate, 2)), "."],
+	},
+	"retry-after": {
+		label: () => "Retry-After",
+		why: () => "A service has answered with Retry-After, so calls for that key or host wait.",
+		remedy: (_, queue) => {
+			const [key, rate] = queue.settings.perKeyRate ? ["per-key.rate", queue.settings.perKeyRate] : ["rate", queue.settings.rate];
+			return rate ? ["If it keeps happening, try ", setting(queue, key, scaleRate(rate, 0.5)), "."]
+				: ["If it keeps happening, give the queue the service's limit, as in ", setting(queue, "rate", "10/s"), "."];
+		},
+	},
+	"store-unavailable": {
+		label: () => "the shared rate's store",
+		why: () => "The store of the shared rate does not answer, and no task starts without it.",
+		remedy: (_, queue) => ["The log has the cause. To count the rate in each instance, restart with ", setting(queue, "shared-rate", false), "."],
 	},
 	"cpu": {
 		why: (cause) => `The cores are taken: a task that computes counts as a whole one. ${loads(cause)}`,
@@ -107,7 +130,7 @@ function orThreshold({ resource }, queue) {
 		? [", or ", setting(queue, `thresholds${propertyElement(resource)}`, percent(HIGHEST_THRESHOLD))] : [];
 }
 
-const doubleRate = (rate) => rate?.replace(/\d+/, (starts) => 2 * starts);
+const scaleRate = (rate, factor) => rate?.replace(/\d+/, (starts) => Math.ceil(factor * starts));
 
 const doubleBaseline = (queue) => setting(queue, "baseline-concurrency", Math.min(2 * queue.settings.baselineConcurrency, queue.settings.maxConcurrency));
 

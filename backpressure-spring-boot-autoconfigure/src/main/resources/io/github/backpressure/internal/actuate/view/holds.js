@@ -21,11 +21,16 @@ export function whatHolds(queue) {
 		return [say(withoutCause(queue)), ...shares(queue)];
 	}
 	const rule = ruleOf(cause);
-	if (queue.settings.observeOnly && queue.heldBy?.rule === cause.rule && cause.resource !== "rate") {
+	if (queue.settings.observeOnly && isOfTheGate(cause, queue)) {
 		return [say(`Nothing, as the queue only observes. It would hold work: ${rule.why(cause, queue)}`), ...shares(queue),
 			advice("To let it, set ", setting(queue, "observe-only", false), ".")];
 	}
 	return [say(rule.why(cause, queue)), ...shares(queue), ...mainMethod(queue, rule), advice(...rule.remedy(cause, queue))];
+}
+
+/** A queue that only observes still keeps to its rates and to its limits on tasks at once. */
+function isOfTheGate({ rule, resource }, { settings }) {
+	return rule !== "full-queue" && rule !== "max-concurrency" && (resource === "concurrency" || Object.hasOwn(settings.thresholds, resource));
 }
 
 function withoutCause(queue) {
