@@ -121,8 +121,8 @@ final class Kind {
 		this.limit.setBaseline(baseline);
 		Load learned = learned();
 		return new KindSnapshot(this.samples, this.running.get(), learned.statesCores() ? learned.cores() : 0,
-				Math.max(0, learned.heapBytes()), Duration.ofNanos(Math.round(this.runNanos)),
-				this.limit.size(maxConcurrency), Math.round(this.heap.peakBytes()), unguardedShare());
+				Math.round(this.heap.reportedMeanBytes()), Duration.ofNanos(Math.round(this.runNanos)),
+				this.limit.size(maxConcurrency), Math.round(this.heap.reportedPeakBytes()), unguardedShare());
 	}
 
 	LearnedState.Cost cost(String queue, String name) {

@@ -17,6 +17,12 @@ public final class KindHeap {
 	/** Whole tasks. */
 	volatile Sizes total = new Sizes();
 
+	/**
+	 * What whole tasks held, as judged when each ended. It is only for showing: the
+	 * gate's figures follow each new sample of the live part, and so they jump.
+	 */
+	volatile Sizes held = new Sizes();
+
 	/** The largest step of a task that had a small input. */
 	volatile Sizes steps = new Sizes();
 
@@ -51,6 +57,7 @@ public final class KindHeap {
 			this.total = new Sizes();
 			this.steps = new Sizes();
 			this.results = new Sizes();
+			this.held = new Sizes();
 		}
 		return this.provisional == provisional;
 	}
@@ -85,6 +92,14 @@ public final class KindHeap {
 		return live(this.total.largest.value());
 	}
 
+	public double reportedMeanBytes() {
+		return this.held.mean;
+	}
+
+	public double reportedPeakBytes() {
+		return this.held.largest.value();
+	}
+
 	public Allocation stored() {
 		return new Allocation(this.total.mean, this.total.largest, this.keep);
 	}
@@ -96,6 +111,9 @@ public final class KindHeap {
 		this.total.largest = stored.largest();
 		this.steps.record(stored.bytes(), millis);
 		recordKeep(stored.keep(), stored.bytes());
+		Peak largest = stored.largest();
+		this.held.record(live(stored.bytes()), millis);
+		this.held.largest = new Peak(live(largest.value()), live(largest.recent()), largest.sinceMillis());
 	}
 
 }

@@ -106,7 +106,8 @@ public final class TaskHeap {
 	/** Teaches the kind what the task, which has ended, has shown. */
 	public void teachKind(long millis) {
 		KindHeap kind = this.kind;
-		if (kind.accepts(this.cold && this.allocated < this.noiseBytes)) {
+		boolean accepted = kind.accepts(this.cold && this.allocated < this.noiseBytes);
+		if (accepted) {
 			kind.steps.record((double) this.largestStep, millis);
 			kind.total.record((double) this.allocated, millis);
 			if (this.largestResult >= 0) {
@@ -121,6 +122,9 @@ public final class TaskHeap {
 		if (this.peakLive >= 0 && 2 * this.allocatedAtCollection >= this.allocated
 				&& 4.0 * this.allocated >= kind.total.largest.value()) {
 			kind.recordKeep(this.peakLive / Math.max(1, this.allocatedAtCollection), (double) this.allocated);
+		}
+		if (accepted) {
+			kind.held.record(kind.live((double) this.allocated), millis);
 		}
 	}
 
