@@ -40,6 +40,21 @@ public interface ManagedQueue {
 		return Map.of();
 	}
 
+	/** Returns the run time and the failures of each kind of task that has run. */
+	default Map<String, KindRuns> runsByKind() {
+		return Map.of();
+	}
+
+	/** Returns how many running tasks wait for room or a turn in a queue, by its name. */
+	default Map<String, Integer> blockedOn() {
+		return Map.of();
+	}
+
+	/** Returns how many of the queued tasks are callers that wait on their own thread. */
+	default int queuedCallers() {
+		return 0;
+	}
+
 	/** Stops starting work. Work is still accepted, and nothing is cancelled. */
 	void pause();
 

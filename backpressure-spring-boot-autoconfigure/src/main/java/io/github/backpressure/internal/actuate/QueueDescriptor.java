@@ -11,6 +11,7 @@ import java.util.function.ToLongFunction;
 import io.github.backpressure.AdmissionSnapshot;
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.Hold;
+import io.github.backpressure.KindRuns;
 import io.github.backpressure.KindSnapshot;
 import io.github.backpressure.Labelled;
 import io.github.backpressure.ManagedQueue;
@@ -32,9 +33,9 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 public record QueueDescriptor(String type, String state, int capacity, int queued, int running, int threads,
 		int peakQueued, long oldestAgeMillis, @Nullable HeldBy heldBy, long submitted, long blocked, int blockedNow,
 		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, long stuck,
-		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Settings settings,
-		@Nullable Gate admission, @Nullable LastShutdown lastShutdown,
-		@Nullable Channel channel) implements OperationResponseBody {
+		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Map<String, Integer> runningByKind,
+		Map<String, Runs> runsByKind, Map<String, Integer> blockedOn, int queuedCallers, Settings settings, @Nullable Gate admission,
+		@Nullable LastShutdown lastShutdown, @Nullable Channel channel) implements OperationResponseBody {
 
 	private static final int MAX_RUNNING_SHOWN = 10;
 
@@ -45,14 +46,19 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 		source.outcomesByKind()
 			.forEach((kind, counts) -> byKind.put(kind,
 					counts(counts.keySet().toArray(Outcome[]::new), (outcome) -> counts.getOrDefault(outcome, 0L))));
+		Map<String, Integer> runningByKind = new TreeMap<>();
+		running.forEach((task) -> runningByKind.merge(task.kind(), 1, Integer::sum));
+		Map<String, Runs> runs = new TreeMap<>();
+		source.runsByKind().forEach((kind, its) -> runs.put(kind, Runs.of(its)));
 		QueueSettings settings = queue.settings();
 		return new QueueDescriptor(settings.type().label(), queue.state().label(), settings.capacity(), queue.queued(),
 				queue.running(), queue.threads(), queue.peakQueued(), queue.oldestAge().toMillis(),
 				map(queue.heldBy(), HeldBy::of), queue.submitted(), queue.blocked(), queue.blockedNow(),
 				queue.blockedTime().toMillis(), counts(Outcome.values(), queue::count),
 				counts(RefusalReason.values(), queue::count), running.stream().filter(RunningTask::stuck).count(),
-				running.stream().limit(MAX_RUNNING_SHOWN).map(Running::of).toList(), byKind, Settings.of(settings),
-				map(queue.admission(), Gate::of), map(queue.lastShutdown(), LastShutdown::of),
+				running.stream().limit(MAX_RUNNING_SHOWN).map(Running::of).toList(), byKind, runningByKind, runs,
+				source.blockedOn(), source.queuedCallers(), Settings.of(settings), map(queue.admission(), Gate::of),
+				map(queue.lastShutdown(), LastShutdown::of),
 				map(queue.channel(), (channel) -> Channel.of(queue, channel)));
 	}
 
@@ -86,11 +92,22 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 
 	}
 
+	/** A {@link KindRuns}. */
+	public record Runs(double meanMillis, int recent, int recentFailures, Map<String, Long> failures,
+			@Nullable String lastFailure) {
+
+		static Runs of(KindRuns runs) {
+			return new Runs(runs.meanRunTime().toNanos() / 1e6, runs.recent(), runs.recentFailures(), runs.failures(),
+					runs.lastFailure());
+		}
+
+	}
+
 	/** The rest of the {@link QueueSettings} in force. */
 	public record Settings(int maxConcurrency, int minConcurrency, int baselineConcurrency, String overflow,
 			long blockTimeoutMillis, String order, boolean virtualThreads, @Nullable Long deadlineMillis,
 			@Nullable Long timeoutMillis, @Nullable String rate, Map<String, Double> thresholds, boolean observeOnly,
-			String shutdownMode, long shutdownTimeoutMillis) {
+			String shutdownMode, long shutdownTimeoutMillis, @Nullable Integer perKeyMaxConcurrency, @Nullable String perKeyRate) {
 
 		static Settings of(QueueSettings settings) {
 			return new Settings(settings.maxConcurrency(), settings.minConcurrency(), settings.baselineConcurrency(),
@@ -98,7 +115,7 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 					settings.virtualThreads(), map(settings.deadline(), Duration::toMillis),
 					map(settings.timeout(), Duration::toMillis), map(settings.rate(), Rate::toString),
 					settings.thresholds(), settings.observeOnly(), settings.shutdownMode().label(),
-					settings.shutdownTimeout().toMillis());
+					settings.shutdownTimeout().toMillis(), settings.perKeyMaxConcurrency(), map(settings.perKeyRate(), Rate::toString));
 		}
 
 	}

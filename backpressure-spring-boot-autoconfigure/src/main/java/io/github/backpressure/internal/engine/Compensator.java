@@ -77,15 +77,16 @@ final class Compensator implements ChildTasks.Target {
 			return this.nextSearchAt - now;
 		}
 		boolean nested = false;
-		Worker unproved = null;
-		for (Worker worker : this.pool.workers()) {
-			ChildTasks task = worker.runner.children();
+		TaskRunner unproved = null;
+		for (TaskRunner runner : this.pool.runners()) {
+			ChildTasks task = runner.children();
 			List<ChildTasks.Child> queued = (task != null)
 					? task.unfinished().stream().filter(ChildTasks.Child::mayRunOutOfOrder).toList() : List.of();
 			nested |= !queued.isEmpty();
 			if (task != null && !queued.isEmpty() && task.isParked() && !isCompensated(task)
-					&& !startAwaitedChild(task, queued) && queued.stream().anyMatch((child) -> equals(child.queue()))) {
-				unproved = worker;
+					&& !startAwaitedChild(runner, task, queued)
+					&& queued.stream().anyMatch((child) -> equals(child.queue()))) {
+				unproved = runner;
 			}
 		}
 		noteStall((isHeld() && !this.backlog.isPaused()) ? unproved : null, now);
@@ -102,19 +103,37 @@ final class Compensator implements ChildTasks.Target {
 		return child != null && !child.entry().isSettled() && child.queue().isCompensating(child.entry());
 	}
 
-	/** Another queue's bound gives way only to a deadlock, as in a ring of queues. */
-	private boolean startAwaitedChild(ChildTasks task, List<ChildTasks.Child> queued) {
-		Map<ChildTasks.Target, Boolean> mayCompensate = new HashMap<>();
+	private boolean startAwaitedChild(TaskRunner parent, ChildTasks task, List<ChildTasks.Child> queued) {
+		Map<List<Object>, Boolean> mayCompensate = new HashMap<>();
 		for (ChildTasks.Child child : queued) {
-			if (mayCompensate.computeIfAbsent(child.queue(),
-					(queue) -> equals(queue) ? isHeld() : queue.isDeadlocked(child.entry(), new HashSet<>()))
-					&& task.awaits(child)) {
+			List<Object> limit = List.of(child.queue(), child.queue().isAtKeyLimit(child.entry())
+					? Objects.requireNonNull(child.entry().profile.key()) : child.queue());
+			if (mayCompensate.computeIfAbsent(limit, (any) -> mayCompensate(parent, child)) && task.awaits(child)) {
 				task.compensated = child;
 				child.queue().compensate(child.entry());
 				return true;
 			}
 		}
 		return false;
+	}
+
+	/** Another queue's or key's bound gives way only to a deadlock, as in a ring. */
+	private boolean mayCompensate(TaskRunner parent, ChildTasks.Child child) {
+		boolean atKeyLimit = child.queue().isAtKeyLimit(child.entry());
+		if (equals(child.queue()) && (!atKeyLimit || runsKeyOf(parent, child.entry()))) {
+			return atKeyLimit || isHeld();
+		}
+		return child.queue().isDeadlocked(child.entry(), new HashSet<>());
+	}
+
+	private static boolean runsKeyOf(TaskRunner runner, Entry<?> entry) {
+		Entry<?> running = runner.entry();
+		return running != null && Objects.equals(running.profile.key(), entry.profile.key());
+	}
+
+	@Override
+	public boolean isAtKeyLimit(Entry<?> entry) {
+		return this.backlog.keys.isLimiting() && this.backlog.keys.isAtMaxConcurrency(entry);
 	}
 
 	/** Returns whether the queue is paused, at max-concurrency, or held by the gate. */
@@ -124,29 +143,37 @@ final class Compensator implements ChildTasks.Target {
 	}
 
 	@Override
-	public boolean isDeadlocked(Entry<?> entry, Set<ChildTasks.Target> visited) {
+	public boolean isDeadlocked(Entry<?> entry, Set<Object> visited) {
 		if (!entry.isWaiting()) {
-			return this.pool.workers()
+			return this.pool.runners()
 				.stream()
-				.anyMatch((worker) -> entry.equals(worker.runner.entry()) && isDeadlocked(worker, visited));
+				.anyMatch((runner) -> entry.equals(runner.entry()) && isDeadlocked(runner, visited));
+		}
+		if (isAtKeyLimit(entry)) {
+			List<TaskRunner> holders = this.pool.runners()
+				.stream()
+				.filter((runner) -> runsKeyOf(runner, entry))
+				.toList();
+			return !visited.add(List.of(this, Objects.requireNonNull(entry.profile.key())))
+					|| (!holders.isEmpty() && holders.stream().allMatch((runner) -> isDeadlocked(runner, visited)));
 		}
 		if (!visited.add(this)) {
 			return true;
 		}
 		int deadlocked = 0;
-		for (Worker worker : isHeld() ? this.pool.workers() : Set.<Worker>of()) {
-			if (isDeadlocked(worker, visited)) {
+		for (TaskRunner runner : isHeld() ? this.pool.runners() : List.<TaskRunner>of()) {
+			if (isDeadlocked(runner, visited)) {
 				deadlocked++;
 			}
-			else if (worker.runner.entry() != null) {
+			else if (runner.entry() != null) {
 				return false;
 			}
 		}
 		return deadlocked > 0 && deadlocked >= this.signal.permitsInUse();
 	}
 
-	private static boolean isDeadlocked(Worker worker, Set<ChildTasks.Target> visited) {
-		ChildTasks task = worker.runner.children();
+	private static boolean isDeadlocked(TaskRunner runner, Set<Object> visited) {
+		ChildTasks task = runner.children();
 		if (task == null || !task.isParked()) {
 			return false;
 		}
@@ -157,12 +184,18 @@ final class Compensator implements ChildTasks.Target {
 
 	@Override
 	public void compensate(Entry<?> entry) {
-		if (this.rate.holds()) {
+		if (this.rate.holds() || !this.backlog.keys.isDue(entry)) {
 			return;
 		}
-		// One child at a time passes the gate unasked; more could exhaust the heap.
-		boolean forced = this.gate == null || this.pool.workers().stream().noneMatch(Compensator::isRunningAChild);
-		this.pool.compensate(new Worker.Compensation(entry, forced));
+		if (entry instanceof CallerEntry<?> caller) {
+			caller.compensated = true;
+			caller.wake();
+		}
+		else {
+			// One child at a time passes the gate unasked; more could exhaust the heap.
+			boolean forced = this.gate == null || this.pool.workers().stream().noneMatch(Compensator::isRunningAChild);
+			this.pool.compensate(new Worker.Compensation(entry, forced));
+		}
 		this.backlog.noteDeath(this.capacity.used());
 	}
 
@@ -173,13 +206,16 @@ final class Compensator implements ChildTasks.Target {
 
 	@Override
 	public boolean isCompensating(Entry<?> entry) {
+		if (entry instanceof CallerEntry<?> caller) {
+			return caller.compensated;
+		}
 		return this.pool.workers()
 			.stream()
 			.map(Worker::compensation)
 			.anyMatch((compensation) -> compensation != null && entry.equals(compensation.child()));
 	}
 
-	private void noteStall(@Nullable Worker suspect, long now) {
+	private void noteStall(@Nullable TaskRunner suspect, long now) {
 		long tasksEnded = this.ledger.get(Outcome.COMPLETED) + this.ledger.get(Outcome.FAILED);
 		if (suspect == null || tasksEnded != this.tasksEnded) {
 			this.tasksEnded = (suspect != null) ? tasksEnded : -1;
@@ -187,12 +223,12 @@ final class Compensator implements ChildTasks.Target {
 			this.stall = null;
 		}
 		else if (this.stall == null && now - this.standingStillSince >= STALL_NANOS) {
-			Stall stall = new Stall(suspect.runner.entry(), this.standingStillSince);
+			Stall stall = new Stall(suspect.entry(), this.standingStillSince);
 			logger.log(Level.WARNING,
 					() -> ("Queue '%s' is stalled: %s waits on thread %s while work that it submitted "
 							+ "is queued behind it. If it waits for that work, let it wait on the work's future, "
 							+ "or raise 'max-concurrency'")
-						.formatted(this.queue, stall.kind(), Objects.requireNonNull(suspect.thread).getName()));
+						.formatted(this.queue, stall.kind(), suspect.threadName()));
 			this.stall = stall;
 		}
 	}

@@ -134,6 +134,11 @@ final class Discards implements Entry.Host {
 	}
 
 	@Override
+	public void onFailed(Entry<?> entry, Throwable failure) {
+		this.ledger.kinds.countFailure(entry.profile.kind(), KindFailures.typeOf(failure));
+	}
+
+	@Override
 	public void stop(Entry<?> entry, Discard discard) {
 		interrupt(entry, discard);
 		announce();
@@ -159,6 +164,11 @@ final class Discards implements Entry.Host {
 	public void onWithdrawn(Entry<?> entry, Outcome outcome) {
 		recordUnstarted(entry, outcome);
 		this.ledger.release(entry, outcome);
+		noteDeath();
+	}
+
+	/** Notes that an entry was settled where it waits in the backlog. */
+	void noteDeath() {
 		this.backlog.noteDeath(this.capacity.used());
 	}
 

@@ -5,6 +5,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -12,6 +14,7 @@ import java.util.function.LongSupplier;
 
 import io.github.backpressure.Hold;
 import io.github.backpressure.InvalidSettingException;
+import io.github.backpressure.KindRuns;
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.QueueOrder;
@@ -19,6 +22,7 @@ import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueSnapshot;
 import io.github.backpressure.QueueState;
 import io.github.backpressure.QueueUsage;
+import io.github.backpressure.RateStore;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.RunningTask;
@@ -70,7 +74,11 @@ public final class Dispatcher implements ManagedQueue {
 
 	private final Timeout timeout;
 
+	private final @Nullable SharedRate sharedRate;
+
 	private final RateLimiter rate;
+
+	private final RetryAfter retryAfter;
 
 	private final WorkerSignal signal;
 
@@ -82,6 +90,8 @@ public final class Dispatcher implements ManagedQueue {
 
 	private final Intake intake;
 
+	private final Callers callers;
+
 	private final Shutdown shutdown;
 
 	private final Watchdog watchdog;
@@ -92,11 +102,13 @@ public final class Dispatcher implements ManagedQueue {
 
 	/**
 	 * Creates an engine, which starts no thread before the first submission.
+	 * @param rateStore where rates count across instances, or null
 	 * @param owner the channel that fills the queue, or null for an executor
 	 * @param onTerminated runs once, when the queue is closed and its last task has ended
 	 */
 	public Dispatcher(String name, QueueSettings settings, @Nullable Gate gate, ThreadFactory threads,
-			RefusalFactory refusals, LongSupplier clock, @Nullable EntryOwner owner, Runnable onTerminated) {
+			RefusalFactory refusals, LongSupplier clock, @Nullable RateStore rateStore, @Nullable EntryOwner owner,
+			Runnable onTerminated) {
 		this.name = name;
 		this.settings = settings;
 		this.gate = gate;
@@ -105,24 +117,30 @@ public final class Dispatcher implements ManagedQueue {
 		this.timings = new Timings(clock, this.ledger.kinds);
 		this.refusals = new Refusals(name, refusals, this.ledger);
 		this.capacity = new Capacity(settings.capacity(), this.ledger::slotsFreed, this::notQueued);
-		this.backlog = new Backlog(settings.order(),
+		this.sharedRate = (rateStore != null) ? new SharedRate(name, rateStore, clock, this.outOfMemory) : null;
+		KeyLimits keys = new KeyLimits(settings.order(), clock, this.sharedRate,
+				(key) -> Dispatcher.this.backlog.recheckKey(key), this::onKeyTimer);
+		this.backlog = new Backlog(settings.order(), keys,
 				(task) -> new PlainEntry(host(), task, task, TaskProfile.ofType(task.getClass())), this.outOfMemory);
 		this.discards = new Discards(this.backlog, this.capacity, this.ledger, this.refusals, this.lifecycle, gate,
 				this.timings, this.timer, this.outOfMemory);
 		this.deadline = new Deadline(this.ledger.kinds, this.discards, this.timings, this.timer);
 		this.timeout = new Timeout(this.discards, this.timings, this.timer);
-		this.rate = new RateLimiter(clock);
+		this.rate = new RateLimiter(clock, this.sharedRate, () -> Dispatcher.this.signal.unparkSearcher());
+		this.retryAfter = new RetryAfter(this::settings, keys, this.rate, this.timings);
 		boolean pulled = owner != null && owner.pulls();
 		this.signal = new WorkerSignal(settings.maxConcurrency(), pulled ? () -> false : this.backlog::hasWork,
 				() -> Dispatcher.this.pool.wakeSearcher());
 		this.pool = new WorkerPool(name, threads, this::newWorker, this.signal, this.lifecycle, gate, this.timer);
-		this.consumers = pulled ? new PullConsumers(this::newPoller, this.capacity, this.ledger, this.discards,
+		this.consumers = pulled ? new PullConsumers(() -> newPoller(null), this.capacity, this.ledger, this.discards,
 				this.timeout, this.timings) : this.pool;
 		this.compensator = new Compensator(name, this.pool, this.signal, this.backlog, this.capacity, this.ledger,
 				this.rate, gate);
 		this.intake = new Intake(this::settings, this.capacity, this.backlog, this.consumers, this.signal,
 				this.compensator, this.lifecycle, this.ledger, this.refusals, this.discards, this.deadline, this.rate,
 				this.timings, gate);
+		this.callers = new Callers(this::newPoller, this::newRunner, this.intake, this.backlog, this.signal, this.pool,
+				this.discards, this.deadline);
 		this.shutdown = new Shutdown(name, this.lifecycle, this.capacity, this.backlog, this.consumers, this.signal,
 				this.ledger, this.discards, this::onClosed, onTerminated);
 		this.watchdog = new Watchdog(this.signal, this.pool, this.compensator, this.backlog, this.capacity,
@@ -132,17 +150,26 @@ public final class Dispatcher implements ManagedQueue {
 		apply(settings);
 	}
 
-	private TaskPoller newPoller() {
+	private TaskPoller newPoller(@Nullable CallerEntry<?> own) {
 		return new TaskPoller(this.backlog, this.signal, new GateClient(this.gate, this.timings), this.deadline,
-				this.rate, this.timer);
+				this.rate, this.retryAfter, this.timer, own);
+	}
+
+	private TaskRunner newRunner(TaskPoller poller) {
+		return new TaskRunner(this.lifecycle, poller, this.ledger, this.discards, this.timeout, this.timings,
+				this.timer);
 	}
 
 	private Worker newWorker(Worker.Pool pool) {
-		TaskPoller poller = newPoller();
-		TaskRunner runner = new TaskRunner(this.lifecycle, poller.gate, this.ledger, this.discards, this.timeout,
-				this.timings, this.timer);
+		TaskPoller poller = newPoller(null);
+		TaskRunner runner = newRunner(poller);
 		return new Worker(pool, this.signal, poller, runner, new BatchMode(this.signal, poller, runner,
-				() -> !this.timeout.isSet() && !this.rate.isSet(), this.timer));
+				() -> !this.timeout.isSet() && !poller.mayHold(), this.timer));
+	}
+
+	private void onKeyTimer() {
+		this.signal.unparkSearcher();
+		this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
 	}
 
 	/** Returns the slots whose work runs, or has a thread being woken for it. */
@@ -154,7 +181,7 @@ public final class Dispatcher implements ManagedQueue {
 			return this.signal.permitsInUse();
 		}
 		QueueSettings settings = this.settings;
-		return (this.gate != null || settings.rate() != null)
+		return (this.gate != null || settings.rate() != null || settings.limitsKeys())
 				? Math.max(this.signal.permitsInUse(), settings.minConcurrency()) : settings.maxConcurrency();
 	}
 
@@ -164,13 +191,14 @@ public final class Dispatcher implements ManagedQueue {
 			this.gate.liftCpuThreshold();
 		}
 		resume();
+		this.callers.wakeAll();
 		if (this.shutdown.isUnderway()) {
 			// The watchdog notices the termination even if nobody waits for it.
 			this.timer.tickWithin(WatchdogTimer.SLOW_NANOS);
 		}
 	}
 
-	/** Returns whether the calling thread is a worker of any queue. */
+	/** Returns whether the calling thread runs tasks of any queue. */
 	public static boolean isWorkerThread() {
 		return TaskRunner.current() != null;
 	}
@@ -215,8 +243,10 @@ public final class Dispatcher implements ManagedQueue {
 	 * @throws RejectedExecutionException if it is refused
 	 */
 	public void execute(Runnable task, Runnable original) {
-		QueueOrder order = this.settings.order();
-		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY;
+		QueueSettings settings = this.settings;
+		QueueOrder order = settings.order();
+		boolean profiled = this.gate != null || order == QueueOrder.PRIORITY || settings.limitsKeys()
+				|| settings.hasRate();
 		boolean bare = task == original && order != QueueOrder.FAIR && !(task instanceof Entry)
 				&& !(profiled && TaskProfile.isDeclaredBy(task.getClass()));
 		throwIfRefused(this.intake.offer(bare ? task : new PlainEntry(host(), task, original, TaskProfile.of(original)),
@@ -229,6 +259,26 @@ public final class Dispatcher implements ManagedQueue {
 	 */
 	public void runOnCaller(Entry<?> entry) {
 		throwIfRefused(this.intake.runOnCaller(entry));
+	}
+
+	/**
+	 * Has the calling thread wait for its turn, and then run a task.
+	 * @param atOnce whether it goes past capacity, gate and pause
+	 * @throws RejectedExecutionException if it is refused or discarded
+	 */
+	public <T extends @Nullable Object> T callQueued(Callable<T> task, TaskProfile profile, boolean atOnce)
+			throws Exception {
+		if (TaskRunner.isWithin(this.lifecycle)) {
+			// It is part of the task that has its turn, which it would else wait for.
+			return task.call();
+		}
+		CallerEntry<T> entry = new CallerEntry<>(host(), task, profile);
+		throwIfRefused(atOnce ? this.intake.runOnCaller(entry) : this.intake.offer(entry, Long.MAX_VALUE));
+		// Under caller-runs it may have run by now.
+		if (entry.isWaiting()) {
+			this.callers.run(entry, this.name);
+		}
+		return entry.result();
 	}
 
 	private void throwIfRefused(@Nullable RefusalReason reason) {
@@ -275,6 +325,10 @@ public final class Dispatcher implements ManagedQueue {
 		this.deadline.set(settings.deadline());
 		this.timeout.set(settings.timeout());
 		this.rate.set(settings.rate());
+		this.backlog.keys.configure(settings);
+		if (settings.limitsKeys()) {
+			this.ledger.shares.enable();
+		}
 		this.pool.setMaxConcurrency(settings.maxConcurrency());
 		this.capacity.resize(settings.capacity());
 	}
@@ -325,17 +379,44 @@ public final class Dispatcher implements ManagedQueue {
 	}
 
 	@Override
+	public Map<String, KindRuns> runsByKind() {
+		return this.ledger.kinds.runs();
+	}
+
+	@Override
+	public Map<String, Integer> blockedOn() {
+		Map<String, Integer> counts = new TreeMap<>();
+		for (Run run : this.consumers.runs()) {
+			if (run.blockedOn() != null) {
+				counts.merge(run.blockedOn(), 1, Integer::sum);
+			}
+		}
+		return counts;
+	}
+
+	@Override
+	public int queuedCallers() {
+		return this.backlog.callers.size();
+	}
+
+	@Override
 	public QueueUsage usage() {
 		QueueSettings settings = this.settings;
 		int used = this.capacity.used();
 		Hold hold = (this.gate != null && used > 0 && !settings.observeOnly()) ? this.gate.hold() : null;
-		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), orRate(hold, used));
+		return new QueueUsage(used, settings.capacity(), this.ledger.refused(), firstHold(hold, used, used));
 	}
 
-	/** The rate is asked before the gate, so while it holds, the gate's hold is older. */
-	private @Nullable Hold orRate(@Nullable Hold byGate, int waiting) {
-		Hold byRate = (waiting > 0) ? this.rate.hold() : null;
-		return (byRate != null) ? byRate : byGate;
+	/** These are asked before the gate, so while one holds, the gate's hold is older. */
+	private @Nullable Hold firstHold(@Nullable Hold byGate, int used, int waiting) {
+		Hold hold = (waiting > 0 && this.sharedRate != null && this.settings.hasRate()) ? this.sharedRate.hold() : null;
+		if (hold == null && used > 0) {
+			hold = this.retryAfter.hold();
+		}
+		if (hold == null && waiting > 0) {
+			hold = this.rate.hold();
+		}
+		return (hold != null) ? hold : byGate;
 	}
 
 	@Override
@@ -349,9 +430,13 @@ public final class Dispatcher implements ManagedQueue {
 		}
 		int queued = used - running;
 		Hold hold = (this.gate != null && (queued > 0 || settings.observeOnly())) ? this.gate.hold() : null;
+		if (hold == null && queued > 0) {
+			// Not in the usage: one key at its limit is no reason to turn others away.
+			hold = this.backlog.keys.hold();
+		}
 		Duration oldestAge = (queued > 0) ? this.timings.ageOfHead(this.backlog.oldestSubmission()) : Duration.ZERO;
 		return new QueueSnapshot(this.name, settings, state(), queued, running, this.pool.workers().size(),
-				this.capacity.notePeak(queued), oldestAge, orRate(hold, queued),
+				this.capacity.notePeak(queued), oldestAge, firstHold(hold, used, queued),
 				this.capacity.taken() + this.ledger.slotless(), this.intake.blocked.sum(),
 				this.intake.blockedProducers(), Duration.ofNanos(this.intake.blockedNanos.sum()),
 				this.ledger.outcomes(), this.ledger.refusals(), (this.gate != null) ? this.gate.snapshot() : null,
