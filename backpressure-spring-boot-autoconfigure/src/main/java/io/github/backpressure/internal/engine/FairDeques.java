@@ -57,7 +57,7 @@ final class FairDeques implements Deques {
 	}
 
 	@Override
-	public @Nullable Object peek() {
+	public @Nullable Entry<?> peek() {
 		for (Key key; (key = firstKey()) != null;) {
 			int running = this.limits.running(key.name);
 			if (this.limits.holds(key.name)) {

@@ -140,14 +140,14 @@ final class PriorityDeques implements Deques {
 			if (head != null) {
 				return head;
 			}
-			while ((head = this.items.peek()) instanceof Entry<?> entry && limits.holds(entry.profile.key())) {
+			while (this.items.peek() instanceof Entry<?> entry && limits.holds(entry.profile.key())) {
 				if (this.held == null) {
 					this.held = new FairDeques(limits);
 				}
 				this.held.add(entry);
 				this.items.poll();
 			}
-			return head;
+			return this.items.peek();
 		}
 
 		void removeFirst() {

@@ -84,7 +84,7 @@ public final class GuardedExchange {
 		}
 		task.await(Wait.REPLY, () -> {
 			call.await();
-			return null;
+			return call;
 		});
 	}
 
