@@ -54,6 +54,11 @@ public final class Permit extends GatedTask {
 	}
 
 	@Override
+	public boolean isInWait() {
+		return this.task.state == MeteredTask.State.GUARDED;
+	}
+
+	@Override
 	public boolean isPaused() {
 		return this.task.isPaused();
 	}

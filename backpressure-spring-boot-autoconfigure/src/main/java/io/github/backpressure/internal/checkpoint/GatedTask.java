@@ -58,6 +58,11 @@ public abstract class GatedTask {
 	 */
 	public abstract void limitPauses(Duration timeout);
 
+	/** Returns whether a guarded wait has begun and not yet ended. */
+	public boolean isInWait() {
+		return false;
+	}
+
 	/** Returns whether the task is paused. Any thread may ask. */
 	public boolean isPaused() {
 		return false;
