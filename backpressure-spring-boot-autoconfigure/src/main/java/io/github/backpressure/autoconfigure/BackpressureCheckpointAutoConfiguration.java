@@ -19,7 +19,10 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.Ordered;
 import org.springframework.core.env.Environment;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.client.support.RestClientHttpServiceGroupConfigurer;
 
 /**
  * Auto-configuration for checkpoints in data sources and HTTP clients. Whether to wrap
@@ -73,6 +76,12 @@ public final class BackpressureCheckpointAutoConfiguration {
 	}
 
 	@Bean
+	@ConditionalOnClass(name = "javax.sql.DataSource")
+	static DataSourcePostProcessor.Replacements backpressureReplacedPoolPostProcessor(DataSourcePostProcessor first) {
+		return new DataSourcePostProcessor.Replacements(first);
+	}
+
+	@Bean
 	@ConditionalOnClass(name = "org.springframework.web.client.RestClient")
 	@ImportRuntimeHints(HttpHints.class)
 	static HttpClientPostProcessor backpressureHttpClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
@@ -92,6 +101,32 @@ public final class BackpressureCheckpointAutoConfiguration {
 		RestClientCustomizer backpressureRestClientCustomizer(ConfigurableListableBeanFactory beanFactory,
 				Environment environment) {
 			return wanted(beanFactory, environment) ? RestClients::customize : (builder) -> {
+			};
+		}
+
+	}
+
+	/** A group of HTTP services may set a request factory of its own. */
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.web.client.support.RestClientHttpServiceGroupConfigurer")
+	static class HttpServiceGroups {
+
+		@Bean
+		RestClientHttpServiceGroupConfigurer backpressureHttpServiceGroupConfigurer(HttpClientPostProcessor clients) {
+			return new RestClientHttpServiceGroupConfigurer() {
+
+				@Override
+				public void configureGroups(Groups<RestClient.Builder> groups) {
+					if (clients.enabled()) {
+						groups.forEachClient((group, builder) -> RestClients.customize(builder));
+					}
+				}
+
+				@Override
+				public int getOrder() {
+					return Ordered.LOWEST_PRECEDENCE;
+				}
+
 			};
 		}
 

@@ -4,7 +4,6 @@ import java.net.URI;
 
 import io.github.backpressure.autoconfigure.BackpressureAutoConfiguration;
 import io.github.backpressure.autoconfigure.BackpressureCheckpointAutoConfiguration;
-import io.github.backpressure.autoconfigure.BackpressureLateCheckpointAutoConfiguration;
 import io.github.backpressure.internal.checkpoint.RecordingTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -86,7 +85,7 @@ class ClientInteropTests {
 	@Configuration(proxyBeanMethods = false)
 	@ImportHttpServices(Feeds.class)
 	@ImportAutoConfiguration({ BackpressureAutoConfiguration.class, BackpressureCheckpointAutoConfiguration.class,
-			BackpressureLateCheckpointAutoConfiguration.class, RestTemplateAutoConfiguration.class })
+			RestTemplateAutoConfiguration.class })
 	static class Clients {
 
 		@Bean

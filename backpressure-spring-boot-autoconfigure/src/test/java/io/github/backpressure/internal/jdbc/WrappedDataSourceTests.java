@@ -9,7 +9,6 @@ import javax.sql.DataSource;
 import com.alibaba.druid.pool.DruidDataSource;
 import com.alibaba.druid.pool.DruidPooledConnection;
 import com.zaxxer.hikari.HikariDataSource;
-import io.github.backpressure.autoconfigure.BackpressureLateCheckpointAutoConfiguration;
 import io.github.backpressure.autoconfigure.TestApplication;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.RecordingTask;
@@ -25,7 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -49,8 +47,7 @@ class WrappedDataSourceTests {
 	@AutoClose
 	private final HikariDataSource hikari = hikari(7);
 
-	private final ApplicationContextRunner runner = this.app.with("executors.work.type=resource-constraining")
-		.withConfiguration(AutoConfigurations.of(BackpressureLateCheckpointAutoConfiguration.class));
+	private final ApplicationContextRunner runner = this.app.with("executors.work.type=resource-constraining");
 
 	@ParameterizedTest
 	@ValueSource(ints = { Ordered.HIGHEST_PRECEDENCE, 0, Ordered.LOWEST_PRECEDENCE })
