@@ -25,8 +25,9 @@ class ArchitectureTests {
 	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
 			Map.entry("autoconfigure",
 					List.of("internal.actuate", "internal.web", "internal.kafka", "internal.async", "replay", "channel",
-							"queue", "internal.jdbc", "internal.http")),
-			Map.entry("client", List.of("internal.http")), Map.entry("internal.http", List.of("internal.proxy")),
+							"queue", "internal.jdbc", "internal.http", "internal.agent")),
+			Map.entry("internal.agent", List.of("internal")), Map.entry("client", List.of("internal.http")),
+			Map.entry("internal.http", List.of("internal.proxy")),
 			Map.entry("internal.jdbc", List.of("internal.proxy")), Map.entry("internal.proxy", List.of("internal")),
 			Map.entry("internal.checkpoint", List.of()), Map.entry("internal.pressure", List.of("internal")),
 			Map.entry("internal.actuate", List.of("internal.pressure")), Map.entry("internal.web", List.of()),

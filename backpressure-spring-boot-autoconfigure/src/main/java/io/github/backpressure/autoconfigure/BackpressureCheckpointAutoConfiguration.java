@@ -1,6 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
 import io.github.backpressure.QueueType;
+import io.github.backpressure.internal.agent.CheckpointAgent;
 import io.github.backpressure.internal.async.RetryPostProcessor;
 import io.github.backpressure.internal.http.HttpClientPostProcessor;
 import io.github.backpressure.internal.http.HttpHints;
@@ -10,6 +11,7 @@ import io.github.backpressure.internal.jdbc.JdbcHints;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -19,6 +21,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.Ordered;
 import org.springframework.core.env.Environment;
 import org.springframework.web.client.RestClient;
@@ -60,6 +63,18 @@ public final class BackpressureCheckpointAutoConfiguration {
 
 	private static boolean wanted(ConfigurableListableBeanFactory beanFactory, Environment environment) {
 		return EarlyConfiguration.wrapsClients(EarlyConfiguration.of(beanFactory, environment));
+	}
+
+	@Bean
+	@Lazy(false)
+	DisposableBean backpressureCheckpointAgent(ConfigurableListableBeanFactory beanFactory, Environment environment) {
+		var checkpoints = EarlyConfiguration.of(beanFactory, environment).properties().checkpoints();
+		if (!checkpoints.enabled() || !checkpoints.agent()) {
+			return () -> {
+			};
+		}
+		CheckpointAgent.acquire();
+		return CheckpointAgent::release;
 	}
 
 	@Bean

@@ -88,8 +88,10 @@ public record BackpressureProperties(@DefaultValue("true") boolean enabled, @Def
 	 *
 	 * @param enabled Whether to add checkpoints to data sources and HTTP clients when a
 	 * queue is resource-constraining.
+	 * @param agent Whether to add checkpoints to every blocking client, by instrumenting
+	 * the JDK's sockets. Needs Byte Buddy and its agent.
 	 */
-	public record Checkpoints(@DefaultValue("true") boolean enabled) {
+	public record Checkpoints(@DefaultValue("true") boolean enabled, @DefaultValue("false") boolean agent) {
 	}
 
 	/**
