@@ -108,7 +108,7 @@
 			<properties>
 				<bench.libraries>${project.build.directory}/bench-libraries</bench.libraries>
 				<!-- What only the real services need. Spring acts on what it finds, so tests and other benchmarks go without. -->
-				<bench.service.groups>com.squareup.okhttp3,com.squareup.okio,com.sun.istack,io.netty,io.projectreactor,io.projectreactor.netty,jakarta.inject,jakarta.mail,jakarta.persistence,jakarta.transaction,org.antlr,org.apache.httpcomponents.client5,org.apache.httpcomponents.core5,org.aspectj,org.eclipse.angus,org.glassfish.jaxb,org.hibernate.models,org.hibernate.orm,org.reactivestreams,org.springframework.data,software.amazon.awssdk</bench.service.groups>
+				<bench.service.groups>com.google.code.gson,com.squareup.okhttp3,com.squareup.okio,com.sun.istack,de.bwaldvogel,io.github.openfeign,io.grpc,io.lettuce,io.netty,io.projectreactor,io.projectreactor.netty,jakarta.inject,jakarta.mail,jakarta.persistence,jakarta.transaction,org.antlr,org.apache.httpcomponents.client5,org.apache.httpcomponents.core5,org.aspectj,org.eclipse.angus,org.glassfish.jaxb,org.hibernate.models,org.hibernate.orm,org.json,org.mongodb,org.reactivestreams,org.springframework.data,redis.clients,redis.clients.authentication,software.amazon.awssdk</bench.service.groups>
 				<bench.service.artifacts>spring-aspects,spring-boot-data-commons,spring-boot-data-jpa,spring-boot-hibernate,spring-boot-http-client,spring-boot-http-codec,spring-boot-jpa,spring-boot-mail,spring-boot-reactor,spring-boot-restclient,spring-boot-starter-data-jpa,spring-boot-starter-mail,spring-boot-starter-webclient,spring-boot-webclient,spring-context-support,spring-orm,spring-webflux</bench.service.artifacts>
 				<maven.test.dependency.excludes>${bench.service.groups},${benchServicePatterns}</maven.test.dependency.excludes>
 			</properties>
@@ -211,6 +211,44 @@
 					<groupId>software.amazon.awssdk</groupId>
 					<artifactId>s3</artifactId>
 					<version>2.59.7</version>
+					<scope>test</scope>
+				</dependency>
+				<!-- These are for the group 'clients'. -->
+				<dependency>
+					<groupId>io.github.openfeign</groupId>
+					<artifactId>feign-core</artifactId>
+					<version>13.17</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>redis.clients</groupId>
+					<artifactId>jedis</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>io.lettuce</groupId>
+					<artifactId>lettuce-core</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>org.mongodb</groupId>
+					<artifactId>mongodb-driver-sync</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>de.bwaldvogel</groupId>
+					<artifactId>mongo-java-server</artifactId>
+					<version>1.47.0</version>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>io.grpc</groupId>
+					<artifactId>grpc-netty-shaded</artifactId>
+					<scope>test</scope>
+				</dependency>
+				<dependency>
+					<groupId>io.grpc</groupId>
+					<artifactId>grpc-stub</artifactId>
 					<scope>test</scope>
 				</dependency>
 			</dependencies>
@@ -350,6 +388,59 @@
 									<excludeGroupIds>software.amazon.awssdk.crt,io.netty</excludeGroupIds>
 									<excludeArtifactIds>netty-nio-client</excludeArtifactIds>
 									<graphRoots>
+										<graphRoot>
+											<groupId>software.amazon.awssdk</groupId>
+											<artifactId>s3</artifactId>
+										</graphRoot>
+									</graphRoots>
+								</configuration>
+							</execution>
+							<execution>
+								<id>clients</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>build-classpath</goal>
+								</goals>
+								<configuration>
+									<outputFile>${bench.libraries}/clients.classpath</outputFile>
+									<excludeGroupIds>software.amazon.awssdk.crt</excludeGroupIds>
+									<graphRoots>
+										<graphRoot>
+											<groupId>io.github.openfeign</groupId>
+											<artifactId>feign-core</artifactId>
+										</graphRoot>
+										<graphRoot>
+											<groupId>redis.clients</groupId>
+											<artifactId>jedis</artifactId>
+										</graphRoot>
+										<graphRoot>
+											<groupId>io.lettuce</groupId>
+											<artifactId>lettuce-core</artifactId>
+										</graphRoot>
+										<graphRoot>
+											<groupId>org.mongodb</groupId>
+											<artifactId>mongodb-driver-sync</artifactId>
+										</graphRoot>
+										<graphRoot>
+											<groupId>de.bwaldvogel</groupId>
+											<artifactId>mongo-java-server</artifactId>
+										</graphRoot>
+										<graphRoot>
+											<groupId>io.grpc</groupId>
+											<artifactId>grpc-netty-shaded</artifactId>
+										</graphRoot>
+										<graphRoot>
+											<groupId>io.grpc</groupId>
+											<artifactId>grpc-stub</artifactId>
+										</graphRoot>
+										<graphRoot>
+											<groupId>com.squareup.okhttp3</groupId>
+											<artifactId>okhttp-jvm</artifactId>
+										</graphRoot>
+										<graphRoot>
+											<groupId>org.springframework.boot</groupId>
+											<artifactId>spring-boot-starter-mail</artifactId>
+										</graphRoot>
 										<graphRoot>
 											<groupId>software.amazon.awssdk</groupId>
 											<artifactId>s3</artifactId>

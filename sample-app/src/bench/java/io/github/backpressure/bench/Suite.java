@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import io.github.backpressure.bench.admission.AdmissionComparison;
+import io.github.backpressure.bench.clients.ClientComparison;
 import io.github.backpressure.bench.drawn.DrawnComparison;
 import io.github.backpressure.bench.footprint.Footprints;
 import io.github.backpressure.bench.handoff.Microbenchmarks;
@@ -51,8 +52,8 @@ public final class Suite {
 
 	private static List<Comparison> select(List<String> names) {
 		List<Comparison> all = Stream
-			.of(RealComparison.all(), List.<Comparison>of(new CheckpointComparison()), DrawnComparison.all(),
-					AdmissionComparison.all(), Microbenchmarks.all(), Footprints.all())
+			.of(RealComparison.all(), List.<Comparison>of(new CheckpointComparison()), ClientComparison.all(),
+					DrawnComparison.all(), AdmissionComparison.all(), Microbenchmarks.all(), Footprints.all())
 			.flatMap(List::stream)
 			.toList();
 		for (String name : names) {

@@ -65,6 +65,11 @@ public final class BenchApplication {
 		return this;
 	}
 
+	/** Sets whether the subject {@code ours} has the agent. */
+	public BenchApplication agent(boolean agent) {
+		return (agent && this.subject.equals(Subject.OURS)) ? properties("backpressure.checkpoints.agent=true") : this;
+	}
+
 	/** Sets how many such executors there are. */
 	public BenchApplication executors(int executors) {
 		this.executors = executors;

@@ -52,7 +52,7 @@ public final class Peers {
 			case "gradient2" -> adaptive(Gradient2Limit.newDefault(), sheds);
 			case "temporal" -> new TemporalExecutor(Duration.ofMillis(peer.size()), queueSize, sheds);
 			default -> throw new IllegalArgumentException("'" + peer
-					+ "' is none of ours, released, spring:N, jdk:N, jboss:N, bulkhead:N, forkjoin:N, temporal:N, vegas and gradient2");
+					+ "' is none of ours, no-agent, released, spring:N, jdk:N, jboss:N, bulkhead:N, forkjoin:N, temporal:N, vegas and gradient2");
 		};
 	}
 

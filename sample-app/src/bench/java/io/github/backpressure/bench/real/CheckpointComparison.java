@@ -39,7 +39,9 @@ public final class CheckpointComparison implements Comparison {
 			Fork fork = new Fork(options).library(Job.REST_CLIENT).cutOff(2 * options.limitSeconds());
 			Series runs = Series.repeat(name(), options.runs(), () -> fork.run(name(), CheckpointProbe.class,
 					surroundings.databaseUrl(), surroundings.serverUrl()));
-			return List.of(row("checkpoints, a query", "query", runs, TARGET),
+			Series reads = Series.repeat(name(), options.runs(), () -> fork.run("socket read", SocketReadProbe.class));
+			return List.of(row("checkpoints, a socket read", SocketReadProbe.CALL, reads, TARGET),
+					row("checkpoints, a query", "query", runs, TARGET),
 					row("checkpoints, an HTTP call", "call", runs, TARGET),
 					row("checkpoints, a task's query", "task's query", runs, TASK_TARGET));
 		}

@@ -65,7 +65,16 @@ public final class RealComparison implements Comparison {
 			Series best = bestPeer(surroundings, options);
 			Series boot = best.label().equals(Subject.BOOT_DEFAULT.toString()) ? best
 					: bootsDefault(surroundings, options);
-			return Warmth.batches(options).stream().flatMap((batch) -> rows(batch, ours, best, boot).stream()).toList();
+			List<Row> rows = new ArrayList<>();
+			Warmth.batches(options).forEach((batch) -> rows.addAll(rows(batch, ours, best, boot)));
+			if (this.workload.needsAgent()) {
+				Series plain = Series.repeat(Subject.NO_AGENT, options.runs(),
+						() -> runOnce(Subject.NO_AGENT, surroundings, options));
+				Warmth.batches(options)
+					.forEach((batch) -> rows.add(new Row(name() + ", " + batch + ", no agent, Boot's default",
+							batch.of(Metric.SECONDS), plain, boot, Row.FLOOR)));
+			}
+			return rows;
 		}
 	}
 

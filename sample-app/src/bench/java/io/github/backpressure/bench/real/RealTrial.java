@@ -57,6 +57,7 @@ final class RealTrial {
 			.toArray(Class<?>[]::new);
 		ApplicationContext context = new BenchApplication(subject, beans)
 			.capacity(Math.max(Peers.CAPACITY, jobs.size()))
+			.agent(workload.needsAgent())
 			.properties(properties)
 			.startWeb();
 		// Loads the jobs' classes. These calls bypass the proxy, so the executor stays

@@ -6,17 +6,14 @@ import java.util.Locale;
 import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Row;
 
-/**
- * The real workloads, with their targets and the pool sizes to sweep. Those whose client
- * has no checkpoints have no target but the floor.
- */
+/** The real workloads, with their targets and the pool sizes to sweep. */
 @SuppressWarnings("ImmutableEnumChecker") // The lists are immutable.
 enum RealWorkload {
 
 	FEEDS(1, 3, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
 	SPIKY_FEEDS(2, 3, 16, List.of(2, 4, 8, 12, 16, 24, 32, 64, 128)),
 
-	FEEDS_OWN_CLIENT(Row.NO_TARGET, Row.NO_TARGET, 64, List.of(8, 16, 64, 256)),
+	FEEDS_OWN_CLIENT(Row.NO_TARGET, 3, 64, List.of(8, 16, 64, 256)),
 	EXPORTS(1.15, Row.NO_TARGET, 4, List.of(1, 2, 3, 4, 6, 8, 16)),
 	EXPORTS_IN_A_ROW(1.7, Row.NO_TARGET, 2, List.of(1, 2, 3, 4, 8)),
 	TRANSACTIONS(Row.NO_TARGET, Row.NO_TARGET, 9, List.of(8, 9, 12)),
@@ -29,13 +26,13 @@ enum RealWorkload {
 
 	JPA_HUGE(1, 1, 4, List.of(1, 2, 3, 4, 6, 8)),
 
-	LLM(Row.NO_TARGET, Row.NO_TARGET, 200, List.of(200)),
+	LLM(1, 25, 200, List.of(200)),
 
 	LLM_WEBCLIENT(1, 25, 200, List.of(8, 32, 64, 128, 200)),
 
-	MAIL(Row.NO_TARGET, Row.NO_TARGET, 64, List.of(8, 16, 32, 64, 128, 256)),
+	MAIL(1, 6, 64, List.of(8, 16, 32, 64, 128, 256)),
 
-	S3(Row.NO_TARGET, Row.NO_TARGET, 16, List.of(4, 8, 16, 32, 64));
+	S3(1, 2, 16, List.of(4, 8, 16, 32, 64));
 
 	/** The ratio to reach against the best peer, when warm. */
 	final double bestPeerTarget;
@@ -57,6 +54,11 @@ enum RealWorkload {
 
 	String label() {
 		return name().toLowerCase(Locale.ROOT).replace('_', '-');
+	}
+
+	/** True if its client has checkpoints only with the agent. */
+	boolean needsAgent() {
+		return List.of(FEEDS_OWN_CLIENT, LLM, MAIL, S3).contains(this);
 	}
 
 	List<Job> jobs(Options options) {
