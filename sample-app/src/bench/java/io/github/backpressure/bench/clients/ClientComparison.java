@@ -79,7 +79,7 @@ public final class ClientComparison implements Comparison {
 							.subject(Subject.parse(subject))
 							.cutOff(options.limitSeconds())
 							.run(name() + " " + subject, ClientComparison.class, Stream
-								.concat(Stream.of(this.client, this.trial, subject), servers.properties().stream())
+								.concat(Stream.<Object>of(this.client, this.trial, subject), servers.properties().stream())
 								.toArray()));
 		}
 		catch (Exception ex) {
