@@ -396,6 +396,23 @@
 								</configuration>
 							</execution>
 							<execution>
+								<id>s3-netty</id>
+								<phase>test-compile</phase>
+								<goals>
+									<goal>build-classpath</goal>
+								</goals>
+								<configuration>
+									<outputFile>${bench.libraries}/s3-netty.classpath</outputFile>
+									<includeGroupIds>io.netty</includeGroupIds>
+									<graphRoots>
+										<graphRoot>
+											<groupId>software.amazon.awssdk</groupId>
+											<artifactId>s3</artifactId>
+										</graphRoot>
+									</graphRoots>
+								</configuration>
+							</execution>
+							<execution>
 								<id>clients</id>
 								<phase>test-compile</phase>
 								<goals>
@@ -403,7 +420,8 @@
 								</goals>
 								<configuration>
 									<outputFile>${bench.libraries}/clients.classpath</outputFile>
-									<excludeGroupIds>software.amazon.awssdk.crt</excludeGroupIds>
+									<!-- The roots ask for different versions of Netty. -->
+									<excludeGroupIds>software.amazon.awssdk.crt,io.netty</excludeGroupIds>
 									<graphRoots>
 										<graphRoot>
 											<groupId>io.github.openfeign</groupId>

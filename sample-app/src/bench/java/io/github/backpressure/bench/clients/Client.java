@@ -1,30 +1,30 @@
 package io.github.backpressure.bench.clients;
 
+import java.util.List;
 import java.util.Locale;
 
 /** A client library, as it is set up for a comparison. */
 enum Client {
 
-	JDBC("rest-client"), JPA("jpa"), REST_CLIENT("rest-client"), WEB_CLIENT("web-client"), JDK, JDK_STREAM, JDK_HTTP2,
-	OKHTTP, OKHTTP_HTTP2, APACHE, APACHE_LARGE_POOL, FEIGN, AWS, AWS_ASYNC, JAVAMAIL, JEDIS, JEDIS_LARGE_POOL, LETTUCE,
-	MONGODB, GRPC;
+	JDBC, JPA, REST_CLIENT, WEB_CLIENT, JDK, JDK_STREAM, JDK_HTTP2, OKHTTP, OKHTTP_HTTP2, APACHE, APACHE_LARGE_POOL, FEIGN,
+	AWS, AWS_ASYNC, JAVAMAIL, JEDIS, JEDIS_LARGE_POOL, LETTUCE, MONGODB, GRPC;
 
-	private static final String OTHERS = "clients";
-
-	/** The name under which the build lists the jars that it needs. */
-	final String library;
-
-	Client() {
-		this(OTHERS);
-	}
-
-	Client(String library) {
-		this.library = library;
+	/** Returns the names under which the build lists the jars that it needs. */
+	List<String> libraries() {
+		return switch (this) {
+			case JDBC, REST_CLIENT -> List.of("rest-client");
+			case JPA -> List.of("jpa");
+			case WEB_CLIENT -> List.of("web-client");
+			case AWS_ASYNC -> List.of("clients", "s3-netty");
+			// These two use the Netty that WebClient brings.
+			case LETTUCE, MONGODB -> List.of("clients", "web-client");
+			default -> List.of("clients");
+		};
 	}
 
 	/** True if Boot makes it, and it has checkpoints without the agent. */
 	boolean isBoots() {
-		return !this.library.equals(OTHERS);
+		return List.of(JDBC, JPA, REST_CLIENT, WEB_CLIENT).contains(this);
 	}
 
 	String label() {

@@ -73,18 +73,18 @@ public final class ClientComparison implements Comparison {
 	private List<Series> measure(List<String> subjects, Options options) {
 		try (Servers servers = new Servers()) {
 			servers.startFor(this.client, options);
-			return Lineup
-				.interleave(subjects, options.runs(),
-						(subject) -> new Fork(options).library(this.client.library)
-							.subject(Subject.parse(subject))
-							.cutOff(options.limitSeconds())
-							.run(name() + " " + subject, ClientComparison.class, Stream
-								.concat(Stream.<Object>of(this.client, this.trial, subject), servers.properties().stream())
-								.toArray()));
+			return Lineup.interleave(subjects, options.runs(), (subject) -> runOnce(subject, servers, options));
 		}
 		catch (Exception ex) {
 			throw new IllegalStateException("Could not run " + name(), ex);
 		}
+	}
+
+	private Result runOnce(String subject, Servers servers, Options options) {
+		Fork fork = new Fork(options).subject(Subject.parse(subject)).cutOff(options.limitSeconds());
+		this.client.libraries().forEach(fork::library);
+		Stream<Object> arguments = Stream.concat(Stream.of(this.client, this.trial, subject), servers.properties().stream());
+		return fork.run(name() + " " + subject, ClientComparison.class, arguments.toArray());
 	}
 
 	public static void main(String[] args) {
