@@ -15,6 +15,8 @@
 		<maven.test.skip>true</maven.test.skip>
 		<modulith.version>2.1.1</modulith.version>
 		<mvc-test.starter>spring-boot-starter-webmvc-test</mvc-test.starter>
+		<okhttp.artifact>okhttp-jvm</okhttp.artifact>
+		<okhttp.version>5.5.1</okhttp.version>
 		<opentelemetry.version>2.34.0</opentelemetry.version>
 		<other-line>boot3</other-line>
 		<spring-cloud.version>5.1.0</spring-cloud.version>
@@ -100,6 +102,8 @@
 			<properties>
 				<modulith.version>1.4.13</modulith.version>
 				<mvc-test.starter>spring-boot-test-autoconfigure</mvc-test.starter>
+				<okhttp.artifact>okhttp</okhttp.artifact>
+				<okhttp.version>4.12.0</okhttp.version>
 				<other-line>boot4</other-line>
 				<!-- Boot 3 has its HTTP clients in its core, and no starter for them. -->
 				<rest-client.starter>spring-boot-starter-json</rest-client.starter>
@@ -319,6 +323,57 @@
 					<version>${opentelemetry.version}</version>
 				</dependency>
 			</dependencies>
+		</profile>
+		<profile>
+			<!-- Checkpoints in any client, with devtools and as an executable jar. -->
+			<id>clients</id>
+			<properties>
+				<flavour>clients</flavour>
+				<checks>clients</checks>
+			</properties>
+			<dependencies>
+				<dependency>
+					<groupId>io.github.backpressure</groupId>
+					<artifactId>backpressure-spring-boot-starter</artifactId>
+					<version>${backpressure.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>net.bytebuddy</groupId>
+					<artifactId>byte-buddy</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>net.bytebuddy</groupId>
+					<artifactId>byte-buddy-agent</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>com.squareup.okhttp3</groupId>
+					<artifactId>${okhttp.artifact}</artifactId>
+					<version>${okhttp.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.springframework.boot</groupId>
+					<artifactId>spring-boot-devtools</artifactId>
+				</dependency>
+			</dependencies>
+			<build>
+				<plugins>
+					<plugin>
+						<groupId>org.springframework.boot</groupId>
+						<artifactId>spring-boot-maven-plugin</artifactId>
+						<version>${boot.version}</version>
+						<executions>
+							<execution>
+								<goals>
+									<goal>repackage</goal>
+								</goals>
+								<configuration>
+									<mainClass>com.example.consumer.ConsumerApplication</mainClass>
+								</configuration>
+							</execution>
+						</executions>
+					</plugin>
+				</plugins>
+			</build>
 		</profile>
 		<profile>
 			<!-- OpenTelemetry's starter, which wraps the DataSource. -->

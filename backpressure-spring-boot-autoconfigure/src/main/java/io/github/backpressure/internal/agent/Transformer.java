@@ -14,6 +14,8 @@ import net.bytebuddy.ByteBuddy;
 import net.bytebuddy.asm.Advice;
 import net.bytebuddy.asm.AsmVisitorWrapper;
 import net.bytebuddy.dynamic.ClassFileLocator;
+import net.bytebuddy.dynamic.scaffold.MethodGraph;
+import net.bytebuddy.dynamic.scaffold.TypeValidation;
 import net.bytebuddy.pool.TypePool;
 import org.jspecify.annotations.Nullable;
 
@@ -106,7 +108,10 @@ final class Transformer implements ClassFileTransformer {
 			ClassFileLocator classes = new ClassFileLocator.Compound(ClassFileLocator.Simple.of(name, bytes),
 					ClassFileLocator.ForClassLoader.of(loader));
 			TypePool types = TypePool.Default.WithLazyResolution.of(classes);
-			return new ByteBuddy().decorate(types.describe(name).resolve(), classes)
+			// Supertypes are not read, since one that an agent has added may have no file.
+			return new ByteBuddy().with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE)
+				.with(TypeValidation.DISABLED)
+				.decorate(types.describe(name).resolve(), classes)
 				.visit(visitor)
 				.make(types)
 				.getBytes();

@@ -16,16 +16,25 @@ public final class WatchedTask extends GatedTask {
 
 	private final List<String> seen;
 
-	private WatchedTask(GatedTask task, List<String> seen) {
+	private final Runnable pause;
+
+	private WatchedTask(GatedTask task, List<String> seen, Runnable pause) {
 		this.task = task;
 		this.seen = seen;
+		this.pause = pause;
 	}
 
 	public static List<String> checkpointsOf(Jobs jobs, Runnable work) {
+		return checkpointsOf(jobs, work, () -> {
+		});
+	}
+
+	/** Runs {@code pause} wherever the end of a wait may pause the task. */
+	public static List<String> checkpointsOf(Jobs jobs, Runnable work, Runnable pause) {
 		List<String> seen = new ArrayList<>();
 		jobs.gated(() -> {
 			GatedTask task = Objects.requireNonNull(GatedTask.current(), "the running task");
-			GatedTask.setCurrent(new WatchedTask(task, seen));
+			GatedTask.setCurrent(new WatchedTask(task, seen, pause));
 			try {
 				work.run();
 			}
@@ -50,7 +59,13 @@ public final class WatchedTask extends GatedTask {
 
 	@Override
 	public void endWait() {
+		this.pause.run();
 		this.task.endWait();
+	}
+
+	@Override
+	public boolean isInWait() {
+		return this.task.isInWait();
 	}
 
 	@Override
