@@ -1,5 +1,6 @@
 package io.github.backpressure.internal.agent;
 
+import java.io.InputStream;
 import java.lang.ref.WeakReference;
 import java.net.http.HttpClient;
 import java.net.http.HttpResponse.BodyHandler;
@@ -9,6 +10,7 @@ import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.Wait;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,8 +68,11 @@ final class HttpClientWaits {
 	}
 
 	static @Nullable Object read(Object bodyAndSubscription) {
+		GatedTask task = SocketWaits.unguardedTask();
 		Object[] arguments = (Object[]) bodyAndSubscription;
-		return (arguments[1] instanceof PendingResponses.Demand) ? SocketWaits.readBuffered(arguments[0]) : null;
+		InputStream body = (InputStream) arguments[0];
+		return (task != null && arguments[1] instanceof PendingResponses.Demand && SocketWaits.needsBuffer(body))
+				? SocketWaits.begin(task, Wait.STREAM, body) : null;
 	}
 
 	private static @Nullable PendingResponses pendingOf(GatedTask task) {

@@ -65,13 +65,17 @@ final class SocketWaits {
 
 	/** Waits once for each of a stream's buffers, however small the reads are. */
 	static @Nullable End readBuffered(Object stream) {
+		return (unguardedTask() != null && needsBuffer((InputStream) stream)) ? read(stream) : null;
+	}
+
+	static boolean needsBuffer(InputStream stream) {
 		try {
 			// A stream may report one byte for a further buffer that it has not opened.
-			return (unguardedTask() == null || ((InputStream) stream).available() > 1) ? null : read(stream);
+			return stream.available() <= 1;
 		}
 		catch (IOException ex) {
 			// The read meets the same failure.
-			return null;
+			return false;
 		}
 	}
 
@@ -79,7 +83,7 @@ final class SocketWaits {
 		return !(source instanceof SelectableChannel channel) || channel.isBlocking();
 	}
 
-	private static End begin(GatedTask task, Wait wait, Object source) {
+	static End begin(GatedTask task, Wait wait, Object source) {
 		End end = new End(task, wait, (Closeable) source);
 		task.beginWait(wait);
 		return end;
