@@ -16,6 +16,9 @@ import net.bytebuddy.utility.RandomString;
  * A class in {@code java.base} with a static field for each hook, through which code of
  * any class loader reaches ours. Its package has only interfaces, so opening it exposes
  * nothing. Adding to the boot class path instead would need a file, and print a warning.
+ * <p>
+ * The fields are not volatile, since every socket read loads one. Each write is followed
+ * by a retransformation, which stops all threads and so publishes it.
  */
 final class Bridge {
 
@@ -29,8 +32,7 @@ final class Bridge {
 		DynamicType.Builder<?> builder = new ByteBuddy().subclass(Object.class)
 			.name(neighbour.getPackageName() + ".BackpressureHooks$" + RandomString.make());
 		for (int i = 0; i < hooks; i++) {
-			builder = builder.defineField("hook" + i, Function.class,
-					Modifier.PUBLIC | Modifier.STATIC | Modifier.VOLATILE);
+			builder = builder.defineField("hook" + i, Function.class, Modifier.PUBLIC | Modifier.STATIC);
 		}
 		this.type = MethodHandles.privateLookupIn(neighbour, MethodHandles.lookup())
 			.defineClass(builder.make().getBytes());
