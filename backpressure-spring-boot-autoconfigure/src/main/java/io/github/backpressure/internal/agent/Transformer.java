@@ -108,7 +108,8 @@ final class Transformer implements ClassFileTransformer {
 			ClassFileLocator classes = new ClassFileLocator.Compound(ClassFileLocator.Simple.of(name, bytes),
 					ClassFileLocator.ForClassLoader.of(loader));
 			TypePool types = TypePool.Default.WithLazyResolution.of(classes);
-			// Supertypes are not read, since one that an agent has added may have no file.
+			// Supertypes are not read, since one that an agent has added may have no
+			// file.
 			return new ByteBuddy().with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE)
 				.with(TypeValidation.DISABLED)
 				.decorate(types.describe(name).resolve(), classes)

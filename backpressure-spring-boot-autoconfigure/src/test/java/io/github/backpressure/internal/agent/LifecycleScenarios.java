@@ -64,6 +64,7 @@ class LifecycleScenarios {
 	}
 
 	@Test
+	@SuppressWarnings("DirectInvocationOnMock") // The mock is what is tested.
 	void mockitoInstrumentsTheSameClass() {
 		Socket mock = mock();
 		given(mock.getPort()).willReturn(7);

@@ -6,8 +6,8 @@ import java.util.Locale;
 /** A client library, as it is set up for a comparison. */
 enum Client {
 
-	JDBC, JPA, REST_CLIENT, WEB_CLIENT, JDK, JDK_STREAM, JDK_HTTP2, OKHTTP, OKHTTP_HTTP2, APACHE, APACHE_LARGE_POOL, FEIGN,
-	AWS, AWS_ASYNC, JAVAMAIL, JEDIS, JEDIS_LARGE_POOL, LETTUCE, MONGODB, GRPC;
+	JDBC, JPA, REST_CLIENT, WEB_CLIENT, JDK, JDK_STREAM, JDK_HTTP2, OKHTTP, OKHTTP_HTTP2, APACHE, APACHE_LARGE_POOL,
+	FEIGN, AWS, AWS_ASYNC, JAVAMAIL, JEDIS, JEDIS_LARGE_POOL, LETTUCE, MONGODB, GRPC;
 
 	/** Returns the names under which the build lists the jars that it needs. */
 	List<String> libraries() {

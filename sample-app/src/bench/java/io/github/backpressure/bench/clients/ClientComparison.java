@@ -83,7 +83,8 @@ public final class ClientComparison implements Comparison {
 	private Result runOnce(String subject, Servers servers, Options options) {
 		Fork fork = new Fork(options).subject(Subject.parse(subject)).cutOff(options.limitSeconds());
 		this.client.libraries().forEach(fork::library);
-		Stream<Object> arguments = Stream.concat(Stream.of(this.client, this.trial, subject), servers.properties().stream());
+		Stream<Object> arguments = Stream.concat(Stream.of(this.client, this.trial, subject),
+				servers.properties().stream());
 		return fork.run(name() + " " + subject, ClientComparison.class, arguments.toArray());
 	}
 
