@@ -1,6 +1,7 @@
 package io.github.backpressure.bench.clients;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.http.HttpClient;
 import java.nio.charset.StandardCharsets;
@@ -105,7 +106,7 @@ final class OwnCalls {
 	/** MongoDB's own driver, against a stand-in that speaks its protocol. */
 	private static Call mongoDb() throws IOException {
 		MongoServer server = new MongoServer(new MemoryBackend());
-		server.bind(new InetSocketAddress(LOOPBACK, 0));
+		server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
 		int port = new SlowLink(server.getLocalAddress().getPort()).port();
 		MongoCollection<Document> values = MongoClients.create("mongodb://" + LOOPBACK + ":" + port)
 			.getDatabase("bench")
