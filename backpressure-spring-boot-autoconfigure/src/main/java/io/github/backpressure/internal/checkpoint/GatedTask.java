@@ -58,7 +58,7 @@ public abstract class GatedTask {
 	 */
 	public abstract void limitPauses(Duration timeout);
 
-	/** Returns whether a guarded wait has begun and not yet ended. */
+	/** Returns whether the task is in a guarded wait. */
 	public boolean isInWait() {
 		return false;
 	}
