@@ -1,6 +1,7 @@
 package io.github.backpressure.autoconfigure;
 
 import io.github.backpressure.QueueType;
+import io.github.backpressure.internal.agent.CheckpointAgent;
 import io.github.backpressure.internal.async.RetryPostProcessor;
 import io.github.backpressure.internal.http.HttpClientPostProcessor;
 import io.github.backpressure.internal.http.HttpHints;
@@ -10,6 +11,7 @@ import io.github.backpressure.internal.jdbc.JdbcHints;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -19,7 +21,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.Ordered;
 import org.springframework.core.env.Environment;
+import org.springframework.web.client.RestClient;
+import org.springframework.web.client.support.RestClientHttpServiceGroupConfigurer;
 
 /**
  * Auto-configuration for checkpoints in data sources and HTTP clients. Whether to wrap
@@ -60,6 +66,18 @@ public final class BackpressureCheckpointAutoConfiguration {
 	}
 
 	@Bean
+	@Lazy(false)
+	DisposableBean backpressureCheckpointAgent(ConfigurableListableBeanFactory beanFactory, Environment environment) {
+		var checkpoints = EarlyConfiguration.of(beanFactory, environment).properties().checkpoints();
+		if (!checkpoints.enabled() || !checkpoints.agent()) {
+			return () -> {
+			};
+		}
+		CheckpointAgent.acquire();
+		return CheckpointAgent::release;
+	}
+
+	@Bean
 	static RetryPostProcessor backpressureRetryPostProcessor() {
 		return new RetryPostProcessor();
 	}
@@ -70,6 +88,12 @@ public final class BackpressureCheckpointAutoConfiguration {
 	static DataSourcePostProcessor backpressureDataSourcePostProcessor(ConfigurableListableBeanFactory beanFactory,
 			Environment environment) {
 		return new DataSourcePostProcessor(beanFactory, wanted(beanFactory, environment));
+	}
+
+	@Bean
+	@ConditionalOnClass(name = "javax.sql.DataSource")
+	static DataSourcePostProcessor.Replacements backpressureReplacedPoolPostProcessor(DataSourcePostProcessor first) {
+		return new DataSourcePostProcessor.Replacements(first);
 	}
 
 	@Bean
@@ -95,6 +119,32 @@ public final class BackpressureCheckpointAutoConfiguration {
 			return EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment))
 					? RestClients::customize : (builder) -> {
 					};
+		}
+
+	}
+
+	/** A group of HTTP services may set a request factory of its own. */
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.web.client.support.RestClientHttpServiceGroupConfigurer")
+	static class HttpServiceGroups {
+
+		@Bean
+		RestClientHttpServiceGroupConfigurer backpressureHttpServiceGroupConfigurer(HttpClientPostProcessor clients) {
+			return new RestClientHttpServiceGroupConfigurer() {
+
+				@Override
+				public void configureGroups(Groups<RestClient.Builder> groups) {
+					if (clients.enabled()) {
+						groups.forEachClient((group, builder) -> RestClients.customize(builder));
+					}
+				}
+
+				@Override
+				public int getOrder() {
+					return Ordered.LOWEST_PRECEDENCE;
+				}
+
+			};
 		}
 
 	}
