@@ -6,6 +6,7 @@ import io.github.backpressure.internal.async.RetryPostProcessor;
 import io.github.backpressure.internal.http.HttpClientPostProcessor;
 import io.github.backpressure.internal.http.HttpHints;
 import io.github.backpressure.internal.http.RestClients;
+import io.github.backpressure.internal.http.WebClientPostProcessor;
 import io.github.backpressure.internal.jdbc.DataSourcePostProcessor;
 import io.github.backpressure.internal.jdbc.JdbcHints;
 import org.apache.commons.logging.Log;
@@ -102,6 +103,14 @@ public final class BackpressureCheckpointAutoConfiguration {
 	static HttpClientPostProcessor backpressureHttpClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
 			Environment environment) {
 		return new HttpClientPostProcessor(
+				EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)));
+	}
+
+	@Bean
+	@ConditionalOnClass(name = "org.springframework.web.reactive.function.client.WebClient")
+	static WebClientPostProcessor backpressureWebClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
+			Environment environment) {
+		return new WebClientPostProcessor(
 				EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)));
 	}
 

@@ -79,8 +79,8 @@ public final class Admission {
 	 */
 	public Gate gate(String queueName, QueueSettings settings, String strategyName,
 			ConstraintStrategyFactory strategy) {
-		return new Gate(this.shared, new GatedQueue(queueName, kinds(queueName), this.shared.budget().ledger, settings), strategyName,
-				strategy.create(new StrategyContext(this.shared, queueName)));
+		return new Gate(this.shared, new GatedQueue(queueName, kinds(queueName), this.shared.budget().ledger, settings),
+				strategyName, strategy.create(new StrategyContext(this.shared, queueName)));
 	}
 
 	Kinds kinds(String queueName) {

@@ -28,7 +28,10 @@ final class Backstop {
 	private Backstop() {
 	}
 
-	/** Returns whether a queue's running tasks may be waiting for one that has not started. */
+	/**
+	 * Returns whether a queue's running tasks may be waiting for one that has not
+	 * started.
+	 */
 	static boolean starts(MeteredTask head, Collection<MeteredTask> tasks, long now) {
 		List<MeteredTask> running = tasks.stream().filter((task) -> task.queue.equals(head.queue)).toList();
 		boolean parked = running.stream().anyMatch(MeteredTask::isParked);
@@ -76,8 +79,8 @@ final class Backstop {
 
 	private static boolean passesHeap(MeteredTask task, Collection<MeteredTask> tasks, long now) {
 		boolean fits = fitsCeiling(task, tasks);
-		if (task.inherits(now) && (fits || task.urgent
-				|| tasks.stream().allMatch((other) -> other.isPaused() || other.isParked()))) {
+		if (task.inherits(now)
+				&& (fits || task.urgent || tasks.stream().allMatch((other) -> other.isPaused() || other.isParked()))) {
 			task.queue.deadlockedAt = now;
 			return true;
 		}

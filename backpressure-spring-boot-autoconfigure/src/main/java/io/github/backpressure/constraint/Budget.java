@@ -8,12 +8,14 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
+import io.github.backpressure.constraint.Usage.Measure;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.HeapCharges;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.internal.limit.Call;
 import io.github.backpressure.resource.Machine;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tasks that have a permit, across all the queues that share CPU, heap and
@@ -197,14 +199,44 @@ final class Budget {
 		this.pauses.resumeAll(this.machine.nanoTime());
 	}
 
-	/** Pauses a task, which goes on at once if a fresh look or a way out allows that. */
-	void pause(MeteredTask task, String rule) {
+	/**
+	 * Takes a task to a checkpoint, where it may be paused. It first charges itself, and
+	 * is then judged by sums that include it. So of two that race, at least one sees the
+	 * other, and neither takes this lock unless it has to wait.
+	 */
+	void checkpoint(MeteredTask task, boolean mayPause) {
 		long now = this.machine.nanoTime();
-		synchronized (this) {
-			if (task.isUnderway() && !task.isPaused()) {
-				this.pauses.pause(task, rule, now);
-				this.pauses.resumeAll(now);
+		beginStep(task, false, now);
+		synchronized (task) {
+			if (!task.isUnderway() || task.isPaused()) {
+				return;
 			}
+			task.wait = (task.state == TaskState.GUARDED) ? task.wait : null;
+			task.move(TaskState.RUNNING, now);
+		}
+		Objection objection = (mayPause && !task.isExempt(now))
+				? this.rules.judge(task, task.queue.thresholds, List.of(), now) : null;
+		if (objection != null) {
+			pause(task, objection.rule(), null);
+		}
+		else if (task.charged(Measure.BYTES) > task.granted) {
+			task.granted = Ledger.withTolerance((double) task.charged(Measure.BYTES));
+		}
+	}
+
+	/**
+	 * Pauses a task, which goes on at once if a way out allows that.
+	 * @param pool the pool of the connection that it wants, if any
+	 */
+	synchronized void pause(MeteredTask task, String rule, @Nullable ConnectionLimit pool) {
+		// A remote call may have paused it, while its own thread went on.
+		if (task.thread.equals(Thread.currentThread())) {
+			withdraw(task);
+		}
+		if (task.isUnderway() && !task.isPaused()) {
+			task.wanted = pool;
+			this.pauses.pause(task, rule, this.machine.nanoTime());
+			resumeAll();
 		}
 	}
 

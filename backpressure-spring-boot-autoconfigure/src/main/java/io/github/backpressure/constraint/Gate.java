@@ -17,7 +17,6 @@ import io.github.backpressure.constraint.Usage.Measure;
 import io.github.backpressure.internal.Holds;
 import io.github.backpressure.internal.RateLimitedLogger;
 import io.github.backpressure.internal.heap.ExplicitGc;
-import io.github.backpressure.internal.heap.HeapRefresher;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.internal.heap.PayloadGuard;
 import io.github.backpressure.resource.Readings;
@@ -63,13 +62,16 @@ public final class Gate {
 
 	private final Recorder recorder;
 
-	private final HeapRefresher refresher;
+	private final ExplicitGc gc;
 
 	private final PayloadGuard payloads;
 
 	private final AtomicLong wouldHaveHeld = new AtomicLong();
 
 	private boolean cpuLifted;
+
+	/** When a heap that holds work may next be collected. A lost update does no harm. */
+	private volatile long refreshAt;
 
 	Gate(SharedState shared, GatedQueue queue, String strategyName, ConstraintStrategy strategy) {
 		String queueName = queue.name;
@@ -80,9 +82,9 @@ public final class Gate {
 		this.strategy = new GuardedStrategy(queueName, Collections.singletonList(strategy));
 		this.predictorGuard = new PluginGuard("The load predictor of queue '" + queueName + "'", false);
 		this.recorder = new Recorder(queueName, shared.machine());
-		ExplicitGc gc = ExplicitGc.of(shared.machine());
-		this.refresher = new HeapRefresher(shared.machine(), gc);
-		this.payloads = new PayloadGuard(shared.machine(), this.budget::heldByTasks, gc);
+		this.gc = ExplicitGc.of(shared.machine());
+		this.refreshAt = shared.nanoTime();
+		this.payloads = new PayloadGuard(shared.machine(), this.budget::heldByTasks, this.gc);
 		configure(queue.settings);
 	}
 
@@ -114,12 +116,21 @@ public final class Gate {
 			return permit;
 		}
 		if (objection.resource().equals(Readings.HEAP)) {
-			this.refresher.onHeld(this.holds.lastingNanos(), objection.threshold(), this.budget::heldByTasks);
+			refreshHeap(objection.threshold());
 		}
 		else if (objection.rule().equals(Rule.GROWTH)) {
 			hintAtCheckpoints(permit.task);
 		}
 		return null;
+	}
+
+	/** A short hold ends when a task does, and a long one is looked into ever less. */
+	private void refreshHeap(double threshold) {
+		long now = this.shared.nanoTime();
+		if (this.holds.lastingNanos() >= Backstop.PATIENCE && now - this.refreshAt >= 0) {
+			this.refreshAt = now + Math.min(this.holds.lastingNanos(), Backstop.END / 2);
+			this.gc.refresh(threshold, this.budget.heldByTasks());
+		}
 	}
 
 	private void hintAtCheckpoints(MeteredTask head) {
@@ -197,7 +208,8 @@ public final class Gate {
 		boolean own = this.strategy.isBuiltIn() && head.profile.load() == null
 				&& (resource.equals(Objection.CONCURRENCY) || !ResourceModel.isModelled(resource))
 				&& !this.shared.sampler().readings().overridden().contains(resource);
-		return own && (head.awaited || this.queue.running.get() < this.queue.baseline()) && this.budget.isStalled(head, this.shared.nanoTime());
+		return own && (head.awaited || this.queue.running.get() < this.queue.baseline())
+				&& this.budget.isStalled(head, this.shared.nanoTime());
 	}
 
 	/**
@@ -224,8 +236,8 @@ public final class Gate {
 		Load load = (predictor == LoadPredictor.DECLARED) ? null
 				: this.predictorGuard.call(() -> predictor.predict(profile, kind.learned()));
 		load = (load != null) ? load : LoadPredictor.DECLARED.predict(profile, Load.NONE);
-		return new Permit(this.budget,
-				new MeteredTask(this.queue, profile, kind, load, this.shared.machine().currentThread(), this.shared.nanoTime()));
+		return new Permit(this.budget, new MeteredTask(this.queue, profile, kind, load,
+				this.shared.machine().currentThread(), this.shared.nanoTime()));
 	}
 
 	/** Reserves for a task that already counts as running, or else undoes that too. */

@@ -24,7 +24,9 @@ final class Kind {
 	/** Judging a task costs about this much, so a smaller one should not pay for it. */
 	private static final double TINY_NANOS = 10_000;
 
-	/** Fewer bytes than this are buffers, or the garbage of a JVM that is all but idle. */
+	/**
+	 * Fewer bytes than this are buffers, or the garbage of a JVM that is all but idle.
+	 */
 	private static final double BUFFER_BYTES = 64 * 1024;
 
 	/** How many have a permit. */

@@ -66,7 +66,8 @@ record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 			Allocation allocation = cost.allocation();
 			properties.setProperty(at + "allocated-bytes", Long.toString(Math.round(allocation.bytes())));
 			properties.setProperty(at + "largest-bytes", Long.toString(Math.round(allocation.largest().value())));
-			properties.setProperty(at + "recent-largest-bytes", Long.toString(Math.round(allocation.largest().recent())));
+			properties.setProperty(at + "recent-largest-bytes",
+					Long.toString(Math.round(allocation.largest().recent())));
 			properties.setProperty(at + "recent-since-millis", Long.toString(allocation.largest().sinceMillis()));
 			// The format requires this entry, and any of the bytes may follow a wait.
 			properties.setProperty(at + "late-bytes", Long.toString(Math.round(allocation.bytes())));

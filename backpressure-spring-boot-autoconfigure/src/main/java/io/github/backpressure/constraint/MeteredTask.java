@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.LockSupport;
 
@@ -42,6 +43,9 @@ final class MeteredTask {
 
 	/** The pool of each connection that it holds. */
 	final List<ConnectionLimit> connections = new CopyOnWriteArrayList<>();
+
+	/** How many calls other threads are carrying out for it. */
+	final AtomicInteger remoteCalls = new AtomicInteger();
 
 	private final long[] charges = new long[Measure.values().length];
 
@@ -112,7 +116,8 @@ final class MeteredTask {
 		charge(Measure.BYTES, (long) bytes);
 		this.granted = Math.min(this.granted, Ledger.withTolerance(bytes));
 		// A task that has only just begun or woken has not shown what it will do.
-		boolean young = state == TaskState.RESERVED || (state == TaskState.RUNNING && now - this.since < Kind.BRIEF_NANOS);
+		boolean young = state == TaskState.RESERVED
+				|| (state == TaskState.RUNNING && now - this.since < Kind.BRIEF_NANOS);
 		boolean computes = young ? !this.kind.isBrief() || !this.heap.handlesNoData() : state == TaskState.RUNNING;
 		double cores = this.stated.statesCores() ? this.stated.cores() : computes ? 1 : 0;
 		charge(Measure.MILLICORES, (state != TaskState.RELEASED) ? Math.round(1000 * cores) : 0);
@@ -256,8 +261,8 @@ final class MeteredTask {
 	/** Returns whether it is blocked by a monitor, a lock or a semaphore. */
 	boolean isBlockedByLock() {
 		Object blocker = LockSupport.getBlocker(this.thread);
-		return this.state == TaskState.BLOCKED && (this.thread.getState() == Thread.State.BLOCKED
-				|| (blocker instanceof AbstractOwnableSynchronizer
+		return this.state == TaskState.BLOCKED
+				&& (this.thread.getState() == Thread.State.BLOCKED || (blocker instanceof AbstractOwnableSynchronizer
 						&& blocker.getClass().getEnclosingClass() != CountDownLatch.class));
 	}
 

@@ -51,6 +51,7 @@ final class Pauses {
 		this.paused.remove(task);
 		if (task.wanted != null) {
 			task.wanted.waiting.decrementAndGet();
+			task.wanted = null;
 		}
 		if (task.call != null && task.isPausedBy(Rule.WINDOW)) {
 			task.kind.limit.onCall(task.call);
@@ -69,10 +70,11 @@ final class Pauses {
 		if (this.paused.isEmpty()) {
 			return;
 		}
-		List<MeteredTask> parked = (this.paused.stream().anyMatch((task) -> task.isPausedBy(Rule.GROWTH))) ? this.tasks
-			.stream()
-			.filter((task) -> task.isBlockedByThread() && task.charged(Measure.UNCHECKED) > 0)
-			.toList() : List.of();
+		List<MeteredTask> parked = (this.paused.stream().anyMatch((task) -> task.isPausedBy(Rule.GROWTH)))
+				? this.tasks.stream()
+					.filter((task) -> task.isBlockedByThread() && task.charged(Measure.UNCHECKED) > 0)
+					.toList()
+				: List.of();
 		Kind lacksCores = null;
 		boolean lacksHeap = false;
 		for (int i = 0; i < this.paused.size(); i++) {

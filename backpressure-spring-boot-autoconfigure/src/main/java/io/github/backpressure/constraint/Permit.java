@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import io.github.backpressure.constraint.Usage.Measure;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.RemoteCall;
 import io.github.backpressure.internal.checkpoint.Wait;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +19,6 @@ import org.jspecify.annotations.Nullable;
  * One task's permission to run, which each of its checkpoints renews. The thread is
  * parked while the task is paused. It is public for the library's other packages, and its
  * mutable fields are confined to the task's thread.
- * <p>
- * At a checkpoint the task first charges itself, and then is judged by sums that include
- * it. So of two that race, at least one sees the other, and neither takes a shared lock
- * unless it has to wait.
  */
 public final class Permit extends GatedTask {
 
@@ -57,7 +54,7 @@ public final class Permit extends GatedTask {
 
 	@Override
 	public boolean isInWait() {
-		return this.task.state == TaskState.GUARDED;
+		return this.task.state == TaskState.GUARDED && this.task.wait != Wait.REMOTE;
 	}
 
 	@Override
@@ -115,7 +112,7 @@ public final class Permit extends GatedTask {
 		task.inGate = true;
 		this.budget.beginStep(task, wait.allocates(), now);
 		synchronized (task) {
-			if (task.isUnderway()) {
+			if (task.isUnderway() && !task.isPaused()) {
 				if (wait != Wait.STREAM) {
 					task.heap.beginStage();
 				}
@@ -154,26 +151,9 @@ public final class Permit extends GatedTask {
 	 * ends its guarded wait, if it is in one.
 	 */
 	public void arrive(boolean mayPause) {
-		MeteredTask task = this.task;
-		long now = now();
-		task.inGate = true;
-		this.budget.beginStep(task, false, now);
-		synchronized (task) {
-			if (!task.isUnderway()) {
-				return;
-			}
-			task.wait = isInWait() ? task.wait : null;
-			task.move(TaskState.RUNNING, now);
-		}
-		Objection objection = (mayPause && !task.isExempt(now))
-				? this.budget.rules.judge(task, task.queue.thresholds, List.of(), now) : null;
-		if (objection != null) {
-			this.budget.pause(task, objection.rule());
-		}
-		else if (task.charged(Measure.BYTES) > task.granted) {
-			task.grant(now);
-		}
-		task.inGate = isPaused();
+		this.task.inGate = true;
+		this.budget.checkpoint(this.task, mayPause);
+		this.task.inGate = isPaused();
 	}
 
 	/** Resumes the tasks that may go on, and returns how soon a paused one asks again. */
@@ -184,11 +164,16 @@ public final class Permit extends GatedTask {
 	}
 
 	@Override
+	public RemoteCall beginRemoteCall() {
+		return new RemoteCheckpoints(this.budget, this.task);
+	}
+
+	@Override
 	public void beforeCall() {
 		var call = this.task.call;
 		if (call != null && call.isRefused()) {
 			this.task.inGate = true;
-			this.budget.pause(this.task, Rule.WINDOW);
+			this.budget.pause(this.task, Rule.WINDOW, null);
 			awaitResumption();
 		}
 	}
@@ -204,13 +189,8 @@ public final class Permit extends GatedTask {
 	@Override
 	public Runnable acquire(ConnectionPool pool) {
 		Runnable release = request(pool);
-		try {
-			awaitResumption();
-			return release;
-		}
-		finally {
-			this.task.wanted = null;
-		}
+		awaitResumption();
+		return release;
 	}
 
 	/**
@@ -229,8 +209,7 @@ public final class Permit extends GatedTask {
 		if (task.isUnderway() && !((passes || limit.waiting.get() == 0) && task.tryConnect(limit, passes, now))) {
 			task.inGate = true;
 			this.budget.beginStep(task, false, now);
-			task.wanted = limit;
-			this.budget.pause(task, Rule.CONNECTIONS);
+			this.budget.pause(task, Rule.CONNECTIONS, limit);
 		}
 		AtomicBoolean held = new AtomicBoolean(true);
 		return () -> {
@@ -268,14 +247,15 @@ public final class Permit extends GatedTask {
 	}
 
 	private void park() {
+		ConnectionLimit pool = this.task.wanted;
 		for (long nanos = this.budget.pollNanos(this.task); isPaused();) {
 			LockSupport.parkNanos(this, nanos);
 			if (Thread.currentThread().isInterrupted() && this.budget.withdraw(this.task)) {
 				throw new CancellationException(
 						"A task of queue '" + this.task.queue.name + "' was interrupted at a checkpoint");
 			}
-			ConnectionLimit pool = this.task.wanted;
-			if (pool != null && this.task.callSite == 0 && (isPaused() || pool.held.get() > pool.share(this.task.queue.thresholds.connections()))) {
+			if (pool != null && this.task.callSite == 0
+					&& (isPaused() || pool.held.get() > pool.share(this.task.queue.thresholds.connections()))) {
 				this.task.callSite = Arrays.hashCode(new Throwable().getStackTrace());
 			}
 			if (pool != null) {

@@ -41,7 +41,8 @@ final class PriorityInheritance {
 				owners.put(thread.getThreadId(), thread.getLockOwnerId());
 			}
 		}
-		// Looks take 1% of a core, but one that was descheduled must not put off the next.
+		// Looks take 1% of a core, but one that was descheduled must not put off the
+		// next.
 		this.dueAt.set(start + Math.max(TERM / 10, Math.min(100 * (System.nanoTime() - start), TERM)));
 		return owners;
 	}
@@ -50,7 +51,9 @@ final class PriorityInheritance {
 	static void apply(Map<Long, Long> owners, Collection<MeteredTask> tasks, long lookedAt, long now) {
 		// A task without a connection has no more right to a spare one than the owner.
 		Set<Long> urgent = new HashSet<>(owners.keySet());
-		tasks.stream().filter((task) -> task.connections.isEmpty()).forEach((task) -> urgent.remove(task.thread.getId()));
+		tasks.stream()
+			.filter((task) -> task.connections.isEmpty())
+			.forEach((task) -> urgent.remove(task.thread.getId()));
 		for (boolean grown = true; grown;) {
 			grown = urgent.addAll(urgent.stream().filter(owners::containsKey).map(owners::get).toList());
 		}

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Rules {
 
-	/** The part of the room that small tasks may take beyond the reserve for large ones. */
+	/**
+	 * The part of the room that small tasks may take beyond the reserve for large ones.
+	 */
 	private static final double SMALL_TASKS = 1.0 / 8;
 
 	private final Machine machine;
@@ -123,7 +125,7 @@ final class Rules {
 	/** Only a kind's own tasks count here, as a woken one holds what it has received. */
 	private @Nullable Objection cpuToGoOn(MeteredTask task, double threshold, long now) {
 		// A reader that gave up its core at each piece of a stream would only switch.
-		if (task.wait == Wait.STREAM || task.stated.statesCores()
+		if (task.wait == Wait.STREAM || task.wait == Wait.REMOTE || task.stated.statesCores()
 				|| Math.min(task.stillNanos(now), now - task.kind.resumedAt) >= Backstop.PATIENCE) {
 			return null;
 		}

@@ -29,7 +29,9 @@ final class TaskCost {
 	/** Its part of what the process allocated while it waited for a future. */
 	long borrowedBytes;
 
-	/** The time for which it has held connections, less the clock's while it holds one. */
+	/**
+	 * The time for which it has held connections, less the clock's while it holds one.
+	 */
 	long connectedNanos;
 
 	void noteWait(long allocatedBytes) {

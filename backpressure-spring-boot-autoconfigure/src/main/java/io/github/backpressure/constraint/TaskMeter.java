@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
+import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.Activity;
@@ -80,15 +81,20 @@ final class TaskMeter {
 	void look(MeteredTask task, long now) {
 		TaskState seen = task.state;
 		long since = task.since;
-		boolean unguarded = seen == TaskState.RUNNING || seen == TaskState.BLOCKED;
-		boolean busy = unguarded && (isBusy(task, now) || task.inGate);
+		// The thread tells of its own guarded waits, and of no others.
+		boolean untold = seen == TaskState.RUNNING || seen == TaskState.BLOCKED
+				|| (seen == TaskState.GUARDED && task.wait == Wait.REMOTE);
+		boolean busy = untold && (isBusy(task, now) || task.inGate);
 		synchronized (task) {
 			if (task.isUnderway() && task.state == seen && task.since == since) {
 				readBytes(task);
-				if (unguarded && !busy) {
+				TaskState state = busy ? TaskState.RUNNING : seen;
+				if (untold && !busy) {
 					task.cost.noteWait(task.heap.allocated());
+					task.wait = (task.remoteCalls.get() > 0) ? Wait.REMOTE : null;
+					state = (task.wait != null) ? TaskState.GUARDED : TaskState.BLOCKED;
 				}
-				task.move(!unguarded ? seen : busy ? TaskState.RUNNING : TaskState.BLOCKED, Math.max(now, since));
+				task.move(state, Math.max(now, since));
 			}
 		}
 	}
@@ -137,7 +143,9 @@ final class TaskMeter {
 		return collection != null && collection.count() != this.collections;
 	}
 
-	/** Charges the tasks for what a new collection left. They were last read before it. */
+	/**
+	 * Charges the tasks for what a new collection left. They were last read before it.
+	 */
 	void readCollection(Collection<MeteredTask> tasks, long now) {
 		GarbageCollection collection = this.machine.lastCollection();
 		if (collection == null || collection.count() == this.collections) {

@@ -31,7 +31,8 @@ final class ThresholdRule {
 			double threshold = limit.getValue();
 			double measured = readings.smoothed(resource);
 			// The model learns from every reading, so it is asked first.
-			double predicted = modelled ? this.models.apply(resource).predict(readings, conditions.nanoTime()) : measured;
+			double predicted = modelled ? this.models.apply(resource).predict(readings, conditions.nanoTime())
+					: measured;
 			if (this.hysteresis.isShut(resource, measured, threshold)) {
 				return new Objection(resource, "threshold", measured, threshold, Objection.LATER);
 			}

@@ -71,8 +71,8 @@ class DiagnosisTests {
 		start(GATED, "mail.capacity=2", "mail.max-concurrency=1", "mail.overflow=block", "mail.block-timeout=10m");
 		repeat(30, () -> this.jobs.forward(this.context.getBean("mail", Executor.class), this.release));
 		browser.awaitText(WORK + " .badge", (text) -> text.isEqualTo("Blocked by mail"));
-		browser.awaitText(WORK + HOLDS, (text) -> text.contains("blocked until the queue mail has room",
-				"Jobs#forward", "backpressure.executors.mail.max-concurrency=2"));
+		browser.awaitText(WORK + HOLDS, (text) -> text.contains("blocked until the queue mail has room", "Jobs#forward",
+				"backpressure.executors.mail.max-concurrency=2"));
 		browser.awaitText(MAIL, (text) -> text
 			.containsPattern("Blocked until the queue has room: (\\d+) callers\\. Tasks of work among them: \\1\\."));
 		assertThat(health()).contains("blocked by queue mail").doesNotContain("held by");

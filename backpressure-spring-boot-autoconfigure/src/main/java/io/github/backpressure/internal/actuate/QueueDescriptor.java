@@ -34,8 +34,9 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 		int peakQueued, long oldestAgeMillis, @Nullable HeldBy heldBy, long submitted, long blocked, int blockedNow,
 		long blockedMillis, Map<String, Long> outcomes, Map<String, Long> refusals, long stuck,
 		List<Running> oldestRunning, Map<String, Map<String, Long>> outcomesByKind, Map<String, Integer> runningByKind,
-		Map<String, Runs> runsByKind, Map<String, Integer> blockedOn, int queuedCallers, Settings settings, @Nullable Gate admission,
-		@Nullable LastShutdown lastShutdown, @Nullable Channel channel) implements OperationResponseBody {
+		Map<String, Runs> runsByKind, Map<String, Integer> blockedOn, int queuedCallers, Settings settings,
+		@Nullable Gate admission, @Nullable LastShutdown lastShutdown,
+		@Nullable Channel channel) implements OperationResponseBody {
 
 	private static final int MAX_RUNNING_SHOWN = 10;
 
@@ -107,7 +108,8 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 	public record Settings(int maxConcurrency, int minConcurrency, int baselineConcurrency, String overflow,
 			long blockTimeoutMillis, String order, boolean virtualThreads, @Nullable Long deadlineMillis,
 			@Nullable Long timeoutMillis, @Nullable String rate, Map<String, Double> thresholds, boolean observeOnly,
-			String shutdownMode, long shutdownTimeoutMillis, @Nullable Integer perKeyMaxConcurrency, @Nullable String perKeyRate) {
+			String shutdownMode, long shutdownTimeoutMillis, @Nullable Integer perKeyMaxConcurrency,
+			@Nullable String perKeyRate) {
 
 		static Settings of(QueueSettings settings) {
 			return new Settings(settings.maxConcurrency(), settings.minConcurrency(), settings.baselineConcurrency(),
@@ -115,7 +117,8 @@ public record QueueDescriptor(String type, String state, int capacity, int queue
 					settings.virtualThreads(), map(settings.deadline(), Duration::toMillis),
 					map(settings.timeout(), Duration::toMillis), map(settings.rate(), Rate::toString),
 					settings.thresholds(), settings.observeOnly(), settings.shutdownMode().label(),
-					settings.shutdownTimeout().toMillis(), settings.perKeyMaxConcurrency(), map(settings.perKeyRate(), Rate::toString));
+					settings.shutdownTimeout().toMillis(), settings.perKeyMaxConcurrency(),
+					map(settings.perKeyRate(), Rate::toString));
 		}
 
 	}

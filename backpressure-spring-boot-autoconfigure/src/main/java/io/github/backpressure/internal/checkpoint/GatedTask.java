@@ -39,6 +39,9 @@ public abstract class GatedTask {
 	 */
 	public abstract void abortWait();
 
+	/** Begins a call that other threads carry out, which the caller must end. */
+	public abstract RemoteCall beginRemoteCall();
+
 	/** Comes before a call to a service. It may pause if the last one was refused. */
 	public abstract void beforeCall();
 

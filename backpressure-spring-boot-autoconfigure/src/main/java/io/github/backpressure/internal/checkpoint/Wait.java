@@ -13,7 +13,10 @@ public enum Wait {
 	REPLY,
 
 	/** The next piece of a stream that the task is already reading. */
-	STREAM;
+	STREAM,
+
+	/** A {@link RemoteCall}, whose bytes are counted as they arrive. */
+	REMOTE;
 
 	/** Returns whether data may be allocated during the wait. */
 	public boolean allocates() {

@@ -70,7 +70,8 @@ final class SharedRate {
 		String name = "backpressure:" + this.queue + ":" + rate + ((key != null) ? ":" + key : "");
 		Request request = new Request(name, Duration.ofNanos(intervalNanos), listener);
 		if (!this.serving) {
-			serveSoon();
+			// The caller holds a monitor, under which a pool's lock could pin its thread.
+			SharedScheduler.schedule(this::serveSoon, 0);
 			this.serving = true;
 		}
 		if (key != null) {

@@ -21,7 +21,7 @@ public final class KindHeap {
 	 * What whole tasks held, as judged when each ended. It is only for showing: the
 	 * gate's figures follow each new sample of the live part, and so they jump.
 	 */
-	volatile Sizes held = new Sizes();
+	private volatile Sizes held = new Sizes();
 
 	/** The largest step of a task that had a small input. */
 	volatile Sizes steps = new Sizes();
@@ -42,6 +42,11 @@ public final class KindHeap {
 	private volatile double keep = 1;
 
 	private double lastKeep;
+
+	/** The running mean of that part, over so many samples. */
+	private double meanKeep = 1;
+
+	private int keepSamples;
 
 	/** The bytes for which that part is known. What is beyond may all be live. */
 	private volatile double keepRange;
@@ -67,11 +72,21 @@ public final class KindHeap {
 		this.keepRange = Math.max(this.keepRange, 2 * allocatedBytes);
 		this.keep = Math.min(1, Math.max(sample, this.lastKeep));
 		this.lastKeep = sample;
+		this.keepSamples = Math.min(Sizes.SPAN, this.keepSamples + 1);
+		this.meanKeep += (this.keep - this.meanKeep) / this.keepSamples;
+	}
+
+	void recordHeld(double allocatedBytes, long millis) {
+		this.held.record(live(allocatedBytes, this.meanKeep), millis);
 	}
 
 	/** Returns the bytes that a task holds which has allocated so many. */
 	double live(double allocatedBytes) {
-		return allocatedBytes - (1 - this.keep) * Math.min(allocatedBytes, this.keepRange);
+		return live(allocatedBytes, this.keep);
+	}
+
+	private double live(double allocatedBytes, double keep) {
+		return allocatedBytes - (1 - keep) * Math.min(allocatedBytes, this.keepRange);
 	}
 
 	public double keep() {
@@ -112,7 +127,7 @@ public final class KindHeap {
 		this.steps.record(stored.bytes(), millis);
 		recordKeep(stored.keep(), stored.bytes());
 		Peak largest = stored.largest();
-		this.held.record(live(stored.bytes()), millis);
+		recordHeld(stored.bytes(), millis);
 		this.held.largest = new Peak(live(largest.value()), live(largest.recent()), largest.sinceMillis());
 	}
 

@@ -66,7 +66,9 @@ public final class LiveHeap {
 		this.garbage += task.mostHeld();
 	}
 
-	/** Returns the most that tasks, thought to hold so many bytes, did at a collection. */
+	/**
+	 * Returns the most that tasks, thought to hold so many bytes, did at a collection.
+	 */
 	public double inTasks(GarbageCollection collection, double heldBytes) {
 		if (collection.usedAfter() < this.floor) {
 			// The base has shrunk, so the collection says nothing about the tasks.

@@ -7,7 +7,7 @@ package io.github.backpressure.internal.heap;
 final class Sizes {
 
 	/** Enough samples for one large task in a hundred to show in the variance. */
-	private static final int SPAN = 128;
+	static final int SPAN = 128;
 
 	private volatile int samples;
 

@@ -124,7 +124,7 @@ public final class TaskHeap {
 			kind.recordKeep(this.peakLive / Math.max(1, this.allocatedAtCollection), (double) this.allocated);
 		}
 		if (accepted) {
-			kind.held.record(kind.live((double) this.allocated), millis);
+			kind.recordHeld((double) this.allocated, millis);
 		}
 	}
 

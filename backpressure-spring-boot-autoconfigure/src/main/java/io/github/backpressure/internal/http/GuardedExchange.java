@@ -58,7 +58,8 @@ public final class GuardedExchange {
 		return guarded;
 	}
 
-	private static void beforeCall(@Nullable GatedTask task, @Nullable ServiceCall call) throws IOException {
+	/** Waits for as long as a refusal or a {@code Retry-After} holds the call. */
+	static void beforeCall(@Nullable GatedTask task, @Nullable ServiceCall call) throws IOException {
 		try {
 			if (task != null) {
 				task.beforeCall();
@@ -122,11 +123,14 @@ public final class GuardedExchange {
 		}
 	}
 
-	/** With a success or a redirection, Retry-After only says when to poll. */
 	private static boolean isThrottled(ClientHttpResponse response) throws IOException {
-		HttpStatusCode status = response.getStatusCode();
+		return isThrottled(response.getStatusCode(), response.getHeaders());
+	}
+
+	/** With a success or a redirection, Retry-After only says when to poll. */
+	static boolean isThrottled(HttpStatusCode status, HttpHeaders headers) {
 		return status.isSameCodeAs(HttpStatus.TOO_MANY_REQUESTS) || status.isSameCodeAs(HttpStatus.SERVICE_UNAVAILABLE)
-				|| (status.isError() && response.getHeaders().getFirst(HttpHeaders.RETRY_AFTER) != null);
+				|| (status.isError() && headers.getFirst(HttpHeaders.RETRY_AFTER) != null);
 	}
 
 }

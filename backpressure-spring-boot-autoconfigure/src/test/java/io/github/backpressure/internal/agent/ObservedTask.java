@@ -6,6 +6,7 @@ import java.util.List;
 
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.RemoteCall;
 import io.github.backpressure.internal.checkpoint.Wait;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -80,6 +81,11 @@ final class ObservedTask extends GatedTask implements BeforeEachCallback, AfterE
 
 	@Override
 	public void pass() {
+	}
+
+	@Override
+	public RemoteCall beginRemoteCall() {
+		throw new UnsupportedOperationException();
 	}
 
 	@Override

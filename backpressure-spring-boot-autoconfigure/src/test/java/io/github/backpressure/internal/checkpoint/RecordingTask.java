@@ -60,6 +60,11 @@ public final class RecordingTask extends GatedTask implements AfterEachCallback 
 	}
 
 	@Override
+	public RemoteCall beginRemoteCall() {
+		throw new UnsupportedOperationException();
+	}
+
+	@Override
 	public void beforeCall() {
 	}
 

@@ -77,29 +77,17 @@ class ExplicitGcTests {
 	}
 
 	@Test
-	void aRefresherDoesNotWaitForItsCollection() {
+	void aRefreshDoesNotWaitForItsCollection() {
 		this.machine.collect(90, true);
-		new HeapRefresher(this.machine, new ExplicitGc(this.machine, this.started::add)).onHeld(SECOND, 0.8, () -> 0);
+		new ExplicitGc(this.machine, this.started::add).refresh(0.8, 0);
 		assertThat(this.started).hasSize(1);
 		assertThat(this.machine.requestedCollections).isZero();
 	}
 
 	@Test
-	void aRefresherAsksEverLessOftenWhileNothingIsFreed() {
+	void aRefreshLeavesAloneAHeapThatRunningTasksFill() {
 		this.machine.collect(90, true);
-		HeapRefresher refresher = new HeapRefresher(this.machine, ExplicitGc.of(this.machine));
-		for (int second = 0; second < 60; second++) {
-			refresher.onHeld(second * SECOND, 0.8, () -> 0);
-			this.machine.run(Duration.ofSeconds(1), 0);
-		}
-		// After 1, 3, 7, 15, 31 and 47 seconds.
-		assertThat(this.machine.requestedCollections).isEqualTo(6);
-	}
-
-	@Test
-	void aRefresherLeavesAloneAHeapThatRunningTasksFill() {
-		this.machine.collect(90, true);
-		new HeapRefresher(this.machine, ExplicitGc.of(this.machine)).onHeld(10 * SECOND, 0.8, () -> 80);
+		ExplicitGc.of(this.machine).refresh(0.8, 80);
 		assertThat(this.machine.requestedCollections).isZero();
 	}
 

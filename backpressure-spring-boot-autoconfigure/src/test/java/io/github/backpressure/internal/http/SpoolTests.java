@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.RemoteCall;
 import io.github.backpressure.internal.checkpoint.Wait;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -158,6 +159,11 @@ class SpoolTests {
 
 		@Override
 		public void beginWait(Wait wait) {
+		}
+
+		@Override
+		public RemoteCall beginRemoteCall() {
+			throw new UnsupportedOperationException();
 		}
 
 		@Override

@@ -1,0 +1,20 @@
+package io.github.backpressure.internal.checkpoint;
+
+/**
+ * A call that other threads carry out for a task, as an event loop does. While it lasts,
+ * a wait of the task's thread is a guarded one. Any thread may use it, and none waits.
+ */
+public interface RemoteCall {
+
+	/**
+	 * A checkpoint, which charges the task for bytes that have arrived.
+	 * @param last whether the task's thread is about to get the result
+	 * @return 0 if more may be delivered, or else the nanoseconds after which to ask
+	 * again, with no bytes
+	 */
+	long receive(long bytes, boolean last);
+
+	/** Ends the call. Ending it again does nothing. */
+	void end();
+
+}
