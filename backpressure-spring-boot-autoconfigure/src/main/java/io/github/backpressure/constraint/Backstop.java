@@ -90,8 +90,10 @@ final class Backstop {
 				continue;
 			}
 			ConnectionLimit pool = other.wanted;
-			boolean needsConnection = other.isPaused() && pool != null && task.connections.contains(pool)
-					&& holders(pool, tasks).stream().allMatch(MeteredTask::isPaused);
+			// One that waits for a connection makes no room while the holders stand still.
+			boolean needsConnection = other.isPaused() && pool != null
+					&& (fits || (task.connections.contains(pool) && task.stillNanos(now) >= PATIENCE))
+					&& holders(pool, tasks).stream().allMatch((holder) -> holder.isPaused() || holder.isBlockedByThread());
 			if (!needsConnection && !(fits && other.mayAwait(task))
 					&& other.stillNanos(now) < (fits ? PATIENCE : END)) {
 				return false;
@@ -108,10 +110,13 @@ final class Backstop {
 		List<MeteredTask> holders = holders(pool, tasks);
 		int free = pool.size - pool.held.get();
 		boolean spare = free > 1 && holders.stream().noneMatch(MeteredTask::isParked);
+		// The holders may await a child that is paused for heap, and has yet to ask.
+		boolean kept = free == 1 && tasks.stream()
+			.anyMatch((task) -> task.generation > 0 && task.isPausedBy(Rule.HEAP) && !holders.contains(task));
 		MeteredTask next = waiting.stream()
 			.filter((task) -> (task.inherits(now) && (task.urgent || spare)) || hasTimedOut(task, pool, holders, now))
 			.findFirst()
-			.orElseGet(() -> (free > 0) ? unlike(holders, waiting, free == 1, now - pool.movedAt, now) : null);
+			.orElseGet(() -> (free > 0 && !kept) ? unlike(holders, waiting, free == 1, now - pool.movedAt, now) : null);
 		if (next != null) {
 			holders.stream().filter(MeteredTask::isBlockedByThread).forEach((task) -> task.queue.deadlockedAt = now);
 		}

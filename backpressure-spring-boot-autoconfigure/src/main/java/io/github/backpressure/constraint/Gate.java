@@ -128,8 +128,8 @@ public final class Gate {
 	private void refreshHeap(double threshold) {
 		long now = this.shared.nanoTime();
 		if (this.holds.lastingNanos() >= Backstop.PATIENCE && now - this.refreshAt >= 0) {
-			this.refreshAt = now + Math.min(this.holds.lastingNanos(), Backstop.END / 2);
-			this.gc.refresh(threshold, this.budget.heldByTasks());
+			boolean collects = this.gc.refresh(threshold, this.budget.heldByTasks());
+			this.refreshAt = now + Math.min(this.holds.lastingNanos(), collects ? Backstop.END / 2 : Backstop.PATIENCE);
 		}
 	}
 

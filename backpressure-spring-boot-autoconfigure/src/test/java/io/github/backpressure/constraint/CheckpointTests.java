@@ -20,7 +20,7 @@ class CheckpointTests {
 
 	/** Runs a task that receives rows, and then builds something 20 times their size. */
 	private void teachExport(double rowsMegabytes) {
-		for (int i = 0; i < 2; i++) {
+		for (int i = 0; i < 3; i++) {
 			receive(rowsMegabytes).allocate(20 * rowsMegabytes).end();
 		}
 	}
@@ -36,7 +36,7 @@ class CheckpointTests {
 		tasks.forEach(Task::pass);
 		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, true, true);
 		assertThat(this.jvm.tryStart()).isNull();
-		assertThat(this.jvm.gate.hold().rule()).isEqualTo("woken-first");
+		assertThat(this.jvm.gate.hold().resource()).isEqualTo("cpu");
 		tasks.get(0).await(Wait.REPLY);
 		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, false, true);
 		tasks.get(1).block();
@@ -79,8 +79,10 @@ class CheckpointTests {
 	@Test
 	void asManyLargeTasksGoOnAsTheirInputsSayWillFit() {
 		teachExport(15);
-		List<Task> tasks = Stream.generate(() -> receive(15).block()).limit(3).toList();
-		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, true);
+		List<Task> tasks = Stream.generate(() -> receive(15).block()).limit(2).toList();
+		assertThat(tasks).noneMatch(Task::isPaused);
+		assertThat(this.jvm.tryStart()).isNull();
+		assertThat(this.jvm.gate.hold().rule()).isEqualTo("heap");
 	}
 
 	@Test
@@ -98,7 +100,7 @@ class CheckpointTests {
 	void anotherGoesOnOnceTheLargestSeemsToWaitForIt() {
 		teachExport(0.1);
 		Task larger = receive(15).allocate(100);
-		Task smaller = receive(14);
+		Task smaller = receive(10);
 		larger.block();
 		this.jvm.look(900);
 		assertThat(smaller.isPaused()).isTrue();

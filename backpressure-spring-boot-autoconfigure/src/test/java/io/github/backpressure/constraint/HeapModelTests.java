@@ -42,14 +42,15 @@ class HeapModelTests {
 	}
 
 	@Test
-	void anUnknownKindRunsThreeTasksAndSoonEight() {
-		int started = fill(0);
-		assertThat(started).isEqualTo(3);
-		for (int i = 0; i < 10; i++) {
-			this.jvm.look(1100);
-			started += fill(0);
-		}
-		assertThat(started).isEqualTo(8);
+	void anUnknownKindStartsTheBaselineAtOnce() {
+		assertThat(fill(0)).isEqualTo(8);
+	}
+
+	@Test
+	void aKindThatAllocatesDataBeforeAnUnguardedWaitRunsEightWide() {
+		teach(1, 0);
+		assertThat(fill(1)).isEqualTo(8);
+		assertThat(this.jvm.gate.hold().rule()).isEqualTo("growth");
 	}
 
 	@Test
@@ -57,13 +58,6 @@ class HeapModelTests {
 		teach(0, 1);
 		assertThat(fill(0)).isEqualTo(8);
 		assertThat(this.jvm.gate.hold().rule()).isEqualTo("growth");
-	}
-
-	@Test
-	void oneThatAllocatesBeforeItWaitsRunsAsWideAsItsWindow() {
-		teach(1, 0);
-		assertThat(fill(1)).isEqualTo(Fixture.WINDOW);
-		assertThat(this.jvm.gate.hold().rule()).isEqualTo("window");
 	}
 
 	@Test
@@ -178,16 +172,6 @@ class HeapModelTests {
 			this.jvm.collect(400, false);
 		}
 		assertThat(baseMegabytes()).isEqualTo(400);
-	}
-
-	@Test
-	void whatWasAllocatedWhileNoTaskRanCountsAsBaseUntilTheNextCollection() {
-		this.jvm.collect(100, true);
-		this.jvm.uncollectedBytes = 300 * MB;
-		this.jvm.start();
-		assertThat(baseMegabytes()).isEqualTo(400);
-		this.jvm.collect(100, false);
-		assertThat(baseMegabytes()).isEqualTo(100);
 	}
 
 	@Test

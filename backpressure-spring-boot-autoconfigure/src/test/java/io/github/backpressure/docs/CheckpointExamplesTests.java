@@ -27,7 +27,7 @@ class CheckpointExamplesTests {
 			report.add(render(line));
 		}
 		assertThat(report).containsExactly("<a>", "<a>");
-		assertThat(this.task.drain()).containsExactly("RESULT", "end", "pass", "pass");
+		assertThat(this.task.drain()).containsExactly("CALL", "end", "pass", "pass");
 	}
 
 	private static String render(String line) {

@@ -134,13 +134,17 @@ class AdmissionControlTests {
 	void twoQueuesShareOneHeapAndNeitherStarves() {
 		SimulatedQueue first = this.rig.predictive();
 		SimulatedQueue second = this.rig.predictive();
-		this.rig.flood(first, () -> holding(0.02, 50));
+		this.rig.flood(first, () -> holdingInGuardedWait(0.02, 50));
 		this.rig.pass(2);
-		this.rig.flood(second, () -> holding(0.1, 200));
+		this.rig.flood(second, () -> holdingInGuardedWait(0.1, 200));
 		this.rig.pass(2);
 		assertThat(0.1 * this.rig.watch(second, 3).getAverage()).isBetween(0.25, 0.5);
 		assertThat(0.02 * this.rig.watch(first, 3).getAverage()).isBetween(0.25, 0.5);
 		assertThat(this.rig.machine.peakLive()).isLessThan(0.95);
+	}
+
+	private static Job holdingInGuardedWait(double heapShare, long millis) {
+		return new Job("holding", Rig.allocate(heapShare, 1), Job.Wait.guarded(millis * Rig.MS));
 	}
 
 	@Test

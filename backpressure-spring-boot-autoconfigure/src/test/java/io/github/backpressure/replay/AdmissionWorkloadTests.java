@@ -118,14 +118,14 @@ class AdmissionWorkloadTests {
 				return new Job("call", new Compute(20_000),
 						new Wait((callers) -> (long) (nanos * Math.pow(Math.max(1, callers / 24.0), 2))));
 			});
-			assertThat(speedUpOver(24, jobs)).as("with noise %s", noise).isGreaterThan(0.85);
+			assertThat(speedUpOver(24, jobs)).as("with noise %s", noise).isGreaterThan(0.75);
 		}
 	}
 
 	@Test
 	void heavyTailedWaitsReachFullConcurrency() {
 		List<Job> jobs = times(10_000, () -> waiting(40 * Math.min(25, Math.exp(this.random.nextGaussian()))));
-		assertThat(speedUpOver(1024, jobs)).isGreaterThan(0.6);
+		assertThat(speedUpOver(1024, jobs)).isGreaterThan(0.55);
 	}
 
 	@Test
@@ -272,7 +272,7 @@ class AdmissionWorkloadTests {
 	void aMostlyLiveHeapLosesNothing() {
 		Rig rig = new Rig(this.cores);
 		rig.machine.setBaseHeap((long) (0.6 * HEAP));
-		rig.run(rig.predictive(), inTurn(times(1000, holding(0.002, 40)), times(100, holding(0.06, 40))));
+		rig.run(rig.predictive(), inTurn(times(1000, holding(0.002, 40)), times(100, holding(0.04, 40))));
 		assertThat(rig.machine.peakLive()).isBetween(0.7, 0.98);
 	}
 

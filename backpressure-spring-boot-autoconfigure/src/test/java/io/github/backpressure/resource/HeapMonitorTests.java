@@ -28,11 +28,21 @@ class HeapMonitorTests {
 	}
 
 	@Test
-	void eachCollectionGivesANewReading() {
-		for (int usedAfter : new int[] { 20, 70, 90, 30 }) {
+	void promotedGarbageThatIsSoonCollectedDoesNotShow() {
+		for (int usedAfter : new int[] { 20, 55, 85, 20, 60, 90, 20 }) {
 			this.machine.collect(usedAfter, false);
-			assertThat(read()).isEqualTo(usedAfter / 100.0);
+			assertThat(read()).isEqualTo(0.2);
 		}
+	}
+
+	@Test
+	void riseShowsAfterASecondOrAtOnceAfterAFullCollection() {
+		this.machine.collect(20, false);
+		read();
+		this.machine.collect(70, false);
+		assertThat(IntStream.range(0, 5).mapToObj((i) -> read())).containsExactly(0.2, 0.2, 0.2, 0.2, 0.7);
+		this.machine.collect(90, true);
+		assertThat(read()).isEqualTo(0.9);
 	}
 
 	@Test

@@ -58,13 +58,12 @@ public final class ExplicitGc {
 	 * Starts a collection if it could free much that running tasks do not hold. Freed
 	 * data counts as live until the old generation is collected, and a JVM whose work is
 	 * held may never get to that.
+	 * @return whether one runs
 	 */
-	public void refresh(double threshold, long heldByTasks) {
+	public boolean refresh(double threshold, long heldByTasks) {
 		GarbageCollection last = this.machine.lastCollection();
 		long used = (last != null) ? last.usedAfter() : this.machine.usedHeap();
-		if (used - heldByTasks >= threshold * this.machine.maxHeap() / 3) {
-			var unused = request(used, false);
-		}
+		return used - heldByTasks >= threshold * this.machine.maxHeap() / 3 && request(used, false) != null;
 	}
 
 	/**

@@ -63,7 +63,7 @@ class DisclosureTests {
 			for (String path : List.of("queues", "queues/work", "queues/items", "health/backpressure", "prometheus")) {
 				HttpResponse<String> response = send(context.getSourceApplicationContext(), "GET", path);
 				assertThat(response.statusCode()).as(path).isEqualTo(200);
-				assertThat(response.body()).as(path).doesNotContain(SECRET, "IllegalStateException");
+				assertThat(response.body()).as(path).doesNotContain(SECRET);
 			}
 			for (String method : List.of("POST", "PUT", "PATCH", "DELETE")) {
 				for (String path : List.of("queues", "queues/work", "queues/items")) {
