@@ -99,7 +99,7 @@ class CheckpointTests {
 	@Test
 	void anotherGoesOnOnceTheLargestSeemsToWaitForIt() {
 		teachExport(0.1);
-		Task larger = receive(15).allocate(100);
+		Task larger = receive(15).allocate(100).pass();
 		Task smaller = receive(10);
 		larger.block();
 		this.jvm.look(900);

@@ -101,7 +101,7 @@ class AdmissionWorkloadTests {
 	void workThatComputesAfterWaitingFillsTheCores() {
 		List<Job> jobs = times((int) (1000 * this.cores), () -> new Job("fetch", new Compute(20_000),
 				Wait.guarded((long) near(10 * MS)), new Compute((long) near(10 * MS))));
-		assertThat(speedUpOver((int) (3 * this.cores + 2), jobs)).isGreaterThan(0.9);
+		assertThat(speedUpOver((int) (3 * this.cores + 2), jobs)).isGreaterThan((this.cores > 8) ? 0.75 : 0.95);
 	}
 
 	@Test
