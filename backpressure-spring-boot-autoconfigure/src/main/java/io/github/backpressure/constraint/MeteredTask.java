@@ -124,6 +124,7 @@ final class MeteredTask {
 		boolean unchecked = !this.stated.statesHeap() && (young || isUncheckedIn(state));
 		charge(Measure.UNCHECKED, unchecked ? 1 : 0);
 		charge(Measure.HUNG, (unchecked && this.kind.isOverdue(stillNanos(now))) ? 1 : 0);
+		charge(Measure.PARKED, isBlockedByThread() ? 1 : 0);
 		charge(Measure.AWAITS_TURN, (isPausedBy(Rule.CPU) || isPausedBy(Rule.GROWTH)) ? 1 : 0);
 		charge(Measure.AWAITS_CONNECTION, isPausedBy(Rule.CONNECTIONS) ? 1 : 0);
 	}
@@ -163,13 +164,13 @@ final class MeteredTask {
 			return 0;
 		}
 		if (state == TaskState.PAUSED || this.stated.statesHeap()) {
-			return Math.max(this.heap.held(), (double) this.stated.heapBytes());
+			return Math.max(this.heap.held() + this.heap.arriving(), (double) this.stated.heapBytes());
 		}
 		HeapCharges charges = this.queue.ledger.charges();
 		Wait wait = this.wait;
-		return (state == TaskState.GUARDED && wait != null && wait != Wait.STREAM)
+		return this.heap.readAhead() + ((state == TaskState.GUARDED && wait != null && wait != Wait.STREAM)
 				? charges.forWait(this.heap, wait.allocates(), this.queue.room())
-				: charges.forStep(this.heap, this.queue.room());
+				: charges.forStep(this.heap, this.queue.room()));
 	}
 
 	private boolean isUncheckedIn(TaskState state) {
@@ -212,6 +213,11 @@ final class MeteredTask {
 	/** Returns whether it holds more than one thread's part of the room. */
 	boolean holdsMuch() {
 		return held() * this.queue.baseline() > this.queue.room();
+	}
+
+	/** Returns whether it is in the middle of a response. */
+	boolean isReading() {
+		return this.wait == Wait.STREAM || this.wait == Wait.REMOTE;
 	}
 
 	boolean isUnderway() {

@@ -14,6 +14,9 @@ final class RemoteCheckpoints implements RemoteCall {
 
 	private final MeteredTask task;
 
+	/** The task's lock guards it. */
+	private long reserved;
+
 	RemoteCheckpoints(Budget budget, MeteredTask task) {
 		this.budget = budget;
 		this.task = task;
@@ -24,7 +27,25 @@ final class RemoteCheckpoints implements RemoteCall {
 	}
 
 	@Override
+	public void reserve(long bytes) {
+		synchronized (this.task) {
+			if (this.open.get()) {
+				this.reserved += bytes;
+				this.task.heap.addReadAhead(bytes);
+			}
+		}
+	}
+
+	@Override
 	public long receive(long bytes, boolean last) {
+		long nanos = checkpoint(bytes, last);
+		if (nanos == 0) {
+			this.task.heap.beginArriving();
+		}
+		return nanos;
+	}
+
+	private long checkpoint(long bytes, boolean last) {
 		MeteredTask task = this.task;
 		synchronized (task) {
 			task.heap.add(bytes);
@@ -46,7 +67,13 @@ final class RemoteCheckpoints implements RemoteCall {
 
 	@Override
 	public void end() {
-		if (this.open.getAndSet(false) && this.task.remoteCalls.decrementAndGet() == 0 && !this.task.inGate) {
+		if (!this.open.getAndSet(false)) {
+			return;
+		}
+		synchronized (this.task) {
+			this.task.heap.addReadAhead(-this.reserved);
+		}
+		if (this.task.remoteCalls.decrementAndGet() == 0 && !this.task.inGate) {
 			// After a cancellation, nobody is left to ask for the pause to end.
 			if (this.task.isPaused()) {
 				this.budget.withdraw(this.task);

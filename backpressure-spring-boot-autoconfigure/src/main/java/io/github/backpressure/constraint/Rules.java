@@ -3,7 +3,7 @@ package io.github.backpressure.constraint;
 import java.util.List;
 
 import io.github.backpressure.constraint.Usage.Measure;
-import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.heap.HeapCharges;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +55,11 @@ final class Rules {
 		// Work that lives on the CPU can always use the cores, whatever noise says.
 		int size = Math.max(kind.limit.sizeForStart(head.queue.maxOfAKind(), now),
 				kind.isMostlyBlocking() ? 0 : (int) Math.ceil(this.machine.cores()));
+		// Tasks that park before a guarded call queue for a client's connections, and
+		// more of them would only use up its timeout.
+		if (kind.unguardedShare() < 1 && kind.usage.get(Measure.PARKED) * head.queue.baseline() > running) {
+			size = Math.min(size, head.queue.baseline());
+		}
 		return (running >= size) ? new Objection(Objection.CONCURRENCY, Rule.WINDOW, running, size) : null;
 	}
 
@@ -68,6 +73,11 @@ final class Rules {
 		long others = task.others(ledger.usage(), Measure.BYTES);
 		double room = ledger.heap().room(threshold);
 		double reserve = ledger.charges().reserve(bytes) - (small ? SMALL_TASKS * room : 0);
+		if (task.isReading() && !task.stated.statesHeap()
+				&& ledger.charges().ahead(task.heap) >= task.queue.baseline()) {
+			// Readers that all grew in step would fill the heap with half-read responses.
+			reserve = Math.max(reserve, HeapCharges.MOST * room);
+		}
 		double wanted = others + bytes + Math.max(0, reserve);
 		// Under min-concurrency 0, a large head must not shut an empty gate.
 		boolean alone = starts && others == 0 && ledger.heap().base() <= threshold * ledger.heap().max();
@@ -125,7 +135,7 @@ final class Rules {
 	/** Only a kind's own tasks count here, as a woken one holds what it has received. */
 	private @Nullable Objection cpuToGoOn(MeteredTask task, double threshold, long now) {
 		// A reader that gave up its core at each piece of a stream would only switch.
-		if (task.wait == Wait.STREAM || task.wait == Wait.REMOTE || task.stated.statesCores()
+		if (task.isReading() || task.stated.statesCores()
 				|| Math.min(task.stillNanos(now), now - task.kind.resumedAt) >= Backstop.PATIENCE) {
 			return null;
 		}

@@ -30,6 +30,9 @@ final class Usage {
 		/** One if it is unchecked, and has waited far longer than its kind does. */
 		HUNG,
 
+		/** One if it waits for another thread outside a guarded wait. */
+		PARKED,
+
 		/** One if it is paused for a core, or for a place among the unchecked. */
 		AWAITS_TURN,
 

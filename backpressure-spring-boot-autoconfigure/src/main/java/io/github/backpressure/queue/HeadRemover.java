@@ -2,6 +2,7 @@ package io.github.backpressure.queue;
 
 import java.lang.System.Logger.Level;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
@@ -19,6 +20,9 @@ final class HeadRemover<T> {
 	 * can change between a peek and a poll only in a delegate that sorts, and there the
 	 * item that came out in its stead can be put back.
 	 */
+
+	/** Before Java 24, a monitor would pin a virtual thread that waits for the delegate. */
+	private final ReentrantLock lock = new ReentrantLock();
 
 	private final ItemUniformity uniformity;
 
@@ -58,9 +62,15 @@ final class HeadRemover<T> {
 		}
 	}
 
-	private synchronized @Nullable T peekAndPoll(Predicate<T> covered) {
-		T head = this.delegate.peek();
-		return (head != null && covered.test(head)) ? pollExpecting(head) : null;
+	private @Nullable T peekAndPoll(Predicate<T> covered) {
+		this.lock.lock();
+		try {
+			T head = this.delegate.peek();
+			return (head != null && covered.test(head)) ? pollExpecting(head) : null;
+		}
+		finally {
+			this.lock.unlock();
+		}
 	}
 
 	boolean isTiny(T item) {
@@ -85,8 +95,14 @@ final class HeadRemover<T> {
 	}
 
 	/** Runs a removal that does not pass the gate, and returns its result. */
-	synchronized boolean remove(BooleanSupplier removal) {
-		return removal.getAsBoolean();
+	boolean remove(BooleanSupplier removal) {
+		this.lock.lock();
+		try {
+			return removal.getAsBoolean();
+		}
+		finally {
+			this.lock.unlock();
+		}
 	}
 
 	TaskProfile profileOf(T item) {

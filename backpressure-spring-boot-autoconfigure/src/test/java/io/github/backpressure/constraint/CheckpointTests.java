@@ -2,6 +2,7 @@ package io.github.backpressure.constraint;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 import io.github.backpressure.QueueSettings;
@@ -41,6 +42,22 @@ class CheckpointTests {
 		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, false, true);
 		tasks.get(1).block();
 		assertThat(tasks.get(3).isPaused()).isFalse();
+	}
+
+	@Test
+	void checkpointsThatNeedNotWaitTakeNoSharedLock() {
+		teachExport(0.1);
+		ConnectionPool pool = () -> 10;
+		Task task = this.jvm.start();
+		task.connect(pool).run();
+		synchronized (this.jvm.admission.shared.budget()) {
+			assertThat(CompletableFuture.runAsync(() -> {
+				Runnable release = task.connect(pool);
+				task.await(Wait.RESULT).allocate(0.01).pass().pass();
+				release.run();
+			})).succeedsWithin(Duration.ofSeconds(30));
+		}
+		assertThat(task.isPaused()).isFalse();
 	}
 
 	@Test

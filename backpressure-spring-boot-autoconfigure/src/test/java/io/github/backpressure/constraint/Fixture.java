@@ -1,5 +1,6 @@
 package io.github.backpressure.constraint;
 
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -40,6 +41,8 @@ final class Fixture implements Machine {
 	private Thread next = new Thread();
 
 	boolean virtual;
+
+	Instant startedAt = Instant.parse("2030-01-01T00:00:00Z");
 
 	/** What other threads have allocated since the last collection. */
 	long uncollectedBytes;
@@ -99,6 +102,11 @@ final class Fixture implements Machine {
 	@Override
 	public long nanoTime() {
 		return this.now;
+	}
+
+	@Override
+	public long currentTimeMillis() {
+		return this.startedAt.toEpochMilli() + this.now / MS;
 	}
 
 	@Override

@@ -6,6 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -82,6 +83,22 @@ class LearningFileTests {
 		admission.kinds("reports").get("Reports$$Lambda/0x01", 0).restore(STATE.costs().get(0), 0);
 		learning.close();
 		assertThat(read(nested)).isEqualTo(STATE);
+	}
+
+	@Test
+	void theLargestTaskExpiresAcrossDailyRestarts() {
+		List<Long> largest = new ArrayList<>();
+		for (int day = 0; day < 3; day++) {
+			Fixture jvm = new Fixture();
+			jvm.startedAt = jvm.startedAt.plus(Duration.ofDays(day));
+			try (LearningFile unused = LearningFile.open(this.file, jvm.admission)) {
+				for (int task = 0; task < 20; task++) {
+					jvm.start().allocate((day == 0 && task == 5) ? 300 : 10).end();
+				}
+				largest.add(Math.round(jvm.admission.learned().costs().get(0).allocation().largest().value()) >> 20);
+			}
+		}
+		assertThat(largest).containsExactly(300L, 300L, 10L);
 	}
 
 	@Test

@@ -17,7 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class UploadHeapTests {
 
 	@ParameterizedTest
-	@ValueSource(strings = { "-Xmx256m", "-Xmx512m" })
+	@ValueSource(strings = { "-Xmx96m", "-Xmx256m", "-Xmx512m", "-Xmx256m -XX:+DisableExplicitGC" })
 	void everyPartIsSent(String option, @TempDir Path directory) throws Exception {
 		SmallJvm.run(List.of("-XX:+UseG1GC " + option, "-XX:+UseSerialGC " + option), directory, UploadHeapTests.class);
 	}

@@ -6,16 +6,16 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.replay.Job.Compute;
 import io.github.backpressure.replay.Job.Pass;
 import io.github.backpressure.replay.Job.Wait;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static io.github.backpressure.replay.Rig.HEAP;
 import static io.github.backpressure.replay.Rig.MS;
@@ -215,6 +215,30 @@ class AdmissionWorkloadTests {
 			assertThat(rig.machine.lastCollection().full()).isFalse();
 		}
 		assertThat(queue.running()).isGreaterThan(32);
+	}
+
+	@ParameterizedTest
+	@ValueSource(doubles = { 0.33, 0.5 })
+	void imagesBesideASteadyCacheKeepUpWithEightThreads(double cache) {
+		List<Job> jobs = times(400, () -> new Job("image", Wait.guarded((long) near(30 * MS)),
+				new Compute((long) near(40 * MS), (long) near(0.03 * HEAP), 1), Wait.guarded((long) near(30 * MS))));
+		assertThat(speedUpBeside(cache, 8, jobs)).isGreaterThan(0.95);
+	}
+
+	@Test
+	void lightCallsBesideALargeCacheKeepUpWithAWidePool() {
+		List<Job> jobs = times(40_000, () -> guarded(near(0.00002), near(100)));
+		assertThat(speedUpBeside(0.6, 256, jobs)).isGreaterThan(0.9);
+	}
+
+	private double speedUpBeside(double cache, int poolSize, List<Job> jobs) {
+		Rig pool = new Rig(this.cores);
+		Rig ours = new Rig(this.cores);
+		pool.machine.setBaseHeap((long) (cache * HEAP));
+		ours.machine.setBaseHeap((long) (cache * HEAP));
+		double speedUp = pool.run(pool.pool(poolSize), jobs) / ours.run(ours.predictive(), jobs);
+		assertThat(ours.machine.peakLive()).as("peak heap").isLessThan(0.95);
+		return speedUp;
 	}
 
 	@Test

@@ -28,7 +28,7 @@ class DrawnSafetyTests {
 	private static final double NEXT_TO_NOTHING = 1.0 / 16384;
 
 	@ParameterizedTest(name = "{0} cores")
-	@ValueSource(doubles = { 2, 16 })
+	@ValueSource(doubles = { 2, 16, 64 })
 	void noDrawOverrunsAHeapThatEightThreadsFitIn(double cores) {
 		List<String> overruns = new ArrayList<>();
 		int fitted = 0;

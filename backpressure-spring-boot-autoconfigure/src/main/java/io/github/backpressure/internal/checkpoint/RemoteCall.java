@@ -7,6 +7,12 @@ package io.github.backpressure.internal.checkpoint;
 public interface RemoteCall {
 
 	/**
+	 * Reserves heap, from the next checkpoint to the end of the call, for what a client
+	 * reads ahead of what it delivers. A pause does not stop those bytes from arriving.
+	 */
+	void reserve(long bytes);
+
+	/**
 	 * A checkpoint, which charges the task for bytes that have arrived.
 	 * @param last whether the task's thread is about to get the result
 	 * @return 0 if more may be delivered, or else the nanoseconds after which to ask

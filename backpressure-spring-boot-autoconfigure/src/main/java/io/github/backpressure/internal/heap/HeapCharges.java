@@ -13,9 +13,9 @@ public final class HeapCharges {
 	private static final int EXPANSION = 32;
 
 	/** No forecast takes more of the room, so that small tasks pass a large one. */
-	private static final double MOST = 0.75;
+	public static final double MOST = 0.75;
 
-	/** The tasks that hold more than a small one does, which are few. */
+	/** The tasks that have taken in more than buffers. */
 	private final Set<TaskHeap> large = ConcurrentHashMap.newKeySet();
 
 	/** Returns the bytes that a task may hold at its next checkpoint, if it goes on. */
@@ -67,12 +67,15 @@ public final class HeapCharges {
 
 	/** Notes what a task is charged, which is 0 once it has ended. */
 	public void charge(TaskHeap task, double bytes, double room) {
-		boolean large = bytes > 0 && task.held() > task.smallBytes;
+		boolean large = bytes > 0 && task.isPastBuffers();
 		if (large != task.charged > 0) {
 			var unused = large ? this.large.add(task) : this.large.remove(task);
 		}
 		task.charged = large ? bytes : 0;
-		if (large && task.input > task.smallBytes) {
+		if (!large || task.held() <= task.smallBytes) {
+			task.eventual = 0;
+		}
+		else if (task.input > task.smallBytes) {
 			double peak = (task.allocated > task.kind.total.largest.value()) ? 2 * task.held() : task.kind.peakBytes();
 			task.eventual = Math.min(MOST * room, isOutlier(task) ? Math.max(peak, guess(task, room)) : peak);
 		}
@@ -90,6 +93,15 @@ public final class HeapCharges {
 			eventual = Math.max(eventual, other.eventual);
 		}
 		return Math.max(0, eventual - largest);
+	}
+
+	/** Returns how many tasks of its kind are further along, unless it has only buffers. */
+	public long ahead(TaskHeap task) {
+		long own = task.allocated + task.arriving();
+		return !task.isPastBuffers() ? 0
+				: large().stream()
+					.filter((other) -> other.kind.equals(task.kind) && other.allocated + other.arriving() > own)
+					.count();
 	}
 
 	/** Spares the usual case a pass over the set's table. */

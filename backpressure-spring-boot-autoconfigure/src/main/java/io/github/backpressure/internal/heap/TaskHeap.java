@@ -26,7 +26,13 @@ public final class TaskHeap {
 	/** No task of its kind had ended when it began, so it may load classes. */
 	private final boolean cold;
 
-	long allocated;
+	volatile long allocated;
+
+	/** The bytes that clients may read for it ahead of what they deliver. */
+	private volatile long readAhead;
+
+	/** They have begun to, so that a pause does not stop those bytes. */
+	private volatile boolean arriving;
 
 	/** The input of the present step or guarded wait. */
 	long input;
@@ -67,6 +73,7 @@ public final class TaskHeap {
 	}
 
 	/** Counts bytes that the task has allocated, or that were allocated for it. */
+	@SuppressWarnings("NonAtomicVolatileUpdate")
 	public void add(long bytes) {
 		this.allocated += bytes;
 		long step = this.allocated - this.input;
@@ -82,6 +89,30 @@ public final class TaskHeap {
 			stages[2 * row() + 1] = Math.max(stages[2 * row() + 1], (double) step / this.input);
 			this.stages = stages;
 		}
+	}
+
+	@SuppressWarnings("NonAtomicVolatileUpdate")
+	public void addReadAhead(long bytes) {
+		this.readAhead += bytes;
+		this.arriving &= this.readAhead > 0;
+	}
+
+	public void beginArriving() {
+		this.arriving = this.readAhead > 0;
+	}
+
+	public long readAhead() {
+		return this.readAhead;
+	}
+
+	/** Returns the bytes that may arrive even while the task is paused. */
+	public long arriving() {
+		return this.arriving ? this.readAhead : 0;
+	}
+
+	/** Returns whether the task has taken in more than a client's buffers would hold. */
+	boolean isPastBuffers() {
+		return this.allocated + this.readAhead > this.smallBytes / 8;
 	}
 
 	/** Begins a step, or a guarded wait. */

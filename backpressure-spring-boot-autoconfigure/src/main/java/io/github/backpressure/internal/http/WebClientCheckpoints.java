@@ -28,6 +28,9 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 	/** A buffer is charged twice: for itself, and for what is decoded from it. */
 	private static final int COPIES = 2;
 
+	/** The most that a connector reads ahead: the JDK's takes 256 buffers of 16 KB. */
+	private static final long READ_AHEAD = 256 * 16 * 1024;
+
 	@Override
 	public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
 		return Mono.defer(() -> {
@@ -64,18 +67,26 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 			call.end();
 		}).map((response) -> {
 			task.onAnswer(isThrottled(response));
+			call.reserve(Math.min(READ_AHEAD, response.headers().contentLength().orElse(READ_AHEAD)));
 			return response.mutate().body((body) -> guard(body, call)).build();
 		});
 	}
 
 	private static Flux<DataBuffer> guard(Flux<DataBuffer> body, RemoteCall call) {
-		return body.concatMap((buffer) -> {
+		// Only a subscriber can give the connection back.
+		Runnable discard = () -> body.onErrorComplete().subscribe(DataBufferUtils::release).dispose();
+		Flux<DataBuffer> admitted = checkpoint(call, false).doOnCancel(discard).thenMany(body);
+		return admitted.concatMap((buffer) -> {
 			long nanos = call.receive((long) COPIES * buffer.readableByteCount(), false);
 			return (nanos == 0) ? Mono.just(buffer) : Mono.just(buffer).concatWith(pause(nanos, call, false));
 		}, 0)
-			.concatWith(Mono.defer(() -> pause(call.receive(0, true), call, true)))
+			.concatWith(checkpoint(call, true))
 			.doOnDiscard(DataBuffer.class, DataBufferUtils::release)
 			.doFinally((signal) -> call.end());
+	}
+
+	private static Mono<DataBuffer> checkpoint(RemoteCall call, boolean last) {
+		return Mono.defer(() -> pause(call.receive(0, last), call, last));
 	}
 
 	/** Returns what completes, empty, once the task may go on. */
