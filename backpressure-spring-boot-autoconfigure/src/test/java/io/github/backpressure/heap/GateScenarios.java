@@ -18,6 +18,9 @@ final class GateScenarios {
 		Ballast live = new Ballast().fillTo(0.2);
 		Turnstile queue = new Turnstile(args[0], CONCURRENCY);
 		staysOpenAmidGarbage(queue);
+		// The predictive strategy holds only tasks that it expects to need heap.
+		submit(queue, 3);
+		queue.letThrough(3);
 		live.fillTo(0.9);
 		eventually(() -> assertThat(queue.snapshot().admission().measured().get("heap")).isGreaterThan(0.82));
 		submit(queue, 10);

@@ -24,6 +24,9 @@ class UploadHeapTests {
 
 	public static void main(String[] arguments) throws Exception {
 		SmallJvm.exitOnFailure();
+		// An application's own data, and the garbage of its start.
+		Ballast live = new Ballast().add(0.3);
+		new Ballast().add(0.15).free();
 		Turnstile queue = new Turnstile("predictive", 1024);
 		queue.executor.queue().reconfigure((settings) -> settings.minConcurrency(1).overflow(Overflow.BLOCK));
 		List<Future<Integer>> sent = new ArrayList<>();
@@ -38,6 +41,7 @@ class UploadHeapTests {
 			assertThat(part.get()).isEqualTo(8 << 20);
 		}
 		queue.close();
+		live.free();
 	}
 
 }

@@ -16,6 +16,9 @@ final class BacklogEstimate {
 	/** The least use of the heap since the backlog was empty: a bound on other data. */
 	private long baselineBytes;
 
+	/** The part of the baseline that was in Eden, and has met no collection yet. */
+	private long youngBytes;
+
 	private long liveBytes;
 
 	/** The estimate as the last collection left it. */
@@ -35,11 +38,12 @@ final class BacklogEstimate {
 	private long submissionsSincePeak;
 
 	BacklogEstimate(long used) {
-		reset(used, null);
+		reset(used, 0, null);
 	}
 
 	/** Notes that the backlog is empty. */
-	void reset(long used, @Nullable GarbageCollection last) {
+	void reset(long used, long usedEden, @Nullable GarbageCollection last) {
+		this.youngBytes = usedEden;
 		this.baselineBytes = used;
 		this.liveBytes = used;
 		this.liveAtCollection = used;
@@ -74,6 +78,10 @@ final class BacklogEstimate {
 
 	private void follow(GarbageCollection collection) {
 		long rise = this.liveBytes - this.liveAtCollection;
+		// What was freed is put down to older garbage first, or it would hide payloads.
+		long older = Math.min(this.youngBytes, Math.max(0, this.liveBytes - collection.usedAfter()));
+		this.baselineBytes = Math.max(0, this.baselineBytes - older);
+		this.youngBytes = 0;
 		if (collection.full()) {
 			this.liveBytes = collection.usedAfter();
 		}

@@ -24,12 +24,15 @@ public final class PayloadGuard {
 
 	/**
 	 * The payloads to keep room for: the one just admitted, the one that its submitter
-	 * makes next, and one for the gaps between them. Fewer tasks show no trend.
+	 * makes next, and one for the gaps between them.
 	 */
 	private static final int SPARE_PAYLOADS = 3;
 
 	/** A measurement stands this long at least, and then until another is affordable. */
 	private static final long MEASUREMENT_LIFE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+	/** A producer that has filled the heap is taken to go on for this long. */
+	private static final long FLOOD_NANOS = TimeUnit.SECONDS.toNanos(30);
 
 	private final Machine machine;
 
@@ -40,6 +43,9 @@ public final class PayloadGuard {
 	private final BacklogEstimate estimate;
 
 	private volatile @Nullable Measurement measurement;
+
+	/** The last that found a backlog near the limit. It is a hint for the next one. */
+	private volatile @Nullable Measurement flood;
 
 	public PayloadGuard(Machine machine, LongSupplier heldByTasks, ExplicitGc gc) {
 		this.machine = machine;
@@ -63,7 +69,7 @@ public final class PayloadGuard {
 		}
 		boolean full = known != null && queued >= known.fullAt();
 		boolean fresh = known != null && this.machine.nanoTime() - known.takenAt() < MEASUREMENT_LIFE_NANOS;
-		boolean urgent = !full && passes(levels.lasting(), levels.brink());
+		boolean urgent = !full && (passes(levels.lasting(), levels.brink()) || queued >= floodDepth());
 		// At a constant depth, larger payloads show only in what collections leave.
 		boolean suspect = full || passes(levels.estimated(), levels.limit())
 				|| passes(levels.collected(), levels.ceiling());
@@ -100,22 +106,30 @@ public final class PayloadGuard {
 		return known;
 	}
 
+	/** Returns the depth at which a backlog has lately filled the heap, if one has. */
+	private int floodDepth() {
+		Measurement last = this.flood;
+		return (last != null && this.machine.nanoTime() - last.takenAt() < FLOOD_NANOS) ? last.fullAt()
+				: Integer.MAX_VALUE;
+	}
+
 	/** Updates the estimate, and returns null if the backlog cannot be at the limit. */
 	private @Nullable Levels observe(int queued, double threshold) {
 		synchronized (this.estimate) {
 			GarbageCollection last = this.machine.lastCollection();
 			long used = this.machine.usedHeap();
-			if (queued <= 0) {
-				this.estimate.reset(used, last);
+			// In a flood, the heap of an empty queue is full of the payloads that it had.
+			if (queued <= 0 && floodDepth() == Integer.MAX_VALUE) {
+				this.estimate.reset(used, this.machine.usedEden(), last);
 				return null;
 			}
 			this.estimate.update(queued, used, last);
 			long limit = limit(threshold, queued, this.estimate.liveBytes());
-			if (used < limit) {
+			if (used < limit || queued <= 0) {
 				return null;
 			}
 			long collected = (last != null) ? Math.min(used, last.usedAfter()) : 0;
-			long estimated = Math.min(this.estimate.liveBytes(), (queued < SPARE_PAYLOADS) ? collected : used);
+			long estimated = Math.min(this.estimate.liveBytes(), (queued > 1) ? used : collected);
 			// Eden is collected when it is full. The rest can fill with no collection at
 			// all: with large arrays on G1, and with anything on ZGC.
 			long lasting = this.estimate.riseWasGarbage()
@@ -128,8 +142,10 @@ public final class PayloadGuard {
 	private long limit(double threshold, int queued, long live) {
 		long maxHeap = this.machine.maxHeap();
 		long baseline = this.estimate.baselineBytes();
-		long spare = (queued < SPARE_PAYLOADS) ? 0 : SPARE_PAYLOADS * (live - baseline) / queued;
-		return Math.max(Math.min(Math.round(threshold * maxHeap), maxHeap - spare), (baseline + maxHeap) / 2);
+		// A single task shows no trend. The baseline includes the first one's payload.
+		long payload = (queued > 1) ? Math.max(0, live - baseline) / queued : 0;
+		return Math.max(Math.min(Math.round(threshold * maxHeap), maxHeap - SPARE_PAYLOADS * payload),
+				(baseline - payload + maxHeap) / 2);
 	}
 
 	/** Asks what running tasks hold only if that matters, as it takes a shared lock. */
@@ -150,6 +166,10 @@ public final class PayloadGuard {
 					: Integer.MAX_VALUE;
 			Measurement taken = new Measurement(queued, fullAt, this.machine.nanoTime());
 			this.measurement = taken;
+			Measurement flood = this.flood;
+			// Tasks that ended during the collection may have hidden the flood.
+			this.flood = (fullAt < Integer.MAX_VALUE) ? taken : (flood == null) ? null
+					: new Measurement(queued, queued + Math.max(1, queued / 2), flood.takenAt());
 			return taken;
 		}
 	}
