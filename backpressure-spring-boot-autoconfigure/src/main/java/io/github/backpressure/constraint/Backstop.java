@@ -94,8 +94,8 @@ final class Backstop {
 			boolean needsConnection = other.isPaused() && pool != null
 					&& (fits || (task.connections.contains(pool) && task.stillNanos(now) >= PATIENCE))
 					&& holders(pool, tasks).stream().allMatch((holder) -> holder.isPaused() || holder.isBlockedByThread());
-			if (!needsConnection && !(fits && other.mayAwait(task))
-					&& other.stillNanos(now) < (fits ? PATIENCE : END)) {
+			long patience = other.mayAwait(task) ? (fits ? 0 : PATIENCE) : (fits ? PATIENCE : END);
+			if (!needsConnection && other.stillNanos(now) < patience) {
 				return false;
 			}
 			passesLock |= other.isBlockedByLock();

@@ -37,6 +37,9 @@ final class Pauses {
 		task.queue.paused.incrementAndGet();
 		if (task.wanted != null) {
 			task.wanted.waiting.incrementAndGet();
+			// It may have released the lock that gave it priority, and would keep the
+			// connection while it waits for another.
+			task.inheritsUntil = now;
 		}
 	}
 
