@@ -272,7 +272,7 @@
 									<version>${uplot.version}</version>
 									<overWrite>true</overWrite>
 									<includes>**/LICENSE,**/uPlot.iife.min.js,**/uPlot.min.css</includes>
-									<outputDirectory>${project.build.outputDirectory}/io/github/backpressure/internal/actuate/view/uplot</outputDirectory>
+									<outputDirectory>${project.build.outputDirectory}/io/github/backpressure/internal/adapter/actuate/view/uplot</outputDirectory>
 									<fileMappers>
 										<fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
 									</fileMappers>

@@ -1,5 +1,6 @@
 package io.github.backpressure;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,32 +25,33 @@ class ArchitectureTests {
 	/** What each package may use, beside the root and whatever those may use. */
 	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
 			Map.entry("autoconfigure",
-					List.of("internal.actuate", "internal.web", "internal.kafka", "internal.async", "replay", "channel",
-							"queue", "internal.jdbc", "internal.http", "internal.agent")),
-			Map.entry("internal.agent", List.of("internal")), Map.entry("client", List.of("internal.http")),
-			Map.entry("internal.http", List.of("internal.proxy", "internal.engine")),
-			Map.entry("internal.jdbc", List.of("internal.proxy")), Map.entry("internal.proxy", List.of("internal")),
-			Map.entry("internal.checkpoint", List.of()), Map.entry("internal.pressure", List.of("internal")),
-			Map.entry("internal.actuate", List.of("internal.pressure")), Map.entry("internal.web", List.of()),
-			Map.entry("internal.kafka", List.of("internal.pressure", "channel")),
-			Map.entry("internal.async", List.of("async")),
+					List.of("internal.adapter.actuate", "internal.adapter.web", "internal.adapter.kafka", "internal.adapter.async", "replay", "channel",
+							"queue", "internal.adapter.jdbc", "internal.adapter.http", "internal.adapter.agent")),
+			Map.entry("internal.adapter.agent", List.of("internal.support")), Map.entry("client", List.of("internal.adapter.http")),
+			Map.entry("internal.adapter.http", List.of("internal.adapter.proxy", "internal.engine")),
+			Map.entry("internal.adapter.jdbc", List.of("internal.adapter.proxy")), Map.entry("internal.adapter.proxy", List.of("internal.support")),
+			Map.entry("internal.checkpoint", List.of()), Map.entry("internal.adapter.pressure", List.of("internal.support")),
+			Map.entry("internal.adapter.actuate", List.of("internal.adapter.pressure")), Map.entry("internal.adapter.web", List.of()),
+			Map.entry("internal.adapter.kafka", List.of("internal.adapter.pressure", "channel")),
+			Map.entry("internal.adapter.async", List.of("async")),
 			Map.entry("async", List.of("executor", "internal.invocation")),
 			Map.entry("internal.invocation", List.of("constraint")), Map.entry("replay", List.of("constraint")),
 			Map.entry("executor", List.of("dispatch")), Map.entry("channel", List.of("dispatch")),
 			Map.entry("queue", List.of("constraint")), Map.entry("dispatch", List.of("internal.engine")),
 			Map.entry("internal.engine", List.of("constraint")),
-			Map.entry("constraint", List.of("internal.heap", "internal.limit")),
+			Map.entry("constraint", List.of("internal.gate")),
+			Map.entry("internal.gate", List.of("constraint", "internal.heap", "internal.limit")),
 			Map.entry("internal.heap", List.of("resource")), Map.entry("internal.limit", List.of()),
-			Map.entry("resource", List.of("internal")), Map.entry("internal", List.of("internal.checkpoint")));
+			Map.entry("resource", List.of("internal.support")), Map.entry("internal.support", List.of("internal.checkpoint")));
 
-	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "internal.pressure", "internal.actuate",
-			"internal.web", "internal.async", "internal.invocation", "internal.kafka", "async", "client");
+	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "internal.adapter.pressure", "internal.adapter.actuate",
+			"internal.adapter.web", "internal.adapter.async", "internal.invocation", "internal.adapter.kafka", "async", "client");
 
 	/**
 	 * The sources of checkpoints: they use Spring, and only their wiring may use them.
 	 */
-	private static final String[] ADAPTERS = { ROOT + ".internal.jdbc", ROOT + ".internal.http",
-			ROOT + ".internal.proxy" };
+	private static final String[] ADAPTERS = { ROOT + ".internal.adapter.jdbc", ROOT + ".internal.adapter.http",
+			ROOT + ".internal.adapter.proxy" };
 
 	@ArchTest
 	void classesOfAPackageFormNoCycles(JavaClasses classes) {
@@ -79,6 +81,19 @@ class ArchitectureTests {
 				.allowEmptyShould(true)
 				.check(classes);
 		}
+	}
+
+	/** The gate implements the types in {@code constraint}, and three facades lead to it. */
+	@ArchTest
+	void onlyTheFacadesOfConstraintUseTheGate(JavaClasses classes) {
+		noClasses().that()
+			.resideInAPackage(ROOT + ".constraint")
+			.and()
+			.haveNameNotMatching(".*\\.(Admission|ConstraintStrategies|LearningFile)")
+			.should()
+			.dependOnClassesThat()
+			.resideInAPackage(ROOT + ".internal.gate")
+			.check(classes);
 	}
 
 	@ArchTest
@@ -116,7 +131,11 @@ class ArchitectureTests {
 	}
 
 	private static boolean mayUse(String room, String other) {
-		return room.equals(other) || ROOMS.get(room).stream().anyMatch((below) -> mayUse(below, other));
+		Set<String> reached = new HashSet<>(Set.of(room));
+		for (boolean grown = true; grown;) {
+			grown = reached.addAll(reached.stream().map(ROOMS::get).flatMap(List::stream).toList());
+		}
+		return reached.contains(other);
 	}
 
 	private static String[] packages(Predicate<String> rooms) {

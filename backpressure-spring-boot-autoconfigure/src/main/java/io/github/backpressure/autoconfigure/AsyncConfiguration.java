@@ -2,8 +2,8 @@ package io.github.backpressure.autoconfigure;
 
 import java.util.Set;
 
-import io.github.backpressure.internal.async.AsyncMethodCheck;
-import io.github.backpressure.internal.async.AsyncMethodPostProcessor;
+import io.github.backpressure.internal.adapter.async.AsyncMethodCheck;
+import io.github.backpressure.internal.adapter.async.AsyncMethodPostProcessor;
 
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;

@@ -1,12 +1,12 @@
 package io.github.backpressure.autoconfigure;
 
-import io.github.backpressure.internal.actuate.BackpressureMetrics;
-import io.github.backpressure.internal.actuate.Boot3HealthIndicatorFactory;
-import io.github.backpressure.internal.actuate.QueuesEndpoint;
-import io.github.backpressure.internal.actuate.QueuesHealth;
-import io.github.backpressure.internal.actuate.ReactiveViewEndpoint;
-import io.github.backpressure.internal.actuate.ServletViewEndpoint;
-import io.github.backpressure.internal.pressure.PressureWatch;
+import io.github.backpressure.internal.adapter.actuate.BackpressureMetrics;
+import io.github.backpressure.internal.adapter.actuate.Boot3HealthIndicatorFactory;
+import io.github.backpressure.internal.adapter.actuate.QueuesEndpoint;
+import io.github.backpressure.internal.adapter.actuate.QueuesHealth;
+import io.github.backpressure.internal.adapter.actuate.ReactiveViewEndpoint;
+import io.github.backpressure.internal.adapter.actuate.ServletViewEndpoint;
+import io.github.backpressure.internal.adapter.pressure.PressureWatch;
 import io.github.backpressure.resource.ResourceSampler;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;

@@ -6,9 +6,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.Channels;
 import io.github.backpressure.constraint.Admission;
-import io.github.backpressure.internal.async.QueuedPostProcessor;
-import io.github.backpressure.internal.pressure.PressureEvents;
-import io.github.backpressure.internal.pressure.PressureWatch;
+import io.github.backpressure.internal.adapter.async.QueuedPostProcessor;
+import io.github.backpressure.internal.adapter.pressure.PressureEvents;
+import io.github.backpressure.internal.adapter.pressure.PressureWatch;
 import io.github.backpressure.resource.ResourceSampler;
 
 import org.springframework.beans.factory.BeanFactory;

@@ -1,14 +1,14 @@
 package io.github.backpressure.autoconfigure;
 
 import io.github.backpressure.QueueType;
-import io.github.backpressure.internal.agent.CheckpointAgent;
-import io.github.backpressure.internal.async.RetryPostProcessor;
-import io.github.backpressure.internal.http.HttpClientPostProcessor;
-import io.github.backpressure.internal.http.HttpHints;
-import io.github.backpressure.internal.http.RestClients;
-import io.github.backpressure.internal.http.WebClientPostProcessor;
-import io.github.backpressure.internal.jdbc.DataSourcePostProcessor;
-import io.github.backpressure.internal.jdbc.JdbcHints;
+import io.github.backpressure.internal.adapter.agent.CheckpointAgent;
+import io.github.backpressure.internal.adapter.async.RetryPostProcessor;
+import io.github.backpressure.internal.adapter.http.HttpClientPostProcessor;
+import io.github.backpressure.internal.adapter.http.HttpHints;
+import io.github.backpressure.internal.adapter.http.RestClients;
+import io.github.backpressure.internal.adapter.http.WebClientPostProcessor;
+import io.github.backpressure.internal.adapter.jdbc.DataSourcePostProcessor;
+import io.github.backpressure.internal.adapter.jdbc.JdbcHints;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 

@@ -12,9 +12,9 @@ import java.util.stream.Stream;
 
 import io.github.backpressure.InvalidSettingException;
 import io.github.backpressure.QueueType;
-import io.github.backpressure.internal.InvalidConfigurationException;
-import io.github.backpressure.internal.Loads;
-import io.github.backpressure.internal.pressure.Watermarks;
+import io.github.backpressure.internal.adapter.pressure.Watermarks;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
+import io.github.backpressure.internal.support.Loads;
 import io.github.backpressure.resource.ResourceSampler;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

@@ -1,6 +1,6 @@
 package io.github.backpressure.autoconfigure;
 
-import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
 
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;

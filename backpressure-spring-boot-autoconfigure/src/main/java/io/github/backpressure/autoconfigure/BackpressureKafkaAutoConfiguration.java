@@ -1,6 +1,6 @@
 package io.github.backpressure.autoconfigure;
 
-import io.github.backpressure.internal.kafka.KafkaTies;
+import io.github.backpressure.internal.adapter.kafka.KafkaTies;
 
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;

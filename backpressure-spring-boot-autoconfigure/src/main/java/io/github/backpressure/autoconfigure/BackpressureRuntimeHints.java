@@ -2,8 +2,8 @@ package io.github.backpressure.autoconfigure;
 
 import java.util.List;
 
-import io.github.backpressure.internal.actuate.Boot3HealthIndicatorFactory;
-import io.github.backpressure.internal.jdbc.DataSourcePostProcessor;
+import io.github.backpressure.internal.adapter.actuate.Boot3HealthIndicatorFactory;
+import io.github.backpressure.internal.adapter.jdbc.DataSourcePostProcessor;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.ProxyMethodInvocation;
@@ -22,7 +22,7 @@ final class BackpressureRuntimeHints implements RuntimeHintsRegistrar {
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		// Constructors for the binder, and record components for the valid keys.
 		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), BackpressureProperties.class);
-		hints.resources().registerPattern("io/github/backpressure/internal/actuate/view/**");
+		hints.resources().registerPattern("io/github/backpressure/internal/adapter/actuate/view/**");
 		if (ClassUtils.isPresent("javax.sql.DataSource", classLoader)) {
 			hints.proxies().registerJdkProxy(ProxyMethodInvocation.class);
 			DataSourcePostProcessor.poolGetters()

@@ -1,9 +1,9 @@
 package io.github.backpressure.autoconfigure;
 
-import io.github.backpressure.internal.pressure.PressureWatch;
-import io.github.backpressure.internal.pressure.ReadinessGuard;
-import io.github.backpressure.internal.web.ReactiveRefusalHandler;
-import io.github.backpressure.internal.web.ServletRefusalResolver;
+import io.github.backpressure.internal.adapter.pressure.PressureWatch;
+import io.github.backpressure.internal.adapter.pressure.ReadinessGuard;
+import io.github.backpressure.internal.adapter.web.ReactiveRefusalHandler;
+import io.github.backpressure.internal.adapter.web.ServletRefusalResolver;
 
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;

@@ -6,8 +6,7 @@ import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.async.TaskRefusedException;
 import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.ChannelBuilder;
-import io.github.backpressure.channel.Channels;
-import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 

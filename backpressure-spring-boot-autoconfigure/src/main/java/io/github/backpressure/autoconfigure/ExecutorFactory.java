@@ -10,9 +10,9 @@ import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.RateStore;
 import io.github.backpressure.async.BackpressureTaskExecutor;
 import io.github.backpressure.executor.BackpressureExecutor;
-import io.github.backpressure.internal.InvalidConfigurationException;
-import io.github.backpressure.internal.async.AspectJTaskExecutor;
-import io.github.backpressure.internal.async.ContextPropagation;
+import io.github.backpressure.internal.adapter.async.AspectJTaskExecutor;
+import io.github.backpressure.internal.adapter.async.ContextPropagation;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 

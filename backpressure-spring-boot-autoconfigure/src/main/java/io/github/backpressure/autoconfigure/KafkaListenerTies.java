@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.internal.kafka.KafkaTies;
+import io.github.backpressure.internal.adapter.kafka.KafkaTies;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.SmartLifecycle;

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 import io.github.backpressure.autoconfigure.PropertyKey.Match;
-import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
 
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;

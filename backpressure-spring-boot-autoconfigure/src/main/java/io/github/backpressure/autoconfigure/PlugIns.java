@@ -15,7 +15,7 @@ import io.github.backpressure.constraint.LoadPredictor;
 import io.github.backpressure.constraint.Objection;
 import io.github.backpressure.constraint.TaskTracker;
 import io.github.backpressure.constraint.TrackedTask;
-import io.github.backpressure.internal.SelfGuarding;
+import io.github.backpressure.internal.support.SelfGuarding;
 import io.github.backpressure.resource.ResourceSampler;
 import org.jspecify.annotations.Nullable;
 

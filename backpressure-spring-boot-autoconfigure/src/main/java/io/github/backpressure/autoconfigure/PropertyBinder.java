@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 import io.github.backpressure.Labelled;
 import io.github.backpressure.autoconfigure.BackpressureProperties.Meter;
-import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
 
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;

@@ -11,7 +11,7 @@ import java.util.function.Function;
 
 import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.Queues;
-import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
 import io.github.backpressure.resource.ResourceSampler;
 
 /**

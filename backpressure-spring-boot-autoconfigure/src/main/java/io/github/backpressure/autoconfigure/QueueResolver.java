@@ -11,7 +11,7 @@ import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.constraint.ConstraintStrategies;
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.ObjectUtils;

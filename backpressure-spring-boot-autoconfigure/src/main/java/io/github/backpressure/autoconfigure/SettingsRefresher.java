@@ -14,7 +14,7 @@ import io.github.backpressure.ManagedQueue;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.Queues;
 import io.github.backpressure.channel.Channels;
-import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
 import io.github.backpressure.resource.ResourceSampler;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

@@ -3,7 +3,7 @@ package io.github.backpressure.autoconfigure;
 import java.util.List;
 
 import io.github.backpressure.ManagedQueue;
-import io.github.backpressure.internal.InvalidConfigurationException;
+import io.github.backpressure.internal.support.InvalidConfigurationException;
 import io.github.backpressure.resource.ResourceSampler;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;

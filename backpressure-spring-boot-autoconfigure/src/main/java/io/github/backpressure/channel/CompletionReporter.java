@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 
 import io.github.backpressure.ChannelSnapshot;
 import io.github.backpressure.Freshness;
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers a channel's completions to its callback, and keeps its own counts. */

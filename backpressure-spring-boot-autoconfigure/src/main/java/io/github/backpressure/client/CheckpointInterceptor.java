@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 
 import io.github.backpressure.Checkpoints;
+import io.github.backpressure.internal.adapter.http.GuardedExchange;
 import io.github.backpressure.internal.checkpoint.StoppableTask;
-import io.github.backpressure.internal.http.GuardedExchange;
 
 import org.springframework.http.HttpRequest;
 import org.springframework.http.client.ClientHttpRequestExecution;

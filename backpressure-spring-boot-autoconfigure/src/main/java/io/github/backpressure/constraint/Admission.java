@@ -1,18 +1,11 @@
 package io.github.backpressure.constraint;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
-import java.util.WeakHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.QueueSettings;
-import io.github.backpressure.resource.Machine;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.gate.Gates;
 import io.github.backpressure.resource.ResourceSampler;
 import org.jspecify.annotations.Nullable;
 
@@ -22,25 +15,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Admission {
 
-	/** Queues with ever new names must not leak. One that is forgotten works on. */
-	static final int MAX_QUEUES = 1024;
+	final Gates gates;
 
-	private static final TaskTracker JVM_WIDE = TaskTracker.create();
-
-	private static final Map<TaskTracker, Budget> BUDGETS = Collections.synchronizedMap(new WeakHashMap<>());
-
-	final SharedState shared;
-
-	/** The least recently opened first. */
-	@GuardedBy("itself")
-	private final Map<String, Kinds> kindsByQueue = new LinkedHashMap<>(16, 0.75f, true);
+	private final ResourceSampler sampler;
 
 	private Admission(Builder builder) {
-		Machine machine = builder.sampler.machine();
-		boolean jvmWide = builder.tracker == null && machine == Machine.system();
-		TaskTracker tracker = jvmWide ? JVM_WIDE : Objects.requireNonNullElseGet(builder.tracker, TaskTracker::create);
-		this.shared = new SharedState(builder.sampler, builder.predictor, tracker,
-				BUDGETS.computeIfAbsent(tracker, (key) -> new Budget(machine)), new ConcurrentSkipListMap<>());
+		this.gates = new Gates(builder.sampler, builder.predictor, builder.tracker);
+		this.sampler = builder.sampler;
 	}
 
 	/**
@@ -66,12 +47,12 @@ public final class Admission {
 
 	/** Returns the sampler whose readings are judged. */
 	public ResourceSampler sampler() {
-		return this.shared.sampler();
+		return this.sampler;
 	}
 
 	/** Returns the time on the machine's clock. */
 	public long nanoTime() {
-		return this.shared.nanoTime();
+		return this.sampler.machine().nanoTime();
 	}
 
 	/**
@@ -79,39 +60,7 @@ public final class Admission {
 	 */
 	public Gate gate(String queueName, QueueSettings settings, String strategyName,
 			ConstraintStrategyFactory strategy) {
-		return new Gate(this.shared, new GatedQueue(queueName, kinds(queueName), this.shared.budget().ledger, settings),
-				strategyName, strategy.create(new StrategyContext(this.shared, queueName)));
-	}
-
-	Kinds kinds(String queueName) {
-		synchronized (this.kindsByQueue) {
-			Kinds kinds = this.kindsByQueue.computeIfAbsent(queueName, (name) -> new Kinds());
-			if (this.kindsByQueue.size() > MAX_QUEUES) {
-				this.kindsByQueue.remove(this.kindsByQueue.keySet().iterator().next());
-			}
-			return kinds;
-		}
-	}
-
-	LearnedState learned() {
-		List<LearnedState.Cost> costs = new ArrayList<>();
-		synchronized (this.kindsByQueue) {
-			synchronized (this.shared.budget()) {
-				new TreeMap<>(this.kindsByQueue).forEach((queue, kinds) -> costs.addAll(kinds.costs(queue)));
-			}
-		}
-		return new LearnedState(costs, this.shared.models().values().stream().map(ResourceModel::scaling).toList());
-	}
-
-	void restore(LearnedState state) {
-		long now = nanoTime();
-		for (LearnedState.Cost cost : state.costs()) {
-			Kind kind = kinds(cost.queue()).get(cost.kind(), now);
-			synchronized (this.shared.budget()) {
-				kind.restore(cost, this.shared.machine().currentTimeMillis());
-			}
-		}
-		state.scalings().forEach((scaling) -> this.shared.model(scaling.resource()).restore(scaling));
+		return this.gates.open(queueName, settings, strategyName, strategy);
 	}
 
 	/** Builds an {@link Admission}. */

@@ -6,6 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 
+import io.github.backpressure.internal.gate.GuardedStrategy;
+import io.github.backpressure.internal.gate.PredictiveStrategy;
+import io.github.backpressure.internal.gate.ProbabilisticStrategy;
+import io.github.backpressure.internal.gate.ReactiveStrategy;
+
 /** The built-in strategies. */
 public final class ConstraintStrategies {
 

@@ -15,7 +15,8 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Properties;
 
-import io.github.backpressure.internal.PeriodicTask;
+import io.github.backpressure.internal.gate.LearnedState;
+import io.github.backpressure.internal.support.PeriodicTask;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
@@ -81,7 +82,7 @@ public final class LearningFile implements AutoCloseable {
 						+ ", from a newer version; it is neither read nor written");
 				return;
 			}
-			this.admission.restore(LearnedState.from(properties));
+			this.admission.gates.restore(LearnedState.from(properties));
 		}
 		catch (NoSuchFileException ex) {
 			logger.log(Level.DEBUG, "There is no learning file " + this.file + " yet");
@@ -94,7 +95,7 @@ public final class LearningFile implements AutoCloseable {
 
 	/** Writes the file now, if anything has been learned since it was last written. */
 	public synchronized void save() {
-		LearnedState state = this.admission.learned();
+		LearnedState state = this.admission.gates.learned();
 		if (!this.writable || state.equals(this.saved)) {
 			return;
 		}

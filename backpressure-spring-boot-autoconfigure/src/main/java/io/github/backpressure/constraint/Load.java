@@ -63,11 +63,13 @@ public record Load(double cores, long heapBytes, Map<String, Double> resources) 
 		return new Load(this.cores, this.heapBytes, resources);
 	}
 
-	boolean statesCores() {
+	/** Returns whether the cores are stated, and not left to be learned. */
+	public boolean statesCores() {
 		return !Double.isNaN(this.cores);
 	}
 
-	boolean statesHeap() {
+	/** Returns whether the heap is stated, and not left to be learned. */
+	public boolean statesHeap() {
 		return this.heapBytes >= 0;
 	}
 

@@ -16,10 +16,7 @@ public record Objection(String resource, String rule, double load, double thresh
 	/** The resource of a rule that limits how many tasks run. */
 	public static final String CONCURRENCY = "concurrency";
 
-	static final Duration SOON = Duration.ofMillis(5);
-
-	/** For what changes only when a task of the same queue ends, or with a new sample. */
-	static final Duration LATER = Duration.ofMillis(25);
+	private static final Duration SOON = Duration.ofMillis(5);
 
 	/** Creates an objection that is reconsidered within 5 ms. */
 	public Objection(String resource, String rule, double load, double threshold) {

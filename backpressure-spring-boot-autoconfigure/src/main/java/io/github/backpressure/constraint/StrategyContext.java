@@ -2,16 +2,19 @@ package io.github.backpressure.constraint;
 
 import io.github.backpressure.resource.Machine;
 
-/** What a strategy may draw on. */
-public final class StrategyContext {
-
-	final SharedState shared;
+/** What a strategy may draw on. The built-in strategies need the one that a queue makes. */
+public class StrategyContext {
 
 	private final String queueName;
 
-	StrategyContext(SharedState shared, String queueName) {
-		this.shared = shared;
+	private final Machine machine;
+
+	private final TaskTracker tracker;
+
+	protected StrategyContext(String queueName, Machine machine, TaskTracker tracker) {
 		this.queueName = queueName;
+		this.machine = machine;
+		this.tracker = tracker;
 	}
 
 	/** Returns the name of the queue that the strategy is for. */
@@ -21,12 +24,12 @@ public final class StrategyContext {
 
 	/** Returns the clock and raw counters, which a replay simulates. */
 	public Machine machine() {
-		return this.shared.machine();
+		return this.machine;
 	}
 
 	/** Returns the tracker of the running tasks of all queues. */
 	public TaskTracker tracker() {
-		return this.shared.tracker();
+		return this.tracker;
 	}
 
 }

@@ -1,30 +1,33 @@
 package io.github.backpressure.constraint;
 
+import java.util.Objects;
+
 /** A read-only view of a task that is at the gate or past it. */
-public final class TrackedTask {
+public class TrackedTask {
 
-	final MeteredTask task;
+	private final String queueName;
 
-	TrackedTask(MeteredTask task) {
-		this.task = task;
+	private final TaskProfile profile;
+
+	/** Creates a view of a task whose load is as declared, as for a strategy's test. */
+	protected TrackedTask(String queueName, TaskProfile profile) {
+		this.queueName = queueName;
+		this.profile = profile;
 	}
 
 	/** Returns the name of the task's queue. */
 	public String queueName() {
-		return this.task.queue.name;
+		return this.queueName;
 	}
 
 	/** Returns what was known of the task when it was submitted. */
 	public TaskProfile profile() {
-		return this.task.profile;
+		return this.profile;
 	}
 
 	/** Returns the load expected of the task: predicted or declared, else learned. */
 	public Load expectedLoad() {
-		Load stated = this.task.stated;
-		Load learned = this.task.kind.learned();
-		return new Load(stated.statesCores() ? stated.cores() : learned.cores(),
-				stated.statesHeap() ? stated.heapBytes() : learned.heapBytes(), stated.resources());
+		return Objects.requireNonNullElse(this.profile.load(), Load.NONE);
 	}
 
 }

@@ -1,7 +1,7 @@
 /**
- * Decides whether a task may start, and go on from a checkpoint: the gate, its strategies
- * and its measurements. May use {@code internal.heap}, {@code internal.limit} and
- * {@code resource}.
+ * What an application implements or calls to change admission: strategies, predictors,
+ * trackers and what a task says of itself. Only {@code Admission},
+ * {@code ConstraintStrategies} and {@code LearningFile} may use {@code internal.gate}.
  */
 @NullMarked
 package io.github.backpressure.constraint;

@@ -13,10 +13,10 @@ import io.github.backpressure.RefusedException;
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
-import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.internal.engine.Dispatcher;
 import io.github.backpressure.internal.engine.EntryOwner;
 import io.github.backpressure.internal.engine.WorkerThreads;
+import io.github.backpressure.internal.gate.Gate;
 import org.jspecify.annotations.Nullable;
 
 /**

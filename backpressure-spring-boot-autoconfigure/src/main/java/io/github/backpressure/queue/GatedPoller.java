@@ -8,10 +8,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.gate.Permit;
+import io.github.backpressure.internal.support.OutOfMemory;
 import org.jspecify.annotations.Nullable;
 
 /** The consumers' end of a queue: hands out the head when the gate gives a permit. */

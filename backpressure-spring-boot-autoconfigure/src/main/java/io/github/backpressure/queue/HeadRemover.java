@@ -6,9 +6,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
-import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** Tests a delegate's head and removes it atomically, which no JDK queue offers. */

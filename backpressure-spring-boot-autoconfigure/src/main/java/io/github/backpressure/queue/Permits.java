@@ -5,8 +5,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Predicate;
 
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.Permit;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.gate.Permit;
 
 /**
  * The permits that consumers hold, one to a thread. Whoever removes a permit from the

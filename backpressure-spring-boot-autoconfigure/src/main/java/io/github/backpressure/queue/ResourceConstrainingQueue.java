@@ -21,8 +21,8 @@ import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.Admission;
 import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
-import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.LoadAware;
+import io.github.backpressure.internal.gate.Gate;
 import io.github.backpressure.resource.ResourceSampler;
 import org.jspecify.annotations.Nullable;
 

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 import org.jspecify.annotations.Nullable;
 
 /** The command line, which needs no other jar on the class path. */

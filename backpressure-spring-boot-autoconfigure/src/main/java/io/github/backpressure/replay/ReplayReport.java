@@ -8,7 +8,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 
 /** The result of a {@link Replay}, beside what was recorded. */
 public final class ReplayReport {

@@ -8,9 +8,9 @@ import java.util.function.Consumer;
 
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.gate.Permit;
 
 /**
  * An unbounded backlog in front of a real gate, which it asks when an executor would: at

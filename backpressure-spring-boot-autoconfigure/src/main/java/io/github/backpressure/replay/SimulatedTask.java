@@ -1,6 +1,6 @@
 package io.github.backpressure.replay;
 
-import io.github.backpressure.constraint.Permit;
+import io.github.backpressure.internal.gate.Permit;
 import io.github.backpressure.replay.Job.Compute;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package io.github.backpressure.replay;
 import java.time.Duration;
 import java.util.Locale;
 
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 
 /** Writes figures and names for a report, alike in every locale. */
 final class Text {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
 
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 
 /**
  * The monitors that every sampler has, as far as the system has figures for them. They

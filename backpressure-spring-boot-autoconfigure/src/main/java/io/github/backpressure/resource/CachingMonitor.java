@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 import org.jspecify.annotations.Nullable;
 
 /** Repeats a monitor's answer, or its failure, for a while. */

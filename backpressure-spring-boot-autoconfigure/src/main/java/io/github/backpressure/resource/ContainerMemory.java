@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
 
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 
 /**
  * The memory of one control group. Page cache does not count as used: it grows to the

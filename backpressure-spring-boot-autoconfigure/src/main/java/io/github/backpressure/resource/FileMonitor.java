@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 
 /**
  * Reads loads from a file on every call. A fault is logged once, and the loads that it

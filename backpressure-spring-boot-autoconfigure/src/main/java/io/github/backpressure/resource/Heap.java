@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.support.OutOfMemory;
 import io.github.backpressure.resource.Machine.GarbageCollection;
 import org.jspecify.annotations.Nullable;
 

@@ -11,7 +11,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -17,8 +17,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.internal.Daemons;
-import io.github.backpressure.internal.PeriodicTask;
+import io.github.backpressure.internal.support.Daemons;
+import io.github.backpressure.internal.support.PeriodicTask;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
 
-import io.github.backpressure.internal.Loads;
+import io.github.backpressure.internal.support.Loads;
 
 /** Reports the time-weighted average of a monitor's loads. */
 record SmoothingMonitor(ResourceMonitor delegate, Ewma average, LongSupplier clock) implements ResourceMonitor {

@@ -13,7 +13,7 @@ import javax.sql.DataSource;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.autoconfigure.TestApplication;
-import io.github.backpressure.internal.actuate.BackpressureMetrics;
+import io.github.backpressure.internal.adapter.actuate.BackpressureMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;

@@ -15,7 +15,7 @@ import io.github.backpressure.Queues;
 import io.github.backpressure.ShutdownMode;
 import io.github.backpressure.channel.Channels;
 import io.github.backpressure.constraint.Admission;
-import io.github.backpressure.internal.web.ServletRefusalResolver;
+import io.github.backpressure.internal.adapter.web.ServletRefusalResolver;
 import io.github.backpressure.resource.ResourceSampler;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 import io.github.backpressure.channel.Channels;
-import io.github.backpressure.internal.http.LoopbackServer;
+import io.github.backpressure.internal.adapter.http.LoopbackServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;

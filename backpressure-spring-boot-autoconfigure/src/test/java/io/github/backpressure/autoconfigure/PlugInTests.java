@@ -41,14 +41,14 @@ import io.github.backpressure.constraint.Conditions;
 import io.github.backpressure.constraint.ConstraintStrategies;
 import io.github.backpressure.constraint.ConstraintStrategy;
 import io.github.backpressure.constraint.ConstraintStrategyFactory;
-import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.LoadPredictor;
 import io.github.backpressure.constraint.Objection;
-import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.constraint.TaskTracker;
 import io.github.backpressure.constraint.TrackedTask;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.gate.Permit;
 import io.github.backpressure.resource.ResourceMonitor;
 import io.github.backpressure.resource.ResourceSampler;
 

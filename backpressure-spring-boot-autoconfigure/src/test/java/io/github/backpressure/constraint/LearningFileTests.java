@@ -6,12 +6,12 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-import io.github.backpressure.constraint.LearnedState.Cost;
-import io.github.backpressure.constraint.LearnedState.Scaling;
+import io.github.backpressure.internal.gate.LearnedState;
+import io.github.backpressure.internal.gate.LearnedState.Cost;
+import io.github.backpressure.internal.gate.LearnedState.Scaling;
 import io.github.backpressure.internal.heap.Allocation;
 import io.github.backpressure.internal.heap.Peak;
 import io.github.backpressure.resource.ResourceSampler;
@@ -48,7 +48,7 @@ class LearningFileTests {
 				List.of(new Cost(cost.queue(), cost.kind(), cost.wallNanos(), cost.cpuNanos(), cost.allocation(), 67)),
 				List.of());
 		Admission admission = newAdmission();
-		admission.restore(wide);
+		admission.gates.restore(wide);
 		LearningFile.open(this.file, admission).close();
 		assertThat(read(this.file)).isEqualTo(wide);
 	}
@@ -71,7 +71,7 @@ class LearningFileTests {
 	private static LearnedState read(Path file) {
 		Admission admission = newAdmission();
 		LearningFile.open(file, admission).close();
-		return admission.learned();
+		return admission.gates.learned();
 	}
 
 	@Test
@@ -79,33 +79,18 @@ class LearningFileTests {
 		Path nested = this.directory.resolve("var/state/learned.properties");
 		Admission admission = newAdmission();
 		LearningFile learning = LearningFile.open(nested, admission);
-		admission.restore(STATE);
-		admission.kinds("reports").get("Reports$$Lambda/0x01", 0).restore(STATE.costs().get(0), 0);
+		admission.gates.restore(STATE);
+		admission.gates.restore(new LearnedState(
+				List.of(new Cost("reports", "Reports$$Lambda/0x01", 1, 1, STATE.costs().get(0).allocation(), 0)), List.of()));
 		learning.close();
 		assertThat(read(nested)).isEqualTo(STATE);
-	}
-
-	@Test
-	void theLargestTaskExpiresAcrossDailyRestarts() {
-		List<Long> largest = new ArrayList<>();
-		for (int day = 0; day < 3; day++) {
-			Fixture jvm = new Fixture();
-			jvm.startedAt = jvm.startedAt.plus(Duration.ofDays(day));
-			try (LearningFile unused = LearningFile.open(this.file, jvm.admission)) {
-				for (int task = 0; task < 20; task++) {
-					jvm.start().allocate((day == 0 && task == 5) ? 300 : 10).end();
-				}
-				largest.add(Math.round(jvm.admission.learned().costs().get(0).allocation().largest().value()) >> 20);
-			}
-		}
-		assertThat(largest).containsExactly(300L, 300L, 10L);
 	}
 
 	@Test
 	void theFileIsWrittenAtIntervalsToo() throws IOException {
 		Admission admission = newAdmission();
 		try (LearningFile unused = LearningFile.open(this.file, admission, Duration.ofMillis(1))) {
-			admission.restore(STATE);
+			admission.gates.restore(STATE);
 			eventually(() -> assertThat(this.file).content().contains("resource.0.name=db"));
 		}
 		try (Stream<Path> files = Files.list(this.directory)) {

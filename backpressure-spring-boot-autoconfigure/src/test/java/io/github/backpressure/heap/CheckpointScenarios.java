@@ -14,7 +14,7 @@ import javax.sql.DataSource;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.backpressure.autoconfigure.BackpressureAutoConfiguration;
 import io.github.backpressure.autoconfigure.BackpressureCheckpointAutoConfiguration;
-import io.github.backpressure.internal.http.LoopbackServer;
+import io.github.backpressure.internal.adapter.http.LoopbackServer;
 
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;

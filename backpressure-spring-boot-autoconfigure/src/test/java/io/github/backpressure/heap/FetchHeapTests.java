@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import io.github.backpressure.Checkpoints;
 import io.github.backpressure.autoconfigure.BackpressureAutoConfiguration;
 import io.github.backpressure.autoconfigure.BackpressureCheckpointAutoConfiguration;
-import io.github.backpressure.internal.http.LoopbackServer;
+import io.github.backpressure.internal.adapter.http.LoopbackServer;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

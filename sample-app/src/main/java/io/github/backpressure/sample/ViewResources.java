@@ -14,7 +14,7 @@ class ViewResources implements WebMvcConfigurer {
 	@Override
 	public void addResourceHandlers(ResourceHandlerRegistry registry) {
 		registry.addResourceHandler("/view/**")
-			.addResourceLocations("classpath:/io/github/backpressure/internal/actuate/view/");
+			.addResourceLocations("classpath:/io/github/backpressure/internal/adapter/actuate/view/");
 	}
 
 }

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.support.OutOfMemory;
 
 /** The exact bound on queued plus running work, and the producers that wait for room. */
 @SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.

@@ -8,7 +8,7 @@ import java.util.function.Predicate;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.support.OutOfMemory;
 import org.jspecify.annotations.Nullable;
 
 /** What a channel may do with its queue and its {@link ChannelEntry entries}. */

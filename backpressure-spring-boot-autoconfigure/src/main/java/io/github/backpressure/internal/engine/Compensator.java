@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.Outcome;
-import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.internal.gate.Gate;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -11,9 +11,9 @@ import java.util.function.Supplier;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.internal.OutOfMemory;
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.support.OutOfMemory;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jctools.queues.atomic.MpscUnboundedAtomicArrayQueue;
 import org.jspecify.annotations.Nullable;
 

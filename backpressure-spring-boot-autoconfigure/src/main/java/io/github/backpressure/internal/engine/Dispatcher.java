@@ -27,9 +27,9 @@ import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.RunningTask;
 import io.github.backpressure.TimingListener;
-import io.github.backpressure.constraint.Gate;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.support.OutOfMemory;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -14,7 +14,7 @@ import java.util.function.BiConsumer;
 import io.github.backpressure.Outcome;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.support.OutOfMemory;
 import org.jspecify.annotations.Nullable;
 
 /**

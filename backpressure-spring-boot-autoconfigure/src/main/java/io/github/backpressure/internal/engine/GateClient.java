@@ -3,9 +3,9 @@ package io.github.backpressure.internal.engine;
 import java.util.Objects;
 
 import io.github.backpressure.Outcome;
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.constraint.Permit;
 import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.gate.Permit;
 import org.jspecify.annotations.Nullable;
 
 /**

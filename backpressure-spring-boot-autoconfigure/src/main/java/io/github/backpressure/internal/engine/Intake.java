@@ -13,7 +13,7 @@ import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalReason;
-import io.github.backpressure.constraint.Gate;
+import io.github.backpressure.internal.gate.Gate;
 import org.jspecify.annotations.Nullable;
 
 /** The producer's side of a queue: takes a slot, or applies the overflow policy. */

@@ -12,7 +12,7 @@ import io.github.backpressure.Hold;
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.Rate;
-import io.github.backpressure.internal.Holds;
+import io.github.backpressure.internal.support.Holds;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -11,8 +11,8 @@ import java.util.function.BiConsumer;
 
 import io.github.backpressure.KindRuns;
 import io.github.backpressure.Outcome;
-import io.github.backpressure.internal.KindTable;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.support.KindTable;
+import io.github.backpressure.internal.support.OutOfMemory;
 
 /**
  * The outcomes and the usual run time of each kind of task in a queue. Any thread may

@@ -7,10 +7,10 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.internal.Daemons;
-import io.github.backpressure.internal.RateLimitedLogger;
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.StoppableTask;
+import io.github.backpressure.internal.support.Daemons;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** A task's latest call to a database, which a stop cancels or has to wait for. */

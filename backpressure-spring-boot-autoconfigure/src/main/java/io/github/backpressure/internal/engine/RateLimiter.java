@@ -7,7 +7,7 @@ import java.util.function.LongSupplier;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.Hold;
 import io.github.backpressure.Rate;
-import io.github.backpressure.internal.Holds;
+import io.github.backpressure.internal.support.Holds;
 import org.jspecify.annotations.Nullable;
 
 /** Spaces a queue's starts evenly, so that no period holds more than its rate allows. */

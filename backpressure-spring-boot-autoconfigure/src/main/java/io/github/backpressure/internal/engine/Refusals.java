@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.RefusalFactory;
 import io.github.backpressure.RefusalReason;
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** Counts, words and logs a queue's refusals, and words and logs its timeouts. */

@@ -14,8 +14,8 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.backpressure.Hold;
 import io.github.backpressure.Rate;
 import io.github.backpressure.RateStore;
-import io.github.backpressure.internal.OutOfMemory;
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.support.OutOfMemory;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /**

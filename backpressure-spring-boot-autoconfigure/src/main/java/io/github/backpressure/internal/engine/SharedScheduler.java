@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.internal.Daemons;
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.support.Daemons;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 
 /** The threads that all queues share. They exist only while they have something to do. */
 @SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.

@@ -8,7 +8,7 @@ import java.util.function.LongSupplier;
 
 import io.github.backpressure.Outcome;
 import io.github.backpressure.TimingListener;
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's clock, and the wait and run times of its timed sample. */

@@ -4,7 +4,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.support.OutOfMemory;
 import org.jspecify.annotations.Nullable;
 
 /** Schedules a queue's watchdog, which ticks only while a part has asked for it. */

@@ -5,7 +5,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's loop: wait to be woken, run tasks while there are some, go idle. */

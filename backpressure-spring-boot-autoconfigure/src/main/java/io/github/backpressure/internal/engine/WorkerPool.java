@@ -12,8 +12,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.backpressure.constraint.Gate;
-import io.github.backpressure.internal.RateLimitedLogger;
+import io.github.backpressure.internal.gate.Gate;
+import io.github.backpressure.internal.support.RateLimitedLogger;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's worker threads: starting them, waking them, and letting them retire. */

@@ -4,7 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
-import io.github.backpressure.internal.Daemons;
+import io.github.backpressure.internal.support.Daemons;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Machine.GarbageCollection;
 import org.jspecify.annotations.Nullable;

@@ -9,7 +9,7 @@ import io.github.backpressure.QueueOrder;
 import io.github.backpressure.RefusalReason;
 import io.github.backpressure.RefusedException;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.support.OutOfMemory;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;

@@ -4,7 +4,7 @@ import java.util.List;
 
 import io.github.backpressure.QueueOrder;
 import io.github.backpressure.constraint.TaskProfile;
-import io.github.backpressure.internal.OutOfMemory;
+import io.github.backpressure.internal.support.OutOfMemory;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;

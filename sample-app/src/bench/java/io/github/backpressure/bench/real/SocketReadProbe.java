@@ -10,7 +10,7 @@ import java.util.Map;
 
 import io.github.backpressure.bench.harness.Fork;
 import io.github.backpressure.bench.harness.Result;
-import io.github.backpressure.internal.agent.CheckpointAgent;
+import io.github.backpressure.internal.adapter.agent.CheckpointAgent;
 
 import org.springframework.util.Assert;
 

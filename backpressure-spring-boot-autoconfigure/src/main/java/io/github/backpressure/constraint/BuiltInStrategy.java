@@ -1,9 +1,0 @@
-package io.github.backpressure.constraint;
-
-/**
- * Marks a strategy of the library's own. It cannot hang, and has no need to see every one
- * of a run of tiny tasks.
- */
-interface BuiltInStrategy extends ConstraintStrategy {
-
-}

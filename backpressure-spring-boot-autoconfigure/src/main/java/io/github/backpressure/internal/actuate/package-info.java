@@ -1,8 +1,0 @@
-/**
- * The evidence: the {@code queues} endpoint, the live view, the health component and the
- * meters. Uses only the root package's snapshots and {@code pressure}.
- */
-@NullMarked
-package io.github.backpressure.internal.actuate;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,100 @@
+package io.github.backpressure.internal.adapter.http;
+
+import java.io.IOException;
+import java.time.Duration;
+
+import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.RemoteCall;
+import io.github.backpressure.internal.engine.ServiceCall;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.WebClientRequestException;
+
+/**
+ * Gives a task checkpoints in the calls of a {@link WebClient} that it subscribes to. An
+ * event loop reads the response, so a paused task holds no thread: the next buffer is not
+ * requested until the task may go on.
+ */
+final class WebClientCheckpoints implements ExchangeFilterFunction {
+
+	/** A buffer is charged twice: for itself, and for what is decoded from it. */
+	private static final int COPIES = 2;
+
+	/** The most that a connector reads ahead: the JDK's takes 256 buffers of 16 KB. */
+	private static final long READ_AHEAD = 256 * 16 * 1024;
+
+	@Override
+	public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
+		return Mono.defer(() -> {
+			GatedTask task = GatedTask.current();
+			ServiceCall service = ServiceCall.to(request.url());
+			try {
+				// Either is present only on a task's own thread, which may wait.
+				GuardedExchange.beforeCall(task, service);
+			}
+			catch (IOException ex) {
+				return Mono
+					.error(new WebClientRequestException(ex, request.method(), request.url(), request.headers()));
+			}
+			Mono<ClientResponse> response = next.exchange(request);
+			if (service != null) {
+				response = response.doOnNext((answer) -> {
+					if (isThrottled(answer)) {
+						service.retryAfter(RetryAfterHeader.read(answer.headers().asHttpHeaders()));
+					}
+				});
+			}
+			return (task != null) ? guard(response, task) : response;
+		});
+	}
+
+	private static boolean isThrottled(ClientResponse response) {
+		return GuardedExchange.isThrottled(response.statusCode(), response.headers().asHttpHeaders());
+	}
+
+	private static Mono<ClientResponse> guard(Mono<ClientResponse> exchange, GatedTask task) {
+		RemoteCall call = task.beginRemoteCall();
+		return exchange.doOnCancel(call::end).doOnError((ex) -> {
+			task.onAnswer(ex instanceof WebClientRequestException);
+			call.end();
+		}).map((response) -> {
+			task.onAnswer(isThrottled(response));
+			call.reserve(Math.min(READ_AHEAD, response.headers().contentLength().orElse(READ_AHEAD)));
+			return response.mutate().body((body) -> guard(body, call)).build();
+		});
+	}
+
+	private static Flux<DataBuffer> guard(Flux<DataBuffer> body, RemoteCall call) {
+		// Only a subscriber can give the connection back.
+		Runnable discard = () -> body.onErrorComplete().subscribe(DataBufferUtils::release).dispose();
+		Flux<DataBuffer> admitted = checkpoint(call, false).doOnCancel(discard).thenMany(body);
+		return admitted.concatMap((buffer) -> {
+			long nanos = call.receive((long) COPIES * buffer.readableByteCount(), false);
+			return (nanos == 0) ? Mono.just(buffer) : Mono.just(buffer).concatWith(pause(nanos, call, false));
+		}, 0)
+			.concatWith(checkpoint(call, true))
+			.doOnDiscard(DataBuffer.class, DataBufferUtils::release)
+			.doFinally((signal) -> call.end());
+	}
+
+	private static Mono<DataBuffer> checkpoint(RemoteCall call, boolean last) {
+		return Mono.defer(() -> pause(call.receive(0, last), call, last));
+	}
+
+	/** Returns what completes, empty, once the task may go on. */
+	private static Mono<DataBuffer> pause(long nanos, RemoteCall call, boolean last) {
+		return Mono.just(nanos)
+			.expand((left) -> (left == 0) ? Mono.empty()
+					: Mono.delay(Duration.ofNanos(left)).map((tick) -> call.receive(0, last)))
+			.then(Mono.empty());
+	}
+
+}

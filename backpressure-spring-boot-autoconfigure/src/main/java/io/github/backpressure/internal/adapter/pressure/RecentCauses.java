@@ -1,0 +1,66 @@
+package io.github.backpressure.internal.adapter.pressure;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+
+/**
+ * A sliding window over evenly spaced samples of why one queue's work waits. A queue at
+ * its limit meets several rules by turns, so one sample alone would mislead. Not
+ * thread-safe.
+ */
+final class RecentCauses {
+
+	/** Long enough for a steady answer, and short enough to follow a change. */
+	private static final Duration WINDOW = Duration.ofSeconds(10);
+
+	private final Deque<Sample> samples = new ArrayDeque<>();
+
+	void add(Cause cause, Instant now) {
+		expire(now);
+		this.samples.addLast(new Sample(cause, now));
+	}
+
+	/** Returns each cause with its share and its mean figures, the main one first. */
+	List<Cause> summary(Instant now) {
+		expire(now);
+		return this.samples.stream()
+			.map(Sample::cause)
+			.collect(Collectors.groupingBy((cause) -> List.of(cause.rule(), cause.resource()), LinkedHashMap::new,
+					Collectors.toList()))
+			.values()
+			.stream()
+			.map(this::merge)
+			.sorted(Comparator.comparingDouble(Cause::share).reversed())
+			.toList();
+	}
+
+	private Cause merge(List<Cause> alike) {
+		Cause last = alike.get(alike.size() - 1);
+		List<Double> measured = alike.stream().map(Cause::measured).filter(Objects::nonNull).toList();
+		return new Cause(last.rule(), last.resource(), mean(alike, Cause::load), mean(alike, Cause::threshold),
+				measured.isEmpty() ? null : mean(measured, Double::doubleValue),
+				(double) alike.size() / this.samples.size());
+	}
+
+	private static <T> double mean(List<T> values, ToDoubleFunction<T> figure) {
+		return values.stream().collect(Collectors.averagingDouble(figure));
+	}
+
+	private void expire(Instant now) {
+		while (!this.samples.isEmpty() && !this.samples.getFirst().at().plus(WINDOW).isAfter(now)) {
+			this.samples.removeFirst();
+		}
+	}
+
+	private record Sample(Cause cause, Instant at) {
+	}
+
+}

@@ -1,8 +1,0 @@
-/**
- * Plumbing that several packages share. It is not for applications, and may change in any
- * release. May use only the JDK.
- */
-@NullMarked
-package io.github.backpressure.internal;
-
-import org.jspecify.annotations.NullMarked;

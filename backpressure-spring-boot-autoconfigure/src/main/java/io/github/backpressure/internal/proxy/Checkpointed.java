@@ -1,6 +1,0 @@
-package io.github.backpressure.internal.proxy;
-
-/** Marks an object that has checkpoints, so that it is not given them twice. */
-public interface Checkpointed {
-
-}

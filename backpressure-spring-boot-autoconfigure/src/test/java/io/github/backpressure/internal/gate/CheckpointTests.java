@@ -1,0 +1,213 @@
+package io.github.backpressure.internal.gate;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+import io.github.backpressure.QueueSettings;
+import io.github.backpressure.internal.checkpoint.ConnectionPool;
+import io.github.backpressure.internal.checkpoint.Wait;
+import io.github.backpressure.internal.gate.Fixture.Task;
+import org.junit.jupiter.api.Test;
+
+import static io.github.backpressure.internal.gate.Fixture.MB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** When a checkpoint pauses a task, with 800 MB of room for tasks. */
+class CheckpointTests {
+
+	private final Fixture jvm = new Fixture();
+
+	/** Runs a task that receives rows, and then builds something 20 times their size. */
+	private void teachExport(double rowsMegabytes) {
+		for (int i = 0; i < 3; i++) {
+			receive(rowsMegabytes).allocate(20 * rowsMegabytes).end();
+		}
+	}
+
+	private Task receive(double megabytes) {
+		return this.jvm.start().await(Wait.RESULT).allocate(megabytes).pass();
+	}
+
+	@Test
+	void asManyWokenTasksGoOnAsThereAreCoresAndBeforeANewOne() {
+		teachExport(0.1);
+		List<Task> tasks = Stream.generate(() -> this.jvm.start().await(Wait.REPLY)).limit(4).toList();
+		tasks.forEach(Task::pass);
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, true, true);
+		assertThat(this.jvm.tryStart()).isNull();
+		assertThat(this.jvm.gate.hold().resource()).isEqualTo("cpu");
+		tasks.get(0).await(Wait.REPLY);
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, false, true);
+		tasks.get(1).block();
+		assertThat(tasks.get(3).isPaused()).isFalse();
+	}
+
+	@Test
+	void checkpointsThatNeedNotWaitTakeNoSharedLock() {
+		teachExport(0.1);
+		ConnectionPool pool = () -> 10;
+		Task task = this.jvm.start();
+		task.connect(pool).run();
+		synchronized (this.jvm.gates.shared.budget()) {
+			assertThat(CompletableFuture.runAsync(() -> {
+				Runnable release = task.connect(pool);
+				task.await(Wait.RESULT).allocate(0.01).pass().pass();
+				release.run();
+			})).succeedsWithin(Duration.ofSeconds(30));
+		}
+		assertThat(task.isPaused()).isFalse();
+	}
+
+	@Test
+	void outliersTakeTurnsWhileSmallTasksPass() {
+		teachExport(0.1);
+		Task first = receive(15);
+		Task second = receive(14);
+		Task small = receive(0.1);
+		assertThat(List.of(first, second, small)).map(Task::isPaused).containsExactly(false, true, false);
+		small.end();
+		first.allocate(300).block();
+		assertThat(second.isPaused()).as("while the first waits for a moment").isTrue();
+		first.end();
+		assertThat(second.isPaused()).isFalse();
+	}
+
+	@Test
+	void outliersTakeTurnsInsideTransactionsToo() {
+		teachExport(0.1);
+		ConnectionPool pool = () -> 10;
+		List<Task> tasks = Stream.generate(() -> {
+			Task task = this.jvm.start();
+			task.connect(pool);
+			return task.await(Wait.RESULT).allocate(15).pass();
+		}).limit(3).toList();
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, true, true);
+	}
+
+	@Test
+	void theFirstTasksOfAKindTakeTurnsIfTheirInputsAreLarge() {
+		List<Task> tasks = Stream.generate(() -> receive(30)).limit(3).toList();
+		this.jvm.look(5000);
+		assertThat(tasks).map(Task::isPaused).containsExactly(false, true, true);
+	}
+
+	@Test
+	void asManyLargeTasksGoOnAsTheirInputsSayWillFit() {
+		teachExport(15);
+		List<Task> tasks = Stream.generate(() -> receive(15).block()).limit(2).toList();
+		assertThat(tasks).noneMatch(Task::isPaused);
+		assertThat(this.jvm.tryStart()).isNull();
+		assertThat(this.jvm.gate.hold().rule()).isEqualTo("heap");
+	}
+
+	@Test
+	void theTaskThatHoldsMostGoesOnWhateverItHolds() {
+		teachExport(0.1);
+		Task smaller = this.jvm.start();
+		Task larger = this.jvm.start();
+		larger.allocate(600).pass();
+		smaller.allocate(300).pass();
+		assertThat(smaller.isPaused()).isTrue();
+		assertThat(larger.allocate(50).pass().isPaused()).isFalse();
+	}
+
+	@Test
+	void anotherGoesOnOnceTheLargestSeemsToWaitForIt() {
+		teachExport(0.1);
+		Task larger = receive(15).allocate(100).pass();
+		Task smaller = receive(10);
+		larger.block();
+		this.jvm.look(900);
+		assertThat(smaller.isPaused()).isTrue();
+		this.jvm.look(200);
+		assertThat(smaller.isPaused()).isFalse();
+	}
+
+	@Test
+	void oneThatWouldFillTheHeapWaitsLongerForAStuckTask() {
+		teachExport(0.1);
+		receive(15).allocate(700).block();
+		Task smaller = receive(14);
+		this.jvm.look(29_000);
+		assertThat(smaller.isPaused()).isTrue();
+		this.jvm.look(2000);
+		assertThat(smaller.isPaused()).isFalse();
+	}
+
+	@Test
+	void aPauseEndsHalfwayToATimeout() {
+		teachExport(0.1);
+		receive(15);
+		Task task = this.jvm.start();
+		task.permit.limitPauses(Duration.ofSeconds(4));
+		task.await(Wait.RESULT).allocate(14).pass();
+		this.jvm.look(1900);
+		assertThat(task.isPaused()).isTrue();
+		this.jvm.look(200);
+		assertThat(task.isPaused()).isFalse();
+	}
+
+	@Test
+	void aTaskWithAConnectionAndLittleLeftToAllocateIsNotPaused() {
+		ConnectionPool pool = () -> 10;
+		for (int i = 0; i < 2; i++) {
+			Task task = this.jvm.start();
+			task.connect(pool);
+			task.await(Wait.RESULT).pass().end();
+		}
+		this.jvm.start(this.jvm.gate, "large").allocate(900).block();
+		Task task = this.jvm.start();
+		task.connect(pool);
+		assertThat(task.await(Wait.RESULT).pass().isPaused()).isFalse();
+		assertThat(this.jvm.start().await(Wait.RESULT).pass().isPaused()).as("one without").isTrue();
+	}
+
+	@Test
+	void resultsThatArriveDuringAGuardedWaitAreReservedFor() {
+		for (int i = 0; i < 2; i++) {
+			receive(180).end();
+		}
+		int started = 0;
+		for (Task task = this.jvm.tryStart(); task != null; task = this.jvm.tryStart()) {
+			task.await(Wait.RESULT);
+			started++;
+		}
+		assertThat(started).isEqualTo(4);
+	}
+
+	@Test
+	void anObservingQueuePausesNothing() {
+		Gate observer = this.jvm.gate("observer", QueueSettings.resourceConstraining().observeOnly(true));
+		this.jvm.start(observer, "job").allocate(900).pass();
+		assertThat(this.jvm.start(observer, "job").allocate(800).pass().isPaused()).isFalse();
+	}
+
+	@Test
+	void virtualThreadsAreChargedWhatTheProcessAllocates() {
+		this.jvm.virtual = true;
+		teachExport(0.1);
+		Task first = receive(15).await(Wait.STREAM);
+		assertThat(receive(14).isPaused()).isTrue();
+		first.pass().allocate(300).end();
+		assertThat(this.jvm.job().peakBytes()).isEqualTo(315 * MB);
+	}
+
+	@Test
+	void theSnapshotShowsPausesAndHowMuchWaitingIsUnguarded() {
+		Task half = this.jvm.start().await(Wait.REPLY);
+		this.jvm.look(100);
+		half.pass();
+		this.jvm.look(100);
+		half.allocate(1).end();
+		assertThat(this.jvm.job().unguardedShare()).isEqualTo(0.5);
+		Task first = receive(400);
+		receive(300);
+		assertThat(this.jvm.look(250).paused()).isOne();
+		first.end();
+		assertThat(this.jvm.look(0).paused()).isZero();
+		assertThat(this.jvm.look(0).pausedTime()).hasMillis(250);
+	}
+
+}
