@@ -89,6 +89,7 @@ final class Budget {
 		this.meter.start(task, now);
 		task.queue.startedAt = now;
 		task.kind.limit.setBaseline(task.queue.baseline());
+		task.kind.limit.setCeiling(task.kind.ceiling(task.queue.thresholds.connections(), this.machine.cores()));
 		task.call = task.kind.limit.onStart(task.queue.maxOfAKind(), now);
 	}
 

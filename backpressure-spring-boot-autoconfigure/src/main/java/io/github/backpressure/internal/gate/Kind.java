@@ -88,6 +88,16 @@ final class Kind {
 		return Math.min(1, this.connectedNanos / Math.max(1, Math.min(this.runNanos, (double) longHoldNanos)));
 	}
 
+	/**
+	 * Returns how many tasks its share of connections serves, if those load the CPU and so
+	 * fewer may get more done. Tasks that only wait lose by every one less.
+	 */
+	int ceiling(double threshold, double cores) {
+		ConnectionLimit pool = this.pool;
+		double served = (pool != null) ? pool.share(threshold) / connections(Backstop.PATIENCE) : Integer.MAX_VALUE;
+		return (served * this.cpuNanos > this.runNanos * cores / 4) ? (int) served : Integer.MAX_VALUE;
+	}
+
 	/** Returns whether other threads seem to allocate data while its tasks await them. */
 	boolean borrowsData() {
 		return this.borrowedBytes > BUFFER_BYTES;

@@ -98,6 +98,9 @@ final class Pauses {
 			}
 			lacksCores = Rule.CPU.equals(rule) ? task.kind : lacksCores;
 			lacksHeap |= Rule.HEAP.equals(rule);
+			if (Rule.HEAP.equals(rule) && task.call != null) {
+				task.kind.limit.onDisturbance(task.call);
+			}
 		}
 		MeteredTask largest = lacksHeap ? Backstop.pastHeap(this.paused, this.tasks, now) : null;
 		if (largest != null) {

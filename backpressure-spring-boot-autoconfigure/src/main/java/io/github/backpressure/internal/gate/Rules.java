@@ -74,10 +74,10 @@ final class Rules {
 		long others = task.others(ledger.usage(), Measure.BYTES);
 		double room = ledger.heap().room(threshold);
 		double reserve = ledger.charges().reserve(bytes) - (small ? SMALL_TASKS * room : 0);
-		if (task.isReading() && !task.stated.statesHeap()
-				&& ledger.charges().ahead(task.heap) >= task.queue.baseline()) {
+		if (task.isReading() && task.others(task.kind.usage, Measure.BYTES) + bytes > (1 - HeapCharges.MOST) * room
+				&& !task.stated.statesHeap() && ledger.charges().ahead(task.heap) >= task.queue.baseline()) {
 			// Readers that all grew in step would fill the heap with half-read responses.
-			reserve = Math.max(reserve, HeapCharges.MOST * room);
+			reserve = room;
 		}
 		double wanted = others + bytes + Math.max(0, reserve);
 		// Under min-concurrency 0, a large head must not shut an empty gate.

@@ -54,7 +54,8 @@ final class TaskMeter {
 	/** Brings up to date what a task has allocated. The caller holds its lock. */
 	void readBytes(MeteredTask task) {
 		long counter = (task.cost.bytesCounter >= 0) ? this.machine.allocatedBytes(task.thread) : -1;
-		task.heap.add(Math.max(0, counter - task.cost.bytesCounter));
+		// What a paused task's thread allocates is the garbage of its polls.
+		task.heap.add(task.isPaused() ? 0 : Math.max(0, counter - task.cost.bytesCounter));
 		task.cost.bytesCounter = Math.max(counter, task.cost.bytesCounter);
 	}
 

@@ -24,6 +24,8 @@ public final class AdaptiveLimit {
 
 	private int stored;
 
+	private int ceiling = Integer.MAX_VALUE;
+
 	private int running;
 
 	/** The running tasks whose latest call was refused. */
@@ -43,6 +45,11 @@ public final class AdaptiveLimit {
 			this.paced = baseline;
 			this.stored = 0;
 		}
+	}
+
+	/** Sets the most tasks that another rule lets run, so that the search turns there. */
+	public synchronized void setCeiling(int ceiling) {
+		this.ceiling = ceiling;
 	}
 
 	/** Takes a size that worked before a restart, and rises to it at its pace. */
@@ -83,7 +90,7 @@ public final class AdaptiveLimit {
 	/** Counts a task that starts. */
 	public synchronized Call onStart(int max, long now) {
 		this.running++;
-		Call call = new Call(isFixed(max) ? null : this.climb.onStart(this.running, max, now));
+		Call call = new Call(isFixed(max) ? null : this.climb.onStart(this.running, Math.min(max, this.ceiling), now));
 		onCall(call);
 		return call;
 	}
@@ -116,7 +123,12 @@ public final class AdaptiveLimit {
 		else if (!refused) {
 			this.backoff.onFailure(call, this.running - this.refused, false, this.baseline);
 		}
-		this.climb.onEnd(call.cohort, succeeded && !refused, latencyNanos, max, now);
+		this.climb.onEnd(call.cohort, succeeded && !refused, latencyNanos, Math.min(max, this.ceiling), now);
+	}
+
+	/** Notes that a task is slow for a reason that says nothing of what it calls. */
+	public synchronized void onDisturbance(Call call) {
+		this.climb.onAbandon(call.cohort);
 	}
 
 	/** Counts a task that leaves unmeasured. */

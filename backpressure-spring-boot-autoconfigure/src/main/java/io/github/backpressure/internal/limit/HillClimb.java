@@ -76,6 +76,10 @@ final class HillClimb {
 		if (this.cohort == null) {
 			// Each of the two compared cohorts adds variance / count to the error.
 			double forNoise = 2 * this.variance / Math.pow(MIN_SLOPE * this.step, 2);
+			if (isNarrow(max) && !this.slowStart) {
+				// A probe under the top may cost a quarter of the rate, so it is made rarely.
+				forNoise = 2 * this.variance / Math.pow(MIN_SLOPE * DOUBLING / 4, 2) * ((size == max) ? 3 : 1);
+			}
 			this.cohort = new Cohort(first ? size - size / 2
 					: (int) Math.max(this.slowStart ? 0 : forNoise, Math.max(MIN_COHORT, size / MIN_COHORT)));
 		}
@@ -124,7 +128,7 @@ final class HillClimb {
 		// the slope gets the benefit of its standard error.
 		slope += this.slowStart ? Math.sqrt(2 * Math.min(1, this.variance) / MIN_COHORT) / DOUBLING : 0;
 		// Fewer tasks than the baseline are right only if they get more done.
-		boolean up = slope > ((from <= this.baseline) ? -MIN_SLOPE : MIN_SLOPE);
+		boolean up = slope > ((from <= this.baseline) ? 0 : MIN_SLOPE);
 		this.slowStart &= up;
 		this.streak = (up == this.step > 0) ? this.streak + 1 : 0;
 		// The steeper the throughput has fallen, the further back its peak lies.
@@ -132,10 +136,16 @@ final class HillClimb {
 		double length = Math.abs(this.step) * ((this.streak == 0) ? turn : (this.streak > 2) ? 2 : 1);
 		// Noise widens the least step, as a small one would need too large a cohort.
 		length = Math.min(DOUBLING, Math.max(length, Math.max(MIN_STEP, MIN_SLOPE * this.variance)));
+		length = isNarrow(max) ? DOUBLING / 2 : length;
 		int to = up ? Math.max(from + 1, (int) Math.round(from * Math.exp(length)))
 				: Math.min(from - 1, (int) Math.round(from * Math.exp(-length)));
 		this.size = Math.min(max, Math.max(to, failures ? Math.min(from, this.baseline) : 2));
 		this.step = (up ? 1 : -1) * ((this.size != from) ? length : MIN_STEP);
+	}
+
+	/** Among so few tasks, a step of one is lost in the noise, and a doubling is too much. */
+	private boolean isNarrow(int max) {
+		return max < 2 * this.baseline;
 	}
 
 	/** Returns by how many percent throughput grows with a percent more concurrency. */

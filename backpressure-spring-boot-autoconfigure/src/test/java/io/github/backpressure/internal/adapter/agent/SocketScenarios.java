@@ -115,7 +115,7 @@ class SocketScenarios {
 	@Test
 	void waitThatIsGuardedAlreadyCountsOnce() throws IOException {
 		assertThat(Checkpoints.await(this.server::call)).isOne();
-		assertThat(this.task.drain()).containsExactly("RESULT");
+		assertThat(this.task.drain()).containsExactly("CALL");
 	}
 
 	@Test
