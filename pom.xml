@@ -12,7 +12,7 @@
 
 	<groupId>io.github.backpressure</groupId>
 	<artifactId>backpressure-parent</artifactId>
-	<version>0.2.0</version>
+	<version>0.3.0</version>
 	<packaging>pom</packaging>
 	<name>Backpressure</name>
 	<description>Bounded, resource-aware executors and typed channels for Spring Boot</description>

@@ -6,7 +6,7 @@
 	<parent>
 		<groupId>io.github.backpressure</groupId>
 		<artifactId>backpressure-parent</artifactId>
-		<version>0.2.0</version>
+		<version>0.3.0</version>
 	</parent>
 
 	<artifactId>backpressure-spring-boot-starter</artifactId>

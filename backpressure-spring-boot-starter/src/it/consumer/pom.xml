@@ -9,7 +9,7 @@
 	<description>Uses the installed starter as an application would. Built by .ci/consumer, one profile at a time</description>
 
 	<properties>
-		<backpressure.version>0.2.0</backpressure.version>
+		<backpressure.version>0.3.0</backpressure.version>
 		<boot.version>4.2.0</boot.version>
 		<maven.compiler.release>17</maven.compiler.release>
 		<maven.test.skip>true</maven.test.skip>

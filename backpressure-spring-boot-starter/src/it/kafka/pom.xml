@@ -9,7 +9,7 @@
 	<description>Runs the library's Kafka tests against the installed starter, on the Boot line given. Built by .ci/consumer</description>
 
 	<properties>
-		<backpressure.version>0.2.0</backpressure.version>
+		<backpressure.version>0.3.0</backpressure.version>
 		<boot.version>4.2.0</boot.version>
 		<maven.compiler.release>17</maven.compiler.release>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -25,27 +25,33 @@ class ArchitectureTests {
 	/** What each package may use, beside the root and whatever those may use. */
 	private static final Map<String, List<String>> ROOMS = Map.ofEntries(
 			Map.entry("autoconfigure",
-					List.of("internal.adapter.actuate", "internal.adapter.web", "internal.adapter.kafka", "internal.adapter.async", "replay", "channel",
-							"queue", "internal.adapter.jdbc", "internal.adapter.http", "internal.adapter.agent")),
-			Map.entry("internal.adapter.agent", List.of("internal.support")), Map.entry("client", List.of("internal.adapter.http")),
+					List.of("internal.adapter.actuate", "internal.adapter.web", "internal.adapter.kafka",
+							"internal.adapter.async", "replay", "channel", "queue", "internal.adapter.jdbc",
+							"internal.adapter.http", "internal.adapter.agent")),
+			Map.entry("internal.adapter.agent", List.of("internal.support")),
+			Map.entry("client", List.of("internal.adapter.http")),
 			Map.entry("internal.adapter.http", List.of("internal.adapter.proxy", "internal.engine")),
-			Map.entry("internal.adapter.jdbc", List.of("internal.adapter.proxy")), Map.entry("internal.adapter.proxy", List.of("internal.support")),
-			Map.entry("internal.checkpoint", List.of()), Map.entry("internal.adapter.pressure", List.of("internal.support")),
-			Map.entry("internal.adapter.actuate", List.of("internal.adapter.pressure")), Map.entry("internal.adapter.web", List.of()),
+			Map.entry("internal.adapter.jdbc", List.of("internal.adapter.proxy")),
+			Map.entry("internal.adapter.proxy", List.of("internal.support")),
+			Map.entry("internal.checkpoint", List.of()),
+			Map.entry("internal.adapter.pressure", List.of("internal.support")),
+			Map.entry("internal.adapter.actuate", List.of("internal.adapter.pressure")),
+			Map.entry("internal.adapter.web", List.of()),
 			Map.entry("internal.adapter.kafka", List.of("internal.adapter.pressure", "channel")),
 			Map.entry("internal.adapter.async", List.of("async")),
 			Map.entry("async", List.of("executor", "internal.invocation")),
 			Map.entry("internal.invocation", List.of("constraint")), Map.entry("replay", List.of("constraint")),
 			Map.entry("executor", List.of("dispatch")), Map.entry("channel", List.of("dispatch")),
 			Map.entry("queue", List.of("constraint")), Map.entry("dispatch", List.of("internal.engine")),
-			Map.entry("internal.engine", List.of("constraint")),
-			Map.entry("constraint", List.of("internal.gate")),
+			Map.entry("internal.engine", List.of("constraint")), Map.entry("constraint", List.of("internal.gate")),
 			Map.entry("internal.gate", List.of("constraint", "internal.heap", "internal.limit")),
 			Map.entry("internal.heap", List.of("resource")), Map.entry("internal.limit", List.of()),
-			Map.entry("resource", List.of("internal.support")), Map.entry("internal.support", List.of("internal.checkpoint")));
+			Map.entry("resource", List.of("internal.support")),
+			Map.entry("internal.support", List.of("internal.checkpoint")));
 
-	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "internal.adapter.pressure", "internal.adapter.actuate",
-			"internal.adapter.web", "internal.adapter.async", "internal.invocation", "internal.adapter.kafka", "async", "client");
+	private static final Set<String> SPRING_SIDE = Set.of("autoconfigure", "internal.adapter.pressure",
+			"internal.adapter.actuate", "internal.adapter.web", "internal.adapter.async", "internal.invocation",
+			"internal.adapter.kafka", "async", "client");
 
 	/**
 	 * The sources of checkpoints: they use Spring, and only their wiring may use them.
@@ -83,7 +89,9 @@ class ArchitectureTests {
 		}
 	}
 
-	/** The gate implements the types in {@code constraint}, and three facades lead to it. */
+	/**
+	 * The gate implements the types in {@code constraint}, and three facades lead to it.
+	 */
 	@ArchTest
 	void onlyTheFacadesOfConstraintUseTheGate(JavaClasses classes) {
 		noClasses().that()

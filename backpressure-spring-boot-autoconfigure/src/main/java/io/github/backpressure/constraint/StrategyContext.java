@@ -2,7 +2,9 @@ package io.github.backpressure.constraint;
 
 import io.github.backpressure.resource.Machine;
 
-/** What a strategy may draw on. The built-in strategies need the one that a queue makes. */
+/**
+ * What a strategy may draw on. The built-in strategies need the one that a queue makes.
+ */
 public class StrategyContext {
 
 	private final String queueName;

@@ -21,7 +21,9 @@ final class HeadRemover<T> {
 	 * item that came out in its stead can be put back.
 	 */
 
-	/** Before Java 24, a monitor would pin a virtual thread that waits for the delegate. */
+	/**
+	 * Before Java 24, a monitor would pin a virtual thread that waits for the delegate.
+	 */
 	private final ReentrantLock lock = new ReentrantLock();
 
 	private final ItemUniformity uniformity;

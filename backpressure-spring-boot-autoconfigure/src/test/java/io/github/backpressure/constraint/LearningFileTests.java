@@ -81,7 +81,8 @@ class LearningFileTests {
 		LearningFile learning = LearningFile.open(nested, admission);
 		admission.gates.restore(STATE);
 		admission.gates.restore(new LearnedState(
-				List.of(new Cost("reports", "Reports$$Lambda/0x01", 1, 1, STATE.costs().get(0).allocation(), 0)), List.of()));
+				List.of(new Cost("reports", "Reports$$Lambda/0x01", 1, 1, STATE.costs().get(0).allocation(), 0)),
+				List.of()));
 		learning.close();
 		assertThat(read(nested)).isEqualTo(STATE);
 	}

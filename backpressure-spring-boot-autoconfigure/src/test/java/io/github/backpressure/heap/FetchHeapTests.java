@@ -79,13 +79,15 @@ class FetchHeapTests {
 			.forEach(CompletableFuture::join);
 		CountDownLatch waiting = new CountDownLatch(WIDE);
 		CompletableFuture<Void> all = new CompletableFuture<>();
-		List<CompletableFuture<Integer>> results = IntStream.range(0, WIDE).mapToObj((i) -> jobs.steady(64 << 10, () -> {
-			waiting.countDown();
-			if (waiting.getCount() == 0) {
-				all.complete(null);
-			}
-			all.join();
-		})).toList();
+		List<CompletableFuture<Integer>> results = IntStream.range(0, WIDE)
+			.mapToObj((i) -> jobs.steady(64 << 10, () -> {
+				waiting.countDown();
+				if (waiting.getCount() == 0) {
+					all.complete(null);
+				}
+				all.join();
+			}))
+			.toList();
 		assertThat(results).allSatisfy((result) -> assertThat(result).succeedsWithin(60, TimeUnit.SECONDS));
 	}
 
@@ -112,7 +114,9 @@ class FetchHeapTests {
 			}));
 		}
 
-		/** Guards only the wait for the answer, and reads the data between checkpoints. */
+		/**
+		 * Guards only the wait for the answer, and reads the data between checkpoints.
+		 */
 		@Async("work")
 		CompletableFuture<Integer> streamed(int bytes, Runnable answer) {
 			Checkpoints.await(answer::run);

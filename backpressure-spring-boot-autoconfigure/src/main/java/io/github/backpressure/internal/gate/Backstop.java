@@ -90,10 +90,12 @@ final class Backstop {
 				continue;
 			}
 			ConnectionLimit pool = other.wanted;
-			// One that waits for a connection makes no room while the holders stand still.
+			// One that waits for a connection makes no room while the holders stand
+			// still.
 			boolean needsConnection = other.isPaused() && pool != null
 					&& (fits || (task.connections.contains(pool) && task.stillNanos(now) >= PATIENCE))
-					&& holders(pool, tasks).stream().allMatch((holder) -> holder.isPaused() || holder.isBlockedByThread());
+					&& holders(pool, tasks).stream()
+						.allMatch((holder) -> holder.isPaused() || holder.isBlockedByThread());
 			long patience = other.mayAwait(task) ? (fits ? 0 : PATIENCE) : (fits ? PATIENCE : END);
 			if (!needsConnection && other.stillNanos(now) < patience) {
 				return false;

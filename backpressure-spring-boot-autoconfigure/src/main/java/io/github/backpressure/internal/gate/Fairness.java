@@ -17,8 +17,7 @@ final class Fairness {
 	@Nullable Objection review(GatedQueue queue, @Nullable Objection objection, double cores, long now) {
 		Claim claim = this.claim;
 		// A held queue renews its claim every few milliseconds.
-		boolean stands = claim != null && !claim.queue.equals(queue)
-				&& now - claim.madeAt < 2 * Rule.LATER.toNanos();
+		boolean stands = claim != null && !claim.queue.equals(queue) && now - claim.madeAt < 2 * Rule.LATER.toNanos();
 		double lead = (claim != null) ? part(queue, claim.lack, cores) - part(claim.queue, claim.lack, cores) : 0;
 		if (objection != null && (objection.rule().equals(Rule.HEAP) || objection.rule().equals(Rule.CPU))) {
 			this.claim = (stands && lead > 0) ? claim : new Claim(queue, objection, now);

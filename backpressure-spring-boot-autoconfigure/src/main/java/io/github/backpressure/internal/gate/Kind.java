@@ -89,8 +89,8 @@ final class Kind {
 	}
 
 	/**
-	 * Returns how many tasks its share of connections serves, if those load the CPU and so
-	 * fewer may get more done. Tasks that only wait lose by every one less.
+	 * Returns how many tasks its share of connections serves, if those load the CPU and
+	 * so fewer may get more done. Tasks that only wait lose by every one less.
 	 */
 	int ceiling(double threshold, double cores) {
 		ConnectionLimit pool = this.pool;

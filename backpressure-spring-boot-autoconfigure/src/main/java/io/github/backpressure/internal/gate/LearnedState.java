@@ -119,7 +119,8 @@ public record LearnedState(List<Cost> costs, List<Scaling> scalings) {
 		return value;
 	}
 
-	public record Cost(String queue, String kind, double wallNanos, double cpuNanos, Allocation allocation, int window) {
+	public record Cost(String queue, String kind, double wallNanos, double cpuNanos, Allocation allocation,
+			int window) {
 
 	}
 

@@ -117,8 +117,8 @@ final class Pauses {
 			return null;
 		}
 		if (task.isPausedBy(Rule.WINDOW)) {
-			return (task.kind.limit.hasRoomForRetry() || task.inherits(now)
-					|| task.kind.isHung(task.stillNanos(now))) ? null : Rule.WINDOW;
+			return (task.kind.limit.hasRoomForRetry() || task.inherits(now) || task.kind.isHung(task.stillNanos(now)))
+					? null : Rule.WINDOW;
 		}
 		Objection objection = this.rules.judge(task, task.queue.thresholds, parked, now);
 		if (objection != null && objection.rule().equals(Rule.GROWTH) && Backstop.passesGrowth(task, parked, now)) {

@@ -15,8 +15,11 @@ public final class HeapCharges {
 	/** No forecast takes more of the room, so that small tasks pass a large one. */
 	public static final double MOST = 0.75;
 
-	/** The tasks that have taken in more than buffers. */
+	/** The tasks that hold more than a small one does, which are few. */
 	private final Set<TaskHeap> large = ConcurrentHashMap.newKeySet();
+
+	/** The tasks that have taken in more than buffers. */
+	private final Set<TaskHeap> pastBuffers = ConcurrentHashMap.newKeySet();
 
 	/** Returns the bytes that a task may hold at its next checkpoint, if it goes on. */
 	public double forStep(TaskHeap task, double room) {
@@ -67,12 +70,17 @@ public final class HeapCharges {
 
 	/** Notes what a task is charged, which is 0 once it has ended. */
 	public void charge(TaskHeap task, double bytes, double room) {
-		boolean large = bytes > 0 && task.isPastBuffers();
+		boolean past = bytes > 0 && task.isPastBuffers();
+		if (past != task.listedPastBuffers) {
+			var unused = past ? this.pastBuffers.add(task) : this.pastBuffers.remove(task);
+			task.listedPastBuffers = past;
+		}
+		boolean large = bytes > 0 && task.held() > task.smallBytes;
 		if (large != task.charged > 0) {
 			var unused = large ? this.large.add(task) : this.large.remove(task);
 		}
 		task.charged = large ? bytes : 0;
-		if (!large || task.held() <= task.smallBytes) {
+		if (!large) {
 			task.eventual = 0;
 		}
 		else if (task.input > task.smallBytes) {
@@ -95,11 +103,13 @@ public final class HeapCharges {
 		return Math.max(0, eventual - largest);
 	}
 
-	/** Returns how many tasks of its kind are further along, unless it has only buffers. */
+	/**
+	 * Returns how many tasks of its kind are further along, unless it has only buffers.
+	 */
 	public long ahead(TaskHeap task) {
 		long own = task.allocated + task.arriving();
 		return !task.isPastBuffers() ? 0
-				: large().stream()
+				: this.pastBuffers.stream()
 					.filter((other) -> other.kind.equals(task.kind) && other.allocated + other.arriving() > own)
 					.count();
 	}

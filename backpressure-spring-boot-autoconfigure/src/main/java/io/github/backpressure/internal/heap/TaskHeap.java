@@ -65,6 +65,8 @@ public final class TaskHeap {
 
 	volatile double eventual;
 
+	boolean listedPastBuffers;
+
 	public TaskHeap(KindHeap kind, double maxHeap) {
 		this.kind = kind;
 		this.smallBytes = SMALL * maxHeap;

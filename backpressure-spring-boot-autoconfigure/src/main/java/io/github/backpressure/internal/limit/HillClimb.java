@@ -77,7 +77,8 @@ final class HillClimb {
 			// Each of the two compared cohorts adds variance / count to the error.
 			double forNoise = 2 * this.variance / Math.pow(MIN_SLOPE * this.step, 2);
 			if (isNarrow(max) && !this.slowStart) {
-				// A probe under the top may cost a quarter of the rate, so it is made rarely.
+				// A probe under the top may cost a quarter of the rate, so it is made
+				// rarely.
 				forNoise = 2 * this.variance / Math.pow(MIN_SLOPE * DOUBLING / 4, 2) * ((size == max) ? 3 : 1);
 			}
 			this.cohort = new Cohort(first ? size - size / 2
@@ -128,7 +129,7 @@ final class HillClimb {
 		// the slope gets the benefit of its standard error.
 		slope += this.slowStart ? Math.sqrt(2 * Math.min(1, this.variance) / MIN_COHORT) / DOUBLING : 0;
 		// Fewer tasks than the baseline are right only if they get more done.
-		boolean up = slope > ((from <= this.baseline) ? 0 : MIN_SLOPE);
+		boolean up = slope > ((from > this.baseline) ? MIN_SLOPE : isNarrow(max) ? 0 : -MIN_SLOPE);
 		this.slowStart &= up;
 		this.streak = (up == this.step > 0) ? this.streak + 1 : 0;
 		// The steeper the throughput has fallen, the further back its peak lies.
@@ -143,7 +144,9 @@ final class HillClimb {
 		this.step = (up ? 1 : -1) * ((this.size != from) ? length : MIN_STEP);
 	}
 
-	/** Among so few tasks, a step of one is lost in the noise, and a doubling is too much. */
+	/**
+	 * Among so few tasks, a step of one is lost in the noise, and a doubling is too much.
+	 */
 	private boolean isNarrow(int max) {
 		return max < 2 * this.baseline;
 	}
