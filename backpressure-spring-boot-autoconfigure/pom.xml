@@ -398,37 +398,15 @@
 								<breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
 								<!-- Superclasses that are excluded below. -->
 								<ignoreMissingClassesByRegularExpressions>
-									<regex>io\.github\.backpressure\.(dispatch|internal)\..*</regex>
+									<regex>io\.github\.backpressure\.internal\..*</regex>
 								</ignoreMissingClassesByRegularExpressions>
 								<excludes>
-									<!-- Not API: internal, and the packages that have moved under it. -->
 									<exclude>io.github.backpressure.internal</exclude>
-									<exclude>io.github.backpressure.pressure</exclude>
-									<exclude>io.github.backpressure.actuate</exclude>
-									<exclude>io.github.backpressure.web</exclude>
-									<!-- Public in 0.1.0 only for sibling packages. -->
-									<exclude>io.github.backpressure.async.AsyncMethodCheck</exclude>
-									<exclude>io.github.backpressure.async.AsyncMethodPostProcessor</exclude>
-									<exclude>io.github.backpressure.async.ContextPropagation</exclude>
-									<exclude>io.github.backpressure.async.InvalidAsyncMethodException</exclude>
+									<!-- Public in 0.2.0 only for sibling packages and for binding. -->
 									<exclude>io.github.backpressure.autoconfigure.*Properties*</exclude>
-									<exclude>io.github.backpressure.autoconfigure.QueueRegistry</exclude>
+									<exclude>io.github.backpressure.constraint.Admission#gate(java.lang.String,io.github.backpressure.QueueSettings,java.lang.String,io.github.backpressure.constraint.ConstraintStrategyFactory)</exclude>
 									<exclude>io.github.backpressure.constraint.Gate</exclude>
-									<exclude>io.github.backpressure.constraint.Search$Evidence</exclude>
-									<exclude>io.github.backpressure.dispatch.Dispatcher</exclude>
-									<exclude>io.github.backpressure.dispatch.Entry</exclude>
-									<exclude>io.github.backpressure.dispatch.Parcel*</exclude>
-									<exclude>io.github.backpressure.dispatch.QueueBuilder#newDispatcher()</exclude>
-									<exclude>io.github.backpressure.dispatch.QueueBuilder#newDispatcher(io.github.backpressure.dispatch.ParcelOwner)</exclude>
-									<exclude>io.github.backpressure.dispatch.Verdict</exclude>
-									<exclude>io.github.backpressure.executor.BackpressureExecutor#reportHandled(java.lang.Throwable)</exclude>
-									<exclude>io.github.backpressure.executor.BackpressureExecutor#submitSelfHandling(java.util.concurrent.Callable,io.github.backpressure.constraint.TaskProfile)</exclude>
-									<exclude>io.github.backpressure.kafka.KafkaTies</exclude>
-									<exclude>io.github.backpressure.resource.Loads</exclude>
-									<!-- Records that have gained components, with an upgrade step in CHANGELOG.md. -->
-									<exclude>io.github.backpressure.AdmissionSnapshot#AdmissionSnapshot(java.lang.String,java.util.Map,java.util.Map,java.util.Map,long)</exclude>
-									<exclude>io.github.backpressure.KindSnapshot#KindSnapshot(long,int,double,long,java.time.Duration,int)</exclude>
-								<exclude>io.github.backpressure.QueueSettings#QueueSettings(io.github.backpressure.QueueType,int,int,int,io.github.backpressure.Overflow,java.time.Duration,io.github.backpressure.QueueOrder,boolean,java.time.Duration,java.util.Map,boolean,io.github.backpressure.ShutdownMode,java.time.Duration)</exclude>
+									<exclude>io.github.backpressure.constraint.Permit</exclude>
 								</excludes>
 							</parameter>
 						</configuration>

@@ -186,9 +186,9 @@ final class MeteredTask {
 	}
 
 	private void charge(Measure measure, long amount) {
-		long change = amount - this.charges[measure.ordinal()];
+		long change = amount - this.charges[measure.index()];
 		if (change != 0) {
-			this.charges[measure.ordinal()] = amount;
+			this.charges[measure.index()] = amount;
 			this.kind.usage.add(measure, change);
 			this.queue.usage.add(measure, change);
 			this.queue.ledger.usage().add(measure, change);
@@ -196,7 +196,7 @@ final class MeteredTask {
 	}
 
 	synchronized long charged(Measure measure) {
-		return this.charges[measure.ordinal()];
+		return this.charges[measure.index()];
 	}
 
 	/** Returns a sum without this task's part in it. */

@@ -74,7 +74,7 @@ final class Pauses {
 		if (this.paused.isEmpty()) {
 			return;
 		}
-		List<MeteredTask> parked = (this.paused.stream().anyMatch((task) -> task.isPausedBy(Rule.GROWTH)))
+		List<MeteredTask> parked = this.paused.stream().anyMatch((task) -> task.isPausedBy(Rule.GROWTH))
 				? this.tasks.stream()
 					.filter((task) -> task.isBlockedByThread() && task.charged(Measure.UNCHECKED) > 0)
 					.toList()

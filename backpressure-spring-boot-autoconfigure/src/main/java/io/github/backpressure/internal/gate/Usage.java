@@ -8,11 +8,11 @@ final class Usage {
 	private final AtomicLongArray sums = new AtomicLongArray(Measure.values().length);
 
 	long get(Measure measure) {
-		return this.sums.get(measure.ordinal());
+		return this.sums.get(measure.index());
 	}
 
 	void add(Measure measure, long change) {
-		this.sums.addAndGet(measure.ordinal(), change);
+		this.sums.addAndGet(measure.index(), change);
 	}
 
 	/** What a task counts for. */
@@ -37,7 +37,13 @@ final class Usage {
 		AWAITS_TURN,
 
 		/** One if it is paused for a connection. */
-		AWAITS_CONNECTION
+		AWAITS_CONNECTION;
+
+		/** Returns its place in an array of all measures, which is never stored. */
+		@SuppressWarnings("EnumOrdinal")
+		int index() {
+			return ordinal();
+		}
 
 	}
 

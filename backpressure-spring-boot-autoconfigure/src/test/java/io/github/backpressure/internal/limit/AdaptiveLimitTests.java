@@ -50,6 +50,23 @@ class AdaptiveLimitTests {
 	}
 
 	@Test
+	void underACeilingFindsThatFewerTasksGetMoreDone() {
+		IntToDoubleFunction latency = (callers) -> 10 * Math.pow(Math.max(1, callers / 3.0), 1.3);
+		Calls calls = new Calls(MAX);
+		calls.limit.setCeiling(8);
+		assertThat(calls.run(20_000, latency)).isGreaterThan((int) (1.15 * new Calls(8).run(20_000, latency)));
+		assertThat(calls.sizes).allMatch((size) -> size <= 8);
+	}
+
+	@Test
+	void underACeilingStaysNearItWhileMoreTasksGetMoreDone() {
+		Calls calls = new Calls(MAX);
+		calls.limit.setCeiling(8);
+		calls.runCalls(5000, 10);
+		assertThat(calls.now).isLessThan((long) (5000 * 10 * MS / 8 / 0.85));
+	}
+
+	@Test
 	void startsFromTheBaselineAndRisesToWhatWorkedBeforeARestart() {
 		Calls calls = new Calls(MAX);
 		calls.limit.restore(100);
