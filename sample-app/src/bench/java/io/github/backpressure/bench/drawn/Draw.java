@@ -60,7 +60,7 @@ record Draw(int number, Shape shape, int heapMegabytes, double live, double ligh
 			case GARBAGE -> between(0.001, 0.4, random);
 			case LONG_JOBS -> between(SMALLEST, largest, random);
 		};
-		// Chance alone often leaves 40 draws without the case that has no known cure.
+		// Chance alone often leaves 40 draws without a jump from next to nothing.
 		if (shape == Shape.LATE_UNGUARDED && number % 20 == 5) {
 			light = between(SMALLEST, NEXT_TO_NOTHING_BYTES / (1 + JITTER) / heapMegabytes / (1 << 20), random);
 			heavy = Math.min(heavy, MAX_GROWTH * light);
@@ -83,11 +83,6 @@ record Draw(int number, Shape shape, int heapMegabytes, double live, double ligh
 		return room(this.heapMegabytes, this.live);
 	}
 
-	/** True if a kind that allocated next to nothing jumps inside an unguarded wait. */
-	boolean hasNoKnownCure() {
-		return this.shape == Shape.LATE_UNGUARDED && (1 + JITTER) * bytes(this.light) < NEXT_TO_NOTHING_BYTES;
-	}
-
 	double bytes(double heapShare) {
 		return heapShare * this.heapMegabytes * (1 << 20);
 	}
@@ -108,7 +103,7 @@ record Draw(int number, Shape shape, int heapMegabytes, double live, double ligh
 		if (this.shape == Shape.DOWNSTREAM) {
 			line.append("; %s past %d callers".formatted(label(this.degradation), this.bestCallers));
 		}
-		return line + (hasNoKnownCure() ? "; no known cure" : "");
+		return line.toString();
 	}
 
 	static String label(Enum<?> constant) {

@@ -80,7 +80,7 @@ public final class DrawnComparison implements Comparison {
 		List<Row> rows = new ArrayList<>();
 		ratios.forEach(
 				(family, draws) -> Warmth.batches(options).forEach((batch) -> rows.addAll(rows(family, draws, batch))));
-		rows.addAll(safety.report(options));
+		rows.addAll(safety.report());
 		return rows;
 	}
 

@@ -5,14 +5,13 @@ import java.util.List;
 import java.util.function.Predicate;
 
 import io.github.backpressure.bench.harness.Metric;
-import io.github.backpressure.bench.harness.Options;
 import io.github.backpressure.bench.harness.Result;
 import io.github.backpressure.bench.harness.Row;
 import io.github.backpressure.bench.harness.Series;
 import io.github.backpressure.bench.harness.Subject;
 
 /**
- * Counts the draws in which ours loses work, and finds out whether others survive them.
+ * Counts the draws in which ours loses work, and finds out whether Boot's default survives them.
  */
 final class Safety {
 
@@ -26,28 +25,17 @@ final class Safety {
 		boolean slow = !lost && !ours.failures().isEmpty();
 		// A run that is cut off has lost nothing, so doubt counts against ours.
 		boolean bootSurvives = lost && !trial.runAtBootsPeak(Subject.BOOT_DEFAULT).lostWork();
-		boolean releasedSurvives = lost && trial.draw().hasNoKnownCure() && trial.options().released().isPresent()
-				&& !trial.run(Subject.RELEASED).lostWork();
-		this.verdicts.add(new Verdict(trial.draw().number(), trial.draw().hasNoKnownCure(), lost, slow, bootSurvives,
-				releasedSurvives));
+		this.verdicts.add(new Verdict(trial.draw().number(), lost, slow, bootSurvives));
 	}
 
 	/**
 	 * Prints the numbers of the draws behind each count, and returns the table's rows.
 	 */
-	List<Row> report(Options options) {
-		Predicate<Verdict> noCure = Verdict::noCure;
+	List<Row> report() {
 		List<Row> rows = new ArrayList<>();
 		rows.add(row("safety, every draw", (verdict) -> true, Row.NO_TARGET));
 		rows.add(row("safety, where Boot's default survives",
-				noCure.negate().and((verdict) -> !verdict.lost() || verdict.bootSurvives()), 1));
-		rows.add(row("safety, no known cure", noCure, Row.NO_TARGET));
-		rows.add(row("safety, no known cure, where Boot's default survives",
-				noCure.and((verdict) -> !verdict.lost() || verdict.bootSurvives()), Row.NO_TARGET));
-		if (options.released().isPresent()) {
-			rows.add(row("safety, no known cure, where the released build survives",
-					noCure.and((verdict) -> !verdict.lost() || verdict.releasedSurvives()), 1));
-		}
+				(verdict) -> !verdict.lost() || verdict.bootSurvives(), 1));
 		rows.add(row("safety, counting a cut-off as a loss", (verdict) -> true,
 				(verdict) -> verdict.lost() || verdict.slow(), Row.NO_TARGET));
 		return rows;
@@ -65,8 +53,7 @@ final class Safety {
 				Series.constant("all such draws", SURVIVED.name(), all.size()), target);
 	}
 
-	private record Verdict(int number, boolean noCure, boolean lost, boolean slow, boolean bootSurvives,
-			boolean releasedSurvives) {
+	private record Verdict(int number, boolean lost, boolean slow, boolean bootSurvives) {
 	}
 
 }
