@@ -235,6 +235,22 @@
 			<artifactId>aspectjweaver</artifactId>
 			<scope>test</scope>
 		</dependency>
+		<dependency>
+			<groupId>com.bucket4j</groupId>
+			<artifactId>bucket4j_jdk17-postgresql</artifactId>
+			<version>${bucket4j.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-jms</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.quartz-scheduler</groupId>
+			<artifactId>quartz</artifactId>
+			<scope>test</scope>
+		</dependency>
 	</dependencies>
 
 	<build>
@@ -315,24 +331,8 @@
 			<id>system</id>
 			<dependencies>
 				<dependency>
-					<groupId>com.bucket4j</groupId>
-					<artifactId>bucket4j_jdk17-postgresql</artifactId>
-					<version>${bucket4j.version}</version>
-					<scope>test</scope>
-				</dependency>
-				<dependency>
 					<groupId>org.apache.artemis</groupId>
 					<artifactId>artemis-jakarta-server</artifactId>
-					<scope>test</scope>
-				</dependency>
-				<dependency>
-					<groupId>org.springframework</groupId>
-					<artifactId>spring-jms</artifactId>
-					<scope>test</scope>
-				</dependency>
-				<dependency>
-					<groupId>org.quartz-scheduler</groupId>
-					<artifactId>quartz</artifactId>
 					<scope>test</scope>
 				</dependency>
 				<dependency>

@@ -193,7 +193,7 @@ public final class Gate {
 		ConnectionLimit pool = kind.pool;
 		int running = kind.running.get();
 		if (pool != null && running > 0 && (kind.usage.get(Measure.AWAITS_CONNECTION) > 0
-				|| (running + 1) * kind.connections(Backstop.PATIENCE) > pool.share(threshold))) {
+				|| (running + 1) * kind.connections() > pool.share(threshold))) {
 			// One more task would only queue for a connection, unless the pool has grown.
 			pool.refresh();
 			return new Objection(Readings.CONNECTIONS, Rule.CONNECTIONS, pool.load(), threshold);

@@ -82,10 +82,10 @@ final class Kind {
 
 	/**
 	 * Returns the connections that a task counts for. By Little's law that is the part of
-	 * its time for which it holds one, but a whole one if it holds that for long.
+	 * its time for which it holds one, but a whole one if it holds that for a second.
 	 */
-	double connections(long longHoldNanos) {
-		return Math.min(1, this.connectedNanos / Math.max(1, Math.min(this.runNanos, (double) longHoldNanos)));
+	double connections() {
+		return Math.min(1, this.connectedNanos / Math.max(1, Math.min(this.runNanos, TimeUnit.SECONDS.toNanos(1))));
 	}
 
 	/**
@@ -94,7 +94,7 @@ final class Kind {
 	 */
 	int ceiling(double threshold, double cores) {
 		ConnectionLimit pool = this.pool;
-		double served = (pool != null) ? pool.share(threshold) / connections(Backstop.PATIENCE) : Integer.MAX_VALUE;
+		double served = (pool != null) ? pool.share(threshold) / connections() : Integer.MAX_VALUE;
 		return (served * this.cpuNanos > this.runNanos * cores / 4) ? (int) served : Integer.MAX_VALUE;
 	}
 

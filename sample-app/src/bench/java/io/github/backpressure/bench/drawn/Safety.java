@@ -11,7 +11,8 @@ import io.github.backpressure.bench.harness.Series;
 import io.github.backpressure.bench.harness.Subject;
 
 /**
- * Counts the draws in which ours loses work, and finds out whether Boot's default survives them.
+ * Counts the draws in which ours loses work, and finds out whether Boot's default
+ * survives them.
  */
 final class Safety {
 
@@ -34,8 +35,8 @@ final class Safety {
 	List<Row> report() {
 		List<Row> rows = new ArrayList<>();
 		rows.add(row("safety, every draw", (verdict) -> true, Row.NO_TARGET));
-		rows.add(row("safety, where Boot's default survives",
-				(verdict) -> !verdict.lost() || verdict.bootSurvives(), 1));
+		rows.add(row("safety, where Boot's default survives", (verdict) -> !verdict.lost() || verdict.bootSurvives(),
+				1));
 		rows.add(row("safety, counting a cut-off as a loss", (verdict) -> true,
 				(verdict) -> verdict.lost() || verdict.slow(), Row.NO_TARGET));
 		return rows;
