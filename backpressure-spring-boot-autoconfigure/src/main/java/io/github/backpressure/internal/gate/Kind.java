@@ -85,7 +85,7 @@ final class Kind {
 	 * its time for which it holds one, but a whole one if it holds that for a second.
 	 */
 	double connections() {
-		return Math.min(1, this.connectedNanos / Math.max(1, Math.min(this.runNanos, TimeUnit.SECONDS.toNanos(1))));
+		return Math.min(1, this.connectedNanos / Math.max(1, Math.min(this.runNanos, 1e9)));
 	}
 
 	/**
