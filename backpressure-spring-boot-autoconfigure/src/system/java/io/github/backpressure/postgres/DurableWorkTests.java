@@ -73,6 +73,9 @@ class DurableWorkTests {
 	static class Service {
 
 		public static void main(String[] arguments) throws Exception {
+			// On Java 25 Netty avoids Unsafe, without which Artemis cannot free its
+			// journal.
+			System.setProperty("io.netty.noUnsafe", "false");
 			ApplicationContext context = ForkedJvm
 				.application(Service.class, EmbeddedBroker.class, Archive.class, Reports.class)
 				.run(arguments);

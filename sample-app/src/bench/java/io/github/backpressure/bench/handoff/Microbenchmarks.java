@@ -44,6 +44,8 @@ public final class Microbenchmarks {
 		Microbenchmark perKey = new Microbenchmark("per-key", PerKeyBenchmark.class, "submit").target("10-keys", 0.5);
 		List.of("concurrency", "rate", "shared").forEach((limit) -> all.add(perKey.burst(LARGE).with("limit", limit)));
 		all.add(new Microbenchmark("queued", QueuedBenchmark.class, "call").withoutTarget());
+		Microbenchmark lock = new Microbenchmark("gate-lock", GateLockBenchmark.class, "call").withoutTarget();
+		List.of(0, 100).forEach((checkpoints) -> all.add(lock.producers(2).with("checkpoints", checkpoints)));
 		Microbenchmark queue = new Microbenchmark("queue", QueueBenchmark.class, "transfer").target("linked", 0.7);
 		List.of(0, 1, 4).forEach((consumers) -> all.add(queue.burst(LARGE).with("consumers", consumers)));
 		Microbenchmark channel = new Microbenchmark("channel", ChannelBenchmark.class, "send").target("linked", 2);

@@ -76,7 +76,8 @@ class ActuatorTests {
 				jobs.fire(this.app::hold);
 				jobs.fire(this.app::hold);
 				assertThatThrownBy(() -> jobs.fire(this.app::hold)).isInstanceOf(TaskRejectedException.class);
-				await().until(() -> queue(context, "work").snapshot().heldBy() != null);
+				await().untilAsserted(() -> assertThat(queue(context, "work").snapshot())
+					.matches((snapshot) -> snapshot.heldBy() != null, "is held"));
 				assertEndpoint(context);
 				assertHealth(context);
 				assertThat(get(context, "prometheus").body()).contains("backpressure_queued{queue=\"work\"} 2.0",
