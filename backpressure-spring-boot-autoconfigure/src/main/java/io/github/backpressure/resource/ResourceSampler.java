@@ -85,13 +85,15 @@ public final class ResourceSampler implements AutoCloseable {
 
 	/**
 	 * Starts sampling, unless it has started. Waits up to a second for each monitor's
-	 * first answer.
+	 * first answer, and as long for a call from before a stop.
 	 */
 	public void start() {
 		synchronized (this.lock) {
 			if (this.timer.isStarted()) {
 				return;
 			}
+			// A monitor cannot be asked until the call that a stop abandoned has ended.
+			awaitCustom();
 			pollCustom();
 			awaitCustom();
 			this.readings = collect(this.builtIn.read());

@@ -1,11 +1,13 @@
 package io.github.backpressure.resource;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -195,6 +197,25 @@ class ResourceSamplerTests {
 				sampler.stop();
 				assertThat(sampler.readings().smoothed().values()).allMatch((load) -> load.isNaN());
 			}
+		}
+	}
+
+	@Test
+	void restartAsksAMonitorWhoseCallTheStopAbandoned() {
+		Thread starter = Thread.currentThread();
+		AtomicBoolean stopped = new AtomicBoolean();
+		try (ResourceSampler sampler = this.simulation.monitorExecutor((call) -> new Thread(call).start())
+			.monitor("db", () -> {
+				await().pollInterval(Duration.ofMillis(1))
+					.until(() -> stopped.get() && starter.getState() == Thread.State.TIMED_WAITING);
+				return Map.of("db", 0.9);
+			})
+			.build()) {
+			sampler.sample();
+			sampler.stop();
+			stopped.set(true);
+			sampler.start();
+			assertThat(sampler.readings().smoothed("db")).isEqualTo(0.9);
 		}
 	}
 
