@@ -222,7 +222,7 @@ final class Budget {
 			pause(task, objection.rule(), null);
 		}
 		else if (task.charged(Measure.BYTES) > task.granted) {
-			task.granted = Ledger.withTolerance((double) task.charged(Measure.BYTES));
+			task.renewGrant();
 		}
 	}
 

@@ -134,7 +134,17 @@ final class MeteredTask {
 	/** Lets the task run, and grow a little beyond what it was judged for. */
 	synchronized void grant(long now) {
 		move(TaskState.RUNNING, now);
-		this.granted = Ledger.withTolerance((double) charged(Measure.BYTES));
+		renewGrant();
+	}
+
+	/** A task that went on without room is granted none, and so is judged again. */
+	synchronized void renewGrant() {
+		this.granted = needsNoRoom() ? 0 : Ledger.withTolerance((double) charged(Measure.BYTES));
+	}
+
+	/** Returns whether it is too small for a pause to be worth its connection. */
+	boolean needsNoRoom() {
+		return !this.connections.isEmpty() && !this.stated.statesHeap() && isSmall();
 	}
 
 	/** Takes a connection of a pool if the share allows that, or is to be passed. */

@@ -67,10 +67,10 @@ final class Rules {
 	private static @Nullable Objection heap(MeteredTask task, double threshold, boolean starts) {
 		Ledger ledger = task.queue.ledger;
 		double bytes = task.bytesIn(TaskState.RUNNING);
-		boolean small = task.isSmall() && !task.stated.statesHeap();
-		if (!starts && (bytes < task.granted || (small && !task.connections.isEmpty()))) {
+		if (!starts && (bytes < task.granted || task.needsNoRoom())) {
 			return null;
 		}
+		boolean small = task.isSmall() && !task.stated.statesHeap();
 		long others = task.others(ledger.usage(), Measure.BYTES);
 		double room = ledger.heap().room(threshold);
 		double reserve = ledger.charges().reserve(bytes) - (small ? SMALL_TASKS * room : 0);

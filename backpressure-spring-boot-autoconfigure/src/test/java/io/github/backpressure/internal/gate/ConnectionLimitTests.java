@@ -114,6 +114,18 @@ class ConnectionLimitTests {
 	}
 
 	@Test
+	void aSmallHolderThatWentOnWithoutRoomIsJudgedOnceItsConnectionIsClosed() {
+		Stream.of(0.1, 0.1, 200.0, 0.1, 0.1, 0.1).forEach((megabytes) -> this.jvm.start().allocate(megabytes).end());
+		Task holder = this.jvm.start();
+		Runnable close = holder.connect(this.pool);
+		holder.await(Wait.RESULT);
+		this.jvm.start(this.jvm.gate, "large").allocate(780).pass();
+		assertThat(holder.allocate(5).pass().isPaused()).isFalse();
+		close.run();
+		assertThat(holder.pass().isPaused()).isTrue();
+	}
+
+	@Test
 	void aPausedHolderGoesOnWhenLargerTasksWaitForItsConnection() {
 		assertThat(holderBehindWaiters(() -> 2).isPaused()).isFalse();
 	}
