@@ -168,8 +168,9 @@ public final class TaskHeap {
 	 */
 	public void onCollection(double liveBytes, double kindBytes) {
 		this.mostAtCollection = Math.min(liveBytes, mostHeld());
-		// The base drifts as classes and threads are added.
-		double part = Math.max(0, liveBytes / Math.max(1, kindBytes) - NOISE);
+		// The base drifts as classes and threads are added, though not with garbage.
+		double drift = Math.min(NOISE * kindBytes, this.noiseBytes);
+		double part = Math.max(0, liveBytes - drift) / Math.max(1, kindBytes);
 		this.liveAtCollection = Math.min(this.mostAtCollection, part * this.allocated);
 		this.allocatedAtCollection = this.allocated;
 		if (kindBytes > this.noiseBytes || this.peakLive >= 0) {
