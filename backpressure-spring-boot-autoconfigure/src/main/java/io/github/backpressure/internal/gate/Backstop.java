@@ -100,7 +100,7 @@ final class Backstop {
 			if (!needsConnection && other.stillNanos(now) < patience) {
 				return false;
 			}
-			passesLock |= other.isBlockedByLock();
+			passesLock |= other.isBlockedByUnknownOwner();
 		}
 		task.queue.deadlockedAt = passesLock ? Long.valueOf(now) : task.queue.deadlockedAt;
 		return true;

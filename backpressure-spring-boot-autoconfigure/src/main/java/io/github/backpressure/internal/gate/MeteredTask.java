@@ -8,6 +8,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 import io.github.backpressure.constraint.Load;
 import io.github.backpressure.constraint.TaskProfile;
@@ -279,9 +280,20 @@ final class MeteredTask {
 	/** Returns whether it is blocked by a monitor, a lock or a semaphore. */
 	boolean isBlockedByLock() {
 		Object blocker = LockSupport.getBlocker(this.thread);
-		return this.state == TaskState.BLOCKED
+		return this.state == TaskState.BLOCKED && !this.inGate
 				&& (this.thread.getState() == Thread.State.BLOCKED || (blocker instanceof AbstractOwnableSynchronizer
 						&& blocker.getClass().getEnclosingClass() != CountDownLatch.class));
+	}
+
+	/**
+	 * Returns whether it is blocked by a lock whose owner the JVM does not show. With the
+	 * others, {@link PriorityInheritance} tells a deadlock from brief contention.
+	 */
+	boolean isBlockedByUnknownOwner() {
+		Object blocker = LockSupport.getBlocker(this.thread);
+		boolean virtual = this.cost.bytesCounter < 0;
+		return isBlockedByLock()
+				&& (virtual || (blocker != null && blocker.getClass().getEnclosingClass() != ReentrantLock.class));
 	}
 
 	/** Returns whether it waits for a future, other than for a response's headers. */

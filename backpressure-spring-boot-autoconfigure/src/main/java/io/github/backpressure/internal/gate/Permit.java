@@ -215,24 +215,12 @@ public final class Permit extends GatedTask {
 		AtomicBoolean held = new AtomicBoolean(true);
 		return () -> {
 			if (held.getAndSet(false)) {
-				release(limit);
+				task.disconnect(limit, now());
+				if (limit.waiting.get() > 0) {
+					this.budget.resumeAll();
+				}
 			}
 		};
-	}
-
-	/** A wait for the budget's lock must not pass for a deadlock of the task's own. */
-	private void release(ConnectionLimit limit) {
-		boolean enters = this.task.thread.equals(Thread.currentThread()) && !this.task.inGate;
-		if (enters) {
-			this.task.inGate = true;
-		}
-		this.task.disconnect(limit, now());
-		if (limit.waiting.get() > 0) {
-			this.budget.resumeAll();
-		}
-		if (enters) {
-			this.task.inGate = false;
-		}
 	}
 
 	@Override
