@@ -70,6 +70,12 @@ final class Fixture implements Machine {
 		return start(this.gate, "job");
 	}
 
+	/** Starts such a task on a real thread, whose state the gate then sees. */
+	Task startOn(Thread thread) {
+		this.next = thread;
+		return start();
+	}
+
 	Task start(Gate gate, String kind) {
 		TaskProfile profile = new TaskProfile(kind, 0, null);
 		Permit judged = gate.tryAcquire(profile);
