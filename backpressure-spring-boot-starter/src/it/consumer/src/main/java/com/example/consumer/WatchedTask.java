@@ -7,6 +7,7 @@ import java.util.Objects;
 
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.GatedTask;
+import io.github.backpressure.internal.checkpoint.RemoteCall;
 import io.github.backpressure.internal.checkpoint.Wait;
 
 /** Notes the checkpoints of a real task. An application has no need of these types. */
@@ -71,6 +72,11 @@ public final class WatchedTask extends GatedTask {
 	@Override
 	public void abortWait() {
 		this.task.abortWait();
+	}
+
+	@Override
+	public RemoteCall beginRemoteCall() {
+		return this.task.beginRemoteCall();
 	}
 
 	@Override
