@@ -63,7 +63,7 @@
 				<configuration>
 					<parameters>true</parameters>
 					<testIncludes>
-						<testInclude>**/internal/kafka/*.java</testInclude>
+						<testInclude>**/internal/adapter/kafka/*.java</testInclude>
 					</testIncludes>
 				</configuration>
 			</plugin>
