@@ -18,7 +18,7 @@ public final class HeapCharges {
 	/** The tasks that hold more than a small one does, which are few. */
 	private final Set<TaskHeap> large = ConcurrentHashMap.newKeySet();
 
-	/** The tasks that have taken in more than buffers. */
+	/** The tasks whose present response is more than buffers. */
 	private final Set<TaskHeap> pastBuffers = ConcurrentHashMap.newKeySet();
 
 	/** Returns the bytes that a task may hold at its next checkpoint, if it goes on. */
@@ -104,13 +104,13 @@ public final class HeapCharges {
 	}
 
 	/**
-	 * Returns how many tasks of its kind are further along, unless it has only buffers.
+	 * Returns how many tasks of its kind are further into a large response.
 	 */
 	public long ahead(TaskHeap task) {
-		long own = task.allocated + task.arriving();
+		long own = task.intake();
 		return !task.isPastBuffers() ? 0
 				: this.pastBuffers.stream()
-					.filter((other) -> other.kind.equals(task.kind) && other.allocated + other.arriving() > own)
+					.filter((other) -> other.kind.equals(task.kind) && other.intake() > own)
 					.count();
 	}
 

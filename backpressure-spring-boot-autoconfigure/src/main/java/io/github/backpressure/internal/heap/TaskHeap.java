@@ -41,6 +41,8 @@ public final class TaskHeap {
 
 	private volatile int stage;
 
+	private volatile long allocatedAtStage;
+
 	/** The largest of its steps that had a small input, the present one included. */
 	volatile long largestStep;
 
@@ -112,9 +114,14 @@ public final class TaskHeap {
 		return this.arriving ? this.readAhead : 0;
 	}
 
-	/** Returns whether the task has taken in more than a client's buffers would hold. */
+	/** Returns the bytes that the task has taken in since its stage began. */
+	long intake() {
+		return this.allocated - this.allocatedAtStage + arriving();
+	}
+
+	/** Returns whether its response is more than a client's buffers would hold. */
 	boolean isPastBuffers() {
-		return this.allocated + this.readAhead > this.smallBytes / 8;
+		return this.allocated - this.allocatedAtStage + this.readAhead > this.smallBytes / 8;
 	}
 
 	/** Begins a step, or a guarded wait. */
@@ -126,6 +133,7 @@ public final class TaskHeap {
 	@SuppressWarnings("NonAtomicVolatileUpdate")
 	public void beginStage() {
 		this.stage++;
+		this.allocatedAtStage = this.allocated;
 	}
 
 	public int stage() {
