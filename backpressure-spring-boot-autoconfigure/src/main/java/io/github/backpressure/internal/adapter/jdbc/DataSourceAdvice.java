@@ -84,7 +84,7 @@ final class DataSourceAdvice implements MethodInterceptor {
 	}
 
 	/** An elastic queue's task has no share to give back. */
-	private static @Nullable Object stoppable(@Nullable Connection connection) {
+	private static @Nullable Object stoppable(@Nullable Connection connection) throws ReflectiveOperationException {
 		return (connection == null || JdbcProxy.isProxy(connection)) ? connection
 				: new ConnectionProxy(connection, () -> {
 				}).create(Connection.class);

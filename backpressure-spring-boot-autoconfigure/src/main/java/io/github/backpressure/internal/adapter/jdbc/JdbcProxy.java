@@ -1,5 +1,6 @@
 package io.github.backpressure.internal.adapter.jdbc;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -18,15 +19,17 @@ import org.springframework.util.ClassUtils;
  */
 abstract class JdbcProxy implements InvocationHandler {
 
-	private static final ClassValue<Class<?>[]> INTERFACES = new ClassValue<>() {
+	/** By the target's class. Looking a proxy's class up costs more than using it. */
+	private static final ClassValue<Constructor<?>> CONSTRUCTORS = new ClassValue<>() {
 
 		@Override
-		protected Class<?>[] computeValue(Class<?> type) {
-			return ClassUtils.getAllInterfacesForClassAsSet(type, type.getClassLoader())
+		protected Constructor<?> computeValue(Class<?> type) {
+			Class<?>[] interfaces = ClassUtils.getAllInterfacesForClassAsSet(type, type.getClassLoader())
 				.stream()
 				.filter((candidate) -> Modifier.isPublic(candidate.getModifiers()) && !candidate.isSealed()
 						&& candidate.getModule().isExported(candidate.getPackageName()))
 				.toArray(Class<?>[]::new);
+			return ClassUtils.createCompositeInterface(interfaces, type.getClassLoader()).getConstructors()[0];
 		}
 
 	};
@@ -45,16 +48,11 @@ abstract class JdbcProxy implements InvocationHandler {
 		return isProxy(object) ? ((JdbcProxy) Proxy.getInvocationHandler(object)).target : object;
 	}
 
-	final Object create(Class<?> type) {
-		Class<?> actual = this.target.getClass();
-		Class<?>[] interfaces = INTERFACES.get(actual);
+	final Object create(Class<?> type) throws ReflectiveOperationException {
 		// A native image has only the proxies that were declared.
-		if (!NativeDetector.inNativeImage()) {
-			for (Class<?> candidate : interfaces) {
-				if (type.isAssignableFrom(candidate)) {
-					return Proxy.newProxyInstance(actual.getClassLoader(), interfaces, this);
-				}
-			}
+		Constructor<?> constructor = NativeDetector.inNativeImage() ? null : CONSTRUCTORS.get(this.target.getClass());
+		if (constructor != null && type.isAssignableFrom(constructor.getDeclaringClass())) {
+			return constructor.newInstance(this);
 		}
 		return Proxy.newProxyInstance(JdbcProxy.class.getClassLoader(), new Class<?>[] { type }, this);
 	}

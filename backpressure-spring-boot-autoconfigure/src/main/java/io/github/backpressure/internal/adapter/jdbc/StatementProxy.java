@@ -100,7 +100,7 @@ final class StatementProxy extends JdbcProxy {
 
 	@SuppressWarnings("ReferenceEquality")
 	private @Nullable Object withCheckpoints(@Nullable Object result, Object proxy, Method method,
-			@Nullable Object @Nullable [] args) {
+			@Nullable Object @Nullable [] args) throws ReflectiveOperationException {
 		if (result == null || !isRows(result, method, args)) {
 			return result;
 		}
