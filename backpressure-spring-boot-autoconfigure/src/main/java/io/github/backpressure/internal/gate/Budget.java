@@ -214,6 +214,7 @@ final class Budget {
 				return;
 			}
 			task.wait = (task.state == TaskState.GUARDED) ? task.wait : null;
+			task.waitedNanos = now - task.since;
 			task.move(TaskState.RUNNING, now);
 		}
 		Objection objection = (mayPause && !task.isExempt(now))

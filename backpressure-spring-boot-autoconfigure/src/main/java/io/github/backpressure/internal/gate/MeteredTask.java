@@ -60,6 +60,9 @@ final class MeteredTask {
 	/** The guarded wait that it is in, or whose end brought it to its checkpoint. */
 	volatile @Nullable Wait wait;
 
+	/** For how long it was in the state that its last checkpoint ended. */
+	volatile long waitedNanos;
+
 	/** The task is in the gate's own code, so a wait of its thread is not its own. */
 	volatile boolean inGate;
 

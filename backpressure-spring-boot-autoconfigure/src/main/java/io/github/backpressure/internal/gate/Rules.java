@@ -1,6 +1,7 @@
 package io.github.backpressure.internal.gate;
 
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.constraint.Objection;
 import io.github.backpressure.internal.gate.Usage.Measure;
@@ -19,6 +20,12 @@ final class Rules {
 	 * The part of the room that small tasks may take beyond the reserve for large ones.
 	 */
 	private static final double SMALL_TASKS = 1.0 / 8;
+
+	/**
+	 * A few of a scheduler's time slices. A task that gave up its core after each such
+	 * wait, as for a piece of a stream or a protocol's reply, would only switch.
+	 */
+	private static final long SHORT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
 	private final Machine machine;
 
@@ -135,8 +142,7 @@ final class Rules {
 
 	/** Only a kind's own tasks count here, as a woken one holds what it has received. */
 	private @Nullable Objection cpuToGoOn(MeteredTask task, double threshold, long now) {
-		// A reader that gave up its core at each piece of a stream would only switch.
-		if (task.isReading() || task.stated.statesCores()
+		if (task.waitedNanos < SHORT_WAIT_NANOS || task.stated.statesCores()
 				|| Math.min(task.stillNanos(now), now - task.kind.resumedAt) >= Backstop.PATIENCE) {
 			return null;
 		}

@@ -34,6 +34,7 @@ class CheckpointTests {
 	void asManyWokenTasksGoOnAsThereAreCoresAndBeforeANewOne() {
 		teachExport(0.1);
 		List<Task> tasks = Stream.generate(() -> this.jvm.start().await(Wait.REPLY)).limit(4).toList();
+		this.jvm.look(50);
 		tasks.forEach(Task::pass);
 		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, true, true);
 		assertThat(this.jvm.tryStart()).isNull();
@@ -42,6 +43,34 @@ class CheckpointTests {
 		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, false, true);
 		tasks.get(1).block();
 		assertThat(tasks.get(3).isPaused()).isFalse();
+	}
+
+	@Test
+	void aTaskKeepsItsCoreAcrossAShortWait() {
+		teachExport(0.1);
+		List<Task> tasks = Stream.generate(() -> this.jvm.start().await(Wait.REPLY)).limit(4).toList();
+		this.jvm.look(2);
+		tasks.forEach(Task::pass);
+		assertThat(tasks).noneMatch(Task::isPaused);
+		assertThat(this.jvm.tryStart()).isNull();
+	}
+
+	@Test
+	void onlyTheBaselineOfLargeResponsesAreReadAtOnceButFinishedOnesDoNotCount() {
+		for (int i = 0; i < 3; i++) {
+			read(25).end();
+		}
+		List<Task> readers = Stream.generate(() -> read(25)).limit(8).toList();
+		assertThat(readers).noneMatch(Task::isPaused);
+		readers.forEach((reader) -> reader.await(Wait.STREAM));
+		Task next = read(2);
+		assertThat(next.isPaused()).isTrue();
+		readers.get(0).pass().await(Wait.REPLY);
+		assertThat(next.isPaused()).isFalse();
+	}
+
+	private Task read(double megabytes) {
+		return this.jvm.start().await(Wait.REPLY).pass().allocate(megabytes).await(Wait.STREAM).pass();
 	}
 
 	@Test
