@@ -2,6 +2,7 @@ package io.github.backpressure.internal.gate;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -62,6 +63,9 @@ final class MeteredTask {
 
 	/** For how long it was in the state that its last checkpoint ended. */
 	volatile long waitedNanos;
+
+	/** Wakes the remote calls that its pause holds, as unparking does its thread. */
+	volatile CompletableFuture<Boolean> resumption = CompletableFuture.completedFuture(true);
 
 	/** The task is in the gate's own code, so a wait of its thread is not its own. */
 	volatile boolean inGate;

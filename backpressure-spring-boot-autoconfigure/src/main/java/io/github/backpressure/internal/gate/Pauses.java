@@ -64,6 +64,7 @@ final class Pauses {
 		task.queue.paused.decrementAndGet();
 		task.kind.resumedAt = now;
 		task.grant(now);
+		task.resumption.complete(true);
 		if (!task.thread.equals(Thread.currentThread())) {
 			LockSupport.unpark(task.thread);
 		}

@@ -1,5 +1,6 @@
 package io.github.backpressure.internal.gate;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 import io.github.backpressure.internal.checkpoint.RemoteCall;
@@ -23,6 +24,10 @@ final class RemoteCheckpoints implements RemoteCall {
 		synchronized (task) {
 			task.heap.beginStage();
 			task.remoteCalls.incrementAndGet();
+			// Its thread is here, and a blocked one would not be looked at for a while.
+			if (task.state == TaskState.BLOCKED) {
+				task.move(TaskState.RUNNING, budget.machine.nanoTime());
+			}
 		}
 	}
 
@@ -63,6 +68,16 @@ final class RemoteCheckpoints implements RemoteCall {
 			this.budget.meter.look(task, this.budget.machine.nanoTime());
 		}
 		return task.isPaused() ? this.budget.pollNanos(task) : 0;
+	}
+
+	@Override
+	public CompletableFuture<Boolean> resumption() {
+		synchronized (this.task) {
+			if (this.task.isPaused() && this.task.resumption.isDone()) {
+				this.task.resumption = new CompletableFuture<>();
+			}
+			return this.task.resumption;
+		}
 	}
 
 	@Override

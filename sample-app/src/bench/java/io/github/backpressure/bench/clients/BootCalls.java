@@ -34,7 +34,9 @@ final class BootCalls {
 				yield (bytes) -> rest.get().uri(url + bytes).retrieve().body(byte[].class);
 			}
 			case WEB_CLIENT -> {
-				WebClient web = context.getBean(WebClient.Builder.class).build();
+				WebClient web = context.getBean(WebClient.Builder.class)
+					.codecs((codecs) -> codecs.defaultCodecs().maxInMemorySize(-1))
+					.build();
 				yield (bytes) -> web.get().uri(url + bytes).retrieve().bodyToMono(byte[].class).block();
 			}
 			default -> throw new IllegalArgumentException("Boot does not make " + client);

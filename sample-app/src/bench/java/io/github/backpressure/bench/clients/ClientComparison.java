@@ -37,8 +37,8 @@ public final class ClientComparison implements Comparison {
 		List<Comparison> all = new ArrayList<>();
 		Stream.of(Client.values()).forEach((client) -> all.add(new ClientComparison(client, Trial.CONCURRENCY)));
 		Stream
-			.of(Client.REST_CLIENT, Client.JDK, Client.JDK_STREAM, Client.JDK_HTTP2, Client.OKHTTP, Client.APACHE,
-					Client.FEIGN, Client.AWS)
+			.of(Client.REST_CLIENT, Client.WEB_CLIENT, Client.JDK, Client.JDK_STREAM, Client.JDK_HTTP2, Client.OKHTTP,
+					Client.APACHE, Client.FEIGN, Client.AWS)
 			.forEach((client) -> all.add(new ClientComparison(client, Trial.GROWING)));
 		all.add(new ClientComparison(Client.APACHE, Trial.LEASE));
 		return all;

@@ -8,6 +8,7 @@ import io.github.backpressure.internal.checkpoint.RemoteCall;
 import io.github.backpressure.internal.engine.ServiceCall;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
@@ -30,6 +31,11 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 
 	/** The most that a connector reads ahead: the JDK's takes 256 buffers of 16 KB. */
 	private static final long READ_AHEAD = 256 * 16 * 1024;
+
+	/** Reactor Netty stops reading once 32 chunks of 8 KB are queued. */
+	private static final long NETTY_READ_AHEAD = 32 * 8 * 1024;
+
+	private static final String NETTY_RESPONSE = "org.springframework.http.client.reactive.ReactorClientHttpResponse";
 
 	@Override
 	public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
@@ -67,8 +73,10 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 			call.end();
 		}).map((response) -> {
 			task.onAnswer(isThrottled(response));
-			call.reserve(Math.min(READ_AHEAD, response.headers().contentLength().orElse(READ_AHEAD)));
-			return response.mutate().body((body) -> guard(body, call)).build();
+			boolean netty = response.body((message, context) -> message.getClass().getName().equals(NETTY_RESPONSE));
+			long readAhead = netty ? NETTY_READ_AHEAD : READ_AHEAD;
+			call.reserve(Math.min(readAhead, response.headers().contentLength().orElse(readAhead)));
+			return response.mutate().body((body) -> guard(netty ? NettyBuffers.count(body, call) : body, call)).build();
 		});
 	}
 
@@ -93,8 +101,14 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 	private static Mono<DataBuffer> pause(long nanos, RemoteCall call, boolean last) {
 		return Mono.just(nanos)
 			.expand((left) -> (left == 0) ? Mono.empty()
-					: Mono.delay(Duration.ofNanos(left)).map((tick) -> call.receive(0, last)))
+					: resumptionOrTimeout(call, left).map((tick) -> call.receive(0, last)))
 			.then(Mono.empty());
+	}
+
+	private static Mono<Boolean> resumptionOrTimeout(RemoteCall call, long nanos) {
+		return Mono.fromFuture(call.resumption(), true)
+			.publishOn(Schedulers.parallel())
+			.timeout(Duration.ofNanos(nanos), Mono.just(false));
 	}
 
 }
