@@ -5,6 +5,7 @@ import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.constraint.Objection;
 import io.github.backpressure.internal.gate.Usage.Measure;
+import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.HeapCharges;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Readings;
@@ -82,7 +83,7 @@ final class Rules {
 		double room = ledger.heap().room(threshold);
 		double reserve = ledger.charges().reserve(bytes) - (small ? SMALL_TASKS * room : 0);
 		if (task.isReading() && task.others(task.kind.usage, Measure.BYTES) + bytes > (1 - HeapCharges.MOST) * room
-				&& !task.stated.statesHeap() && ledger.charges().ahead(task.heap) >= task.queue.baseline()) {
+				&& !task.stated.statesHeap() && ledger.charges().yields(task.heap, task.queue.baseline(), room)) {
 			// Readers that all grew in step would fill the heap with half-read responses.
 			reserve = room;
 		}
@@ -142,7 +143,8 @@ final class Rules {
 
 	/** Only a kind's own tasks count here, as a woken one holds what it has received. */
 	private @Nullable Objection cpuToGoOn(MeteredTask task, double threshold, long now) {
-		if (task.waitedNanos < SHORT_WAIT_NANOS || task.stated.statesCores()
+		// The bytes of a remote call are read by the client's threads, not by the task's.
+		if (task.wait == Wait.REMOTE || task.waitedNanos < SHORT_WAIT_NANOS || task.stated.statesCores()
 				|| Math.min(task.stillNanos(now), now - task.kind.resumedAt) >= Backstop.PATIENCE) {
 			return null;
 		}

@@ -18,8 +18,8 @@ public final class HeapCharges {
 	/** The tasks that hold more than a small one does, which are few. */
 	private final Set<TaskHeap> large = ConcurrentHashMap.newKeySet();
 
-	/** The tasks whose present response is more than buffers. */
-	private final Set<TaskHeap> pastBuffers = ConcurrentHashMap.newKeySet();
+	/** The tasks that have taken in more than buffers, and may take in as much again. */
+	private final Set<TaskHeap> growing = ConcurrentHashMap.newKeySet();
 
 	/** Returns the bytes that a task may hold at its next checkpoint, if it goes on. */
 	public double forStep(TaskHeap task, double room) {
@@ -70,10 +70,10 @@ public final class HeapCharges {
 
 	/** Notes what a task is charged, which is 0 once it has ended. */
 	public void charge(TaskHeap task, double bytes, double room) {
-		boolean past = bytes > 0 && task.isPastBuffers();
-		if (past != task.listedPastBuffers) {
-			var unused = past ? this.pastBuffers.add(task) : this.pastBuffers.remove(task);
-			task.listedPastBuffers = past;
+		boolean grows = bytes > 0 && task.isGrowing();
+		if (grows != task.listedGrowing) {
+			var unused = grows ? this.growing.add(task) : this.growing.remove(task);
+			task.listedGrowing = grows;
 		}
 		boolean large = bytes > 0 && task.held() > task.smallBytes;
 		if (large != task.charged > 0) {
@@ -104,14 +104,19 @@ public final class HeapCharges {
 	}
 
 	/**
-	 * Returns how many tasks of its kind are further into a large response.
+	 * Returns whether a growing task leaves the room to those of its kind that are
+	 * further along. As many go on as fit at the kind's peak, and at least the baseline.
 	 */
-	public long ahead(TaskHeap task) {
-		long own = task.intake();
-		return !task.isPastBuffers() ? 0
-				: this.pastBuffers.stream()
-					.filter((other) -> other.kind.equals(task.kind) && other.intake() > own)
-					.count();
+	public boolean yields(TaskHeap task, int baseline, double room) {
+		if (!task.isGrowing()) {
+			return false;
+		}
+		long own = task.allocated + task.arriving();
+		long ahead = this.growing.stream()
+			.filter((other) -> other.kind.equals(task.kind) && other.allocated + other.arriving() > own)
+			.count();
+		boolean pastPeak = task.allocated + task.readAhead() > task.kind.total.largest.value();
+		return ahead >= baseline && (pastPeak || ahead * task.kind.peakBytes() > MOST * room);
 	}
 
 	/** Spares the usual case a pass over the set's table. */

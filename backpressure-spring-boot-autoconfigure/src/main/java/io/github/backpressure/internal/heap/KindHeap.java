@@ -35,6 +35,9 @@ public final class KindHeap {
 	/** For each stage, the largest ratio of a step to such an input. */
 	final AtomicReferenceArray<Peak> ratios = noPeaks();
 
+	/** The last stage that doubled the bytes of one of its largest tasks. */
+	volatile int lastDoubling = Integer.MAX_VALUE;
+
 	/** Only the first tasks have ended, whose bytes may have gone on loading classes. */
 	private boolean provisional = true;
 

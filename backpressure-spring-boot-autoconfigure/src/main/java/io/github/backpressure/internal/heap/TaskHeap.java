@@ -41,7 +41,10 @@ public final class TaskHeap {
 
 	private volatile int stage;
 
-	private volatile long allocatedAtStage;
+	/** The last ended stage that doubled its bytes, and the bytes that it had then. */
+	private int doubledIn;
+
+	private long doubledTo;
 
 	/** The largest of its steps that had a small input, the present one included. */
 	volatile long largestStep;
@@ -67,7 +70,7 @@ public final class TaskHeap {
 
 	volatile double eventual;
 
-	boolean listedPastBuffers;
+	boolean listedGrowing;
 
 	public TaskHeap(KindHeap kind, double maxHeap) {
 		this.kind = kind;
@@ -114,14 +117,18 @@ public final class TaskHeap {
 		return this.arriving ? this.readAhead : 0;
 	}
 
-	/** Returns the bytes that the task has taken in since its stage began. */
-	long intake() {
-		return this.allocated - this.allocatedAtStage + arriving();
+	/**
+	 * Returns whether the task has taken in more than a client's buffers would hold, and
+	 * is not known to be past the stage in which its kind takes in most.
+	 */
+	boolean isGrowing() {
+		int last = this.kind.lastDoubling;
+		return this.allocated + this.readAhead > this.smallBytes / 8 && (this.stage <= last || lastDoubling() > last);
 	}
 
-	/** Returns whether its response is more than a client's buffers would hold. */
-	boolean isPastBuffers() {
-		return this.allocated - this.allocatedAtStage + this.readAhead > this.smallBytes / 8;
+	/** Returns the last stage by whose end the task had doubled its bytes. */
+	private int lastDoubling() {
+		return (this.allocated >= 2 * this.doubledTo) ? this.stage : this.doubledIn;
 	}
 
 	/** Begins a step, or a guarded wait. */
@@ -132,8 +139,11 @@ public final class TaskHeap {
 
 	@SuppressWarnings("NonAtomicVolatileUpdate")
 	public void beginStage() {
+		if (lastDoubling() == this.stage) {
+			this.doubledIn = this.stage;
+			this.doubledTo = this.allocated;
+		}
 		this.stage++;
-		this.allocatedAtStage = this.allocated;
 	}
 
 	public int stage() {
@@ -159,9 +169,12 @@ public final class TaskHeap {
 			kind.inputs.set(i, kind.inputs.get(i).with(this.stages[2 * i], millis));
 			kind.ratios.set(i, kind.ratios.get(i).with(this.stages[2 * i + 1], millis));
 		}
-		// The part matters for large tasks, and needs a collection late in their run.
-		if (this.peakLive >= 0 && 2 * this.allocatedAtCollection >= this.allocated
-				&& 4.0 * this.allocated >= kind.total.largest.value()) {
+		boolean amongLargest = 4.0 * this.allocated >= kind.total.largest.value();
+		if (amongLargest && !this.cold) {
+			kind.lastDoubling = lastDoubling();
+		}
+		// The live part needs a collection late in the run.
+		if (amongLargest && this.peakLive >= 0 && 2 * this.allocatedAtCollection >= this.allocated) {
 			kind.recordKeep(this.peakLive / Math.max(1, this.allocatedAtCollection), (double) this.allocated);
 		}
 		if (accepted) {

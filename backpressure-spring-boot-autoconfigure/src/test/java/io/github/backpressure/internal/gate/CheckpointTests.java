@@ -3,10 +3,12 @@ package io.github.backpressure.internal.gate;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
+import io.github.backpressure.internal.checkpoint.RemoteCall;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.gate.Fixture.Task;
 import org.junit.jupiter.api.Test;
@@ -56,21 +58,63 @@ class CheckpointTests {
 	}
 
 	@Test
-	void onlyTheBaselineOfLargeResponsesAreReadAtOnceButFinishedOnesDoNotCount() {
-		for (int i = 0; i < 3; i++) {
-			read(25).end();
-		}
-		List<Task> readers = Stream.generate(() -> read(25)).limit(8).toList();
+	void onlyTheBaselineOfTasksGrowPastTheirPeak() {
+		teachPages(1, 0.1);
+		List<Task> readers = Stream.generate(() -> read(this.jvm.start(), 3)).limit(80).toList();
 		assertThat(readers).noneMatch(Task::isPaused);
-		readers.forEach((reader) -> reader.await(Wait.STREAM));
-		Task next = read(2);
+		assertThat(read(this.jvm.start(), 2).isPaused()).isTrue();
+	}
+
+	@Test
+	void asManyTasksGrowAsFitAtTheirPeak() {
+		teachPages(4, 1.5);
+		List<Task> readers = Stream.generate(() -> read(this.jvm.start(), 3)).limit(90).toList();
+		Task next = read(this.jvm.start(), 2);
+		assertThat(next.isPaused()).isFalse();
+		next.end();
+		IntStream.range(0, 20).forEach((i) -> read(this.jvm.start(), 3));
+		assertThat(read(this.jvm.start(), 2).isPaused()).isTrue();
+		assertThat(readers).noneMatch(Task::isPaused);
+	}
+
+	@Test
+	void tasksPastTheStageInWhichTheirKindGrowsHoldBackNoReader() {
+		teachPages(1, 6);
+		List<Task> holders = Stream.generate(() -> read(this.jvm.start(), 3)).limit(110).toList();
+		Task next = read(this.jvm.start(), 2);
 		assertThat(next.isPaused()).isTrue();
-		readers.get(0).pass().await(Wait.REPLY);
+		holders.forEach((task) -> task.pass().await(Wait.REPLY).pass().await(Wait.REPLY));
 		assertThat(next.isPaused()).isFalse();
 	}
 
-	private Task read(double megabytes) {
-		return this.jvm.start().await(Wait.REPLY).pass().allocate(megabytes).await(Wait.STREAM).pass();
+	@Test
+	void theEndOfAPauseWakesARemoteCall() {
+		teachExport(0.1);
+		Task large = receive(400);
+		Task task = this.jvm.start();
+		RemoteCall call = task.permit.beginRemoteCall();
+		task.block();
+		assertThat(call.receive(300 * Fixture.MB, false)).isPositive();
+		CompletableFuture<Boolean> resumption = call.resumption();
+		assertThat(resumption).isNotDone();
+		large.end();
+		assertThat(resumption).isDone();
+		assertThat(call.receive(0, false)).isZero();
+	}
+
+	/** Runs one task that reads such pages, among many that read next to nothing. */
+	private void teachPages(int pages, double megabytes) {
+		for (int i = 0; i < 500; i++) {
+			Task task = read(this.jvm.start(), 0.01);
+			IntStream.range(0, (i == 2) ? pages : 0).forEach((page) -> read(task.pass(), megabytes));
+			task.pass().end();
+		}
+	}
+
+	/** Leaves a task in the middle of a response, unless it is paused before. */
+	private Task read(Task task, double megabytes) {
+		task.await(Wait.REPLY).pass().allocate(megabytes).await(Wait.STREAM).pass();
+		return task.await(Wait.STREAM);
 	}
 
 	@Test
