@@ -5,7 +5,6 @@ import java.util.concurrent.TimeUnit;
 
 import io.github.backpressure.constraint.Objection;
 import io.github.backpressure.internal.gate.Usage.Measure;
-import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.heap.HeapCharges;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Readings;
@@ -24,7 +23,7 @@ final class Rules {
 
 	/**
 	 * A few of a scheduler's time slices. A task that gave up its core after each such
-	 * wait, as for a piece of a stream or a protocol's reply, would only switch.
+	 * wait, as for each reply in a protocol, would only switch.
 	 */
 	private static final long SHORT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -143,8 +142,8 @@ final class Rules {
 
 	/** Only a kind's own tasks count here, as a woken one holds what it has received. */
 	private @Nullable Objection cpuToGoOn(MeteredTask task, double threshold, long now) {
-		// The bytes of a remote call are read by the client's threads, not by the task's.
-		if (task.wait == Wait.REMOTE || task.waitedNanos < SHORT_WAIT_NANOS || task.stated.statesCores()
+		// A reader that waited for a core would keep half a response open.
+		if (task.isReading() || task.waitedNanos < SHORT_WAIT_NANOS || task.stated.statesCores()
 				|| Math.min(task.stillNanos(now), now - task.kind.resumedAt) >= Backstop.PATIENCE) {
 			return null;
 		}
