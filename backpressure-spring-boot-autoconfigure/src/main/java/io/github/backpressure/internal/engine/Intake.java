@@ -128,7 +128,7 @@ final class Intake {
 	private long tryTake(Object item, @Nullable TaskRunner parent, boolean batching, boolean mayWait) {
 		// A waiting caller holds its arguments whether or not it is refused.
 		if (this.gate != null && (batching || item instanceof CallerEntry)) {
-			this.gate.skipHeapCheck();
+			this.gate.skipHeapCheck(!(item instanceof CallerEntry));
 		}
 		else if (isHeapFull(mayWait)) {
 			return HEAP_FULL;

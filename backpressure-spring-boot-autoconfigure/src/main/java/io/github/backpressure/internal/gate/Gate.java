@@ -400,8 +400,8 @@ public final class Gate {
 	}
 
 	/** Stands in for {@link #isHeapFull} where tasks are too brief to be worth it. */
-	public void skipHeapCheck() {
-		this.payloads.skip();
+	public void skipHeapCheck(boolean hasPayload) {
+		this.payloads.skip(hasPayload);
 	}
 
 	/** Returns the settings in force. */

@@ -45,12 +45,19 @@ final class BacklogEstimate {
 	void reset(long used, long usedEden, @Nullable GarbageCollection last) {
 		this.youngBytes = usedEden;
 		this.baselineBytes = used;
+		restart(0, used, last);
+		this.riseWasGarbage = false;
+	}
+
+	/** Notes a backlog whose growth was not seen. All that is in use may be live. */
+	void restart(int depth, long used, @Nullable GarbageCollection last) {
 		this.liveBytes = used;
 		this.liveAtCollection = used;
 		this.lastUsed = used;
-		this.riseWasGarbage = false;
+		// Until a collection shows otherwise, what Eden holds causes no urgent one.
+		this.riseWasGarbage = true;
 		this.collections = (last != null) ? last.count() : 0;
-		setPeak(0);
+		setPeak(depth);
 	}
 
 	/** Notes a submission to a backlog of the given depth. */

@@ -47,6 +47,9 @@ public final class PayloadGuard {
 	/** The last that found a backlog near the limit. It is a hint for the next one. */
 	private volatile @Nullable Measurement flood;
 
+	/** Tasks have been queued since the estimate was last updated. */
+	private volatile boolean missedPayloads;
+
 	public PayloadGuard(Machine machine, LongSupplier heldByTasks, ExplicitGc gc) {
 		this.machine = machine;
 		this.heldByTasks = heldByTasks;
@@ -89,10 +92,16 @@ public final class PayloadGuard {
 		return mayWait ? verdict.join() : verdict.getNow(full || urgent);
 	}
 
-	/** A task was let in unchecked, so the backlog may have emptied unseen. */
-	public void skip() {
+	/**
+	 * Notes that a task was let in unchecked, so the backlog may have emptied unseen.
+	 * @param hasPayload whether the backlog holds what the task refers to
+	 */
+	public void skip(boolean hasPayload) {
 		if (this.measurement != null) {
 			this.measurement = null;
+		}
+		if (hasPayload && !this.missedPayloads) {
+			this.missedPayloads = true;
 		}
 	}
 
@@ -118,6 +127,10 @@ public final class PayloadGuard {
 		synchronized (this.estimate) {
 			GarbageCollection last = this.machine.lastCollection();
 			long used = this.machine.usedHeap();
+			if (this.missedPayloads) {
+				this.missedPayloads = false;
+				this.estimate.restart(queued, used, last);
+			}
 			// In a flood, the heap of an empty queue is full of the payloads that it had.
 			if (queued <= 0 && floodDepth() == Integer.MAX_VALUE) {
 				this.estimate.reset(used, this.machine.usedEden(), last);

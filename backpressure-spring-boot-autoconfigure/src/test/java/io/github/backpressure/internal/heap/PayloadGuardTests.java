@@ -98,8 +98,19 @@ class PayloadGuardTests {
 		int depth = 80 / PAYLOAD;
 		this.machine.use(0, 80);
 		assertThat(isFull(depth)).as("full by the last measurement").isTrue();
-		this.guard.skip();
+		this.guard.skip(false);
 		assertThat(isFull(depth)).isFalse();
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void payloadsThatCameInUncheckedStillCount(boolean fullCollection) {
+		this.machine.pause = Duration.ofSeconds(1);
+		this.gc.request(100, true);
+		queueSmallTasks(0, 1000);
+		this.guard.skip(true);
+		this.machine.collect(5 * PAYLOAD, fullCollection);
+		assertThat(liveWhenRefused(7 * PAYLOAD, 7)).isEqualTo(88);
 	}
 
 	@Test
