@@ -62,8 +62,15 @@ final class BacklogEstimate {
 
 	/** Notes a submission to a backlog of the given depth. */
 	void update(int depth, long used, @Nullable GarbageCollection last) {
+		long before = this.liveBytes;
 		if (last != null && last.count() > this.collections) {
 			follow(last);
+		}
+		// A concurrent cycle frees garbage long before it is reported.
+		limitTo(used);
+		if (this.liveBytes < before && depth < this.peakDepth) {
+			// The estimate is now that of a shallower backlog, which may grow again.
+			setPeak(depth);
 		}
 		this.riseSincePeak += Math.max(0, used - this.lastUsed);
 		this.submissionsSincePeak++;
@@ -79,7 +86,6 @@ final class BacklogEstimate {
 			this.liveBytes -= (this.liveBytes - this.baselineBytes) / 2;
 			setPeak(depth);
 		}
-		// A concurrent cycle frees garbage long before it is reported.
 		limitTo(used);
 	}
 

@@ -113,6 +113,19 @@ class PayloadGuardTests {
 		assertThat(liveWhenRefused(7 * PAYLOAD, 7)).isEqualTo(88);
 	}
 
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void backlogThatShrankCountsAsItGrowsAgain(boolean fullCollection) {
+		this.machine.pause = Duration.ofSeconds(1);
+		this.gc.request(100, true);
+		for (int queued = 0; queued <= 18; queued++) {
+			this.machine.use((long) queued * PAYLOAD, 0);
+			assertThat(isFull(queued)).isFalse();
+		}
+		this.machine.collect(11 * PAYLOAD, fullCollection);
+		assertThat(liveWhenRefused(11 * PAYLOAD, 11)).isBetween(88, 92);
+	}
+
 	@Test
 	void heapThatWasAlreadyFullRefusesNothing() {
 		this.machine.collect(90, true);
