@@ -32,6 +32,8 @@ final class MeteredTask {
 	 * PAUSED is entered and left under the budget's lock too, which is taken first.
 	 */
 
+	private static final CompletableFuture<Boolean> NOT_PAUSED = CompletableFuture.completedFuture(true);
+
 	final GatedQueue queue;
 
 	final Kind kind;
@@ -64,8 +66,11 @@ final class MeteredTask {
 	/** For how long it was in the state that its last checkpoint ended. */
 	volatile long waitedNanos;
 
+	/** When its paused thread last parked, or null if that thread is awake. */
+	volatile @Nullable Long parkedAt;
+
 	/** Wakes the remote calls that its pause holds, as unparking does its thread. */
-	volatile CompletableFuture<Boolean> resumption = CompletableFuture.completedFuture(true);
+	volatile CompletableFuture<Boolean> resumption = NOT_PAUSED;
 
 	/** The task is in the gate's own code, so a wait of its thread is not its own. */
 	volatile boolean inGate;
@@ -266,6 +271,16 @@ final class MeteredTask {
 	boolean isExempt(long now) {
 		Long deadline = this.deadline;
 		return this.queue.settings.observeOnly() || (deadline != null && now - deadline >= 0);
+	}
+
+	/**
+	 * Returns whether the locks that its thread has owned since a time are the task's
+	 * own. A paused thread that wakes to poll takes others for a moment.
+	 */
+	boolean hasRestedSince(long time) {
+		Long parkedAt = this.parkedAt;
+		return isPaused() && this.since - time <= 0 && (!this.inGate || this.thread.equals(Thread.currentThread())
+				|| (parkedAt != null && parkedAt - time <= 0));
 	}
 
 	boolean inherits(long now) {

@@ -250,7 +250,9 @@ public final class Permit extends GatedTask {
 	private void park() {
 		ConnectionLimit pool = this.task.wanted;
 		for (long nanos = this.budget.pollNanos(this.task); isPaused();) {
+			this.task.parkedAt = now();
 			LockSupport.parkNanos(this, nanos);
+			this.task.parkedAt = null;
 			if (Thread.currentThread().isInterrupted() && this.budget.withdraw(this.task)) {
 				throw new CancellationException(
 						"A task of queue '" + this.task.queue.name + "' was interrupted at a checkpoint");

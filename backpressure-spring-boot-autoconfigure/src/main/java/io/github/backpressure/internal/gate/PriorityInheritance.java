@@ -58,7 +58,7 @@ final class PriorityInheritance {
 			grown = urgent.addAll(urgent.stream().filter(owners::containsKey).map(owners::get).toList());
 		}
 		for (MeteredTask task : tasks) {
-			if (task.isPaused() && task.since - lookedAt <= 0 && owners.containsValue(task.thread.getId())) {
+			if (task.hasRestedSince(lookedAt) && owners.containsValue(task.thread.getId())) {
 				task.urgent = urgent.contains(task.thread.getId());
 				task.inheritsUntil = now + TERM;
 			}

@@ -111,11 +111,11 @@ public final class HeapCharges {
 		if (!task.isGrowing()) {
 			return false;
 		}
-		long own = task.allocated + task.arriving();
+		long own = task.received();
 		long ahead = this.growing.stream()
-			.filter((other) -> other.kind.equals(task.kind) && other.allocated + other.arriving() > own)
+			.filter((other) -> other.kind.equals(task.kind) && other.received() > own)
 			.count();
-		boolean pastPeak = task.allocated + task.readAhead() > task.kind.total.largest.value();
+		boolean pastPeak = task.requested() > task.kind.total.largest.value();
 		return ahead >= baseline && (pastPeak || ahead * task.kind.peakBytes() > MOST * room);
 	}
 

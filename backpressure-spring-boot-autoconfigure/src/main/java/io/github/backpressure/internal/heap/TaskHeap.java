@@ -117,13 +117,23 @@ public final class TaskHeap {
 		return this.arriving ? this.readAhead : 0;
 	}
 
+	/** Returns its bytes so far, with those that will arrive whatever it does. */
+	long received() {
+		return this.allocated + arriving();
+	}
+
+	/** Returns its bytes so far, with all that clients may read ahead. */
+	long requested() {
+		return this.allocated + this.readAhead;
+	}
+
 	/**
 	 * Returns whether the task has taken in more than a client's buffers would hold, and
 	 * is not known to be past the stage in which its kind takes in most.
 	 */
 	boolean isGrowing() {
 		int last = this.kind.lastDoubling;
-		return this.allocated + this.readAhead > this.smallBytes / 8 && (this.stage <= last || lastDoubling() > last);
+		return requested() > this.smallBytes / 8 && (this.stage <= last || lastDoubling() > last);
 	}
 
 	/** Returns the last stage by whose end the task had doubled its bytes. */

@@ -1,5 +1,7 @@
 package io.github.backpressure.internal.gate;
 
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -44,6 +46,24 @@ class BackstopTests {
 		finally {
 			lock.unlock();
 		}
+	}
+
+	@Test
+	void lockThatAPausedThreadTakesWhileItPollsGivesNoPriority() {
+		assertThat(inherits(null)).as("awake").isFalse();
+		assertThat(inherits(1L)).as("parked only after the look").isFalse();
+		assertThat(inherits(0L)).as("parked throughout").isTrue();
+	}
+
+	/** Shows a paused task as the owner of a lock, at a look at the time 0. */
+	private static boolean inherits(Long parkedAt) {
+		Fixture jvm = new Fixture();
+		MeteredTask task = jvm.start().permit.task;
+		task.move(TaskState.PAUSED, 0);
+		task.inGate = true;
+		task.parkedAt = parkedAt;
+		PriorityInheritance.apply(Map.of(-1L, task.thread.getId()), List.of(task), 0, 1);
+		return task.inherits(1);
 	}
 
 	/** Lets a task pass a larger one that is in the given wait. */
