@@ -149,7 +149,13 @@ public final class DataSourcePostProcessor
 	}
 
 	/** Goes last, for a pool that another post-processor has put in a bean's place. */
-	public record Replacements(DataSourcePostProcessor first) implements BeanPostProcessor, Ordered {
+	public static final class Replacements implements BeanPostProcessor, Ordered {
+
+		private final DataSourcePostProcessor first;
+
+		public Replacements(DataSourcePostProcessor first) {
+			this.first = first;
+		}
 
 		@Override
 		public int getOrder() {

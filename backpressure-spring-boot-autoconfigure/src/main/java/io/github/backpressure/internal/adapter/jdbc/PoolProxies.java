@@ -4,6 +4,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.Objects;
+import java.util.function.Supplier;
 
 import javax.sql.DataSource;
 
@@ -14,6 +15,7 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Undoes two things that Spring AOP does to the calls on a proxy of a pool's class. */
 final class PoolProxies {
@@ -27,19 +29,20 @@ final class PoolProxies {
 	 * finds there. A proxy cannot return its own target, so a second one lies on the way.
 	 */
 	static void unwrapTo(DataSource target, Object proxy) {
-		Object step = Objects.requireNonNullElse(Proxies.ofSameClass(proxy, unwrapsTo(target), DataSourceProxy.class),
-				proxy);
+		// Generating its class would slow every start-up, and few applications need it.
+		Supplier<Object> step = SingletonSupplier.of(() -> Objects
+			.requireNonNullElse(Proxies.ofSameClass(proxy, unwrapsTo(() -> target), DataSourceProxy.class), proxy));
 		((Advised) proxy).addAdvice(0, unwrapsTo(step));
 	}
 
-	private static MethodInterceptor unwrapsTo(Object next) {
+	private static MethodInterceptor unwrapsTo(Supplier<Object> next) {
 		return (call) -> {
 			if (call.getArguments().length != 1 || call.getArguments()[0] != DataSource.class) {
 				return call.proceed();
 			}
 			return switch (call.getMethod().getName()) {
 				case "isWrapperFor" -> true;
-				case "unwrap" -> next;
+				case "unwrap" -> next.get();
 				default -> call.proceed();
 			};
 		};
