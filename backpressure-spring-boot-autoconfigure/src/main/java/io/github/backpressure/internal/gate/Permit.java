@@ -125,6 +125,7 @@ public final class Permit extends GatedTask {
 		// The next piece of a stream is usually there, so its reader keeps its turn.
 		if (wait != Wait.STREAM && task.queue.usage.get(Measure.AWAITS_TURN) > 0) {
 			this.budget.resumeAll();
+			this.budget.meter.skipBytes(task);
 		}
 		task.inGate = false;
 	}
@@ -236,6 +237,7 @@ public final class Permit extends GatedTask {
 			if (isPaused()) {
 				this.pauseListeners.forEach(Runnable::run);
 				park();
+				this.budget.meter.skipBytes(this.task);
 			}
 		}
 		catch (OutOfMemoryError ex) {

@@ -59,6 +59,16 @@ final class TaskMeter {
 		task.cost.bytesCounter = Math.max(counter, task.cost.bytesCounter);
 	}
 
+	/**
+	 * Leaves out what a task's thread has allocated since it was last read. That is the
+	 * gate's own garbage, which would make a light method seem to handle data.
+	 */
+	void skipBytes(MeteredTask task) {
+		synchronized (task) {
+			task.cost.bytesCounter = Math.max(task.cost.bytesCounter, this.machine.allocatedBytes(task.thread));
+		}
+	}
+
 	/** Returns the CPU time that a task has used since it was last read. */
 	long readCpu(MeteredTask task, long now) {
 		synchronized (task) {
