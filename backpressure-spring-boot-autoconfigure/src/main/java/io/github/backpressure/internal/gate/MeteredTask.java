@@ -140,7 +140,7 @@ final class MeteredTask {
 		charge(Measure.UNCHECKED, unchecked ? 1 : 0);
 		charge(Measure.HUNG, (unchecked && this.kind.isHung(stillNanos(now))) ? 1 : 0);
 		charge(Measure.PARKED, isBlockedByThread() ? 1 : 0);
-		charge(Measure.AWAITS_TURN, (isPausedBy(Rule.CPU) || isPausedBy(Rule.GROWTH)) ? 1 : 0);
+		charge(Measure.AWAITS_TURN, awaitsTurn() ? 1 : 0);
 		charge(Measure.AWAITS_CONNECTION, isPausedBy(Rule.CONNECTIONS) ? 1 : 0);
 	}
 
@@ -255,6 +255,11 @@ final class MeteredTask {
 
 	boolean isPausedBy(String rule) {
 		return isPaused() && this.heldBy.equals(rule);
+	}
+
+	/** Returns whether it is paused for a core, or for a place among the unchecked. */
+	boolean awaitsTurn() {
+		return isPausedBy(Rule.CPU) || isPausedBy(Rule.GROWTH);
 	}
 
 	/** Returns whether it is in a wait of its own, guarded or not. */

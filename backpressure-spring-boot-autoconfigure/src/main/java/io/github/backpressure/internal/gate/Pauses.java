@@ -81,11 +81,14 @@ final class Pauses {
 					.toList()
 				: List.of();
 		Kind lacksCores = null;
+		Kind lacksPlaces = null;
 		boolean lacksHeap = false;
 		for (int i = 0; i < this.paused.size(); i++) {
 			MeteredTask task = this.paused.get(i);
-			if (task.kind.equals(lacksCores) && task.isPausedBy(Rule.CPU) && !task.inherits(now)
-					&& !task.isExempt(now)) {
+			// What holds a task holds the like ones behind it, which may be hundreds.
+			boolean behind = task.kind.equals(lacksPlaces) ? task.awaitsTurn()
+					: task.kind.equals(lacksCores) && task.isPausedBy(Rule.CPU);
+			if (behind && !task.inherits(now) && !task.isExempt(now)) {
 				continue;
 			}
 			String rule = objection(task, parked, now);
@@ -98,6 +101,7 @@ final class Pauses {
 				task.move(TaskState.PAUSED, now);
 			}
 			lacksCores = Rule.CPU.equals(rule) ? task.kind : lacksCores;
+			lacksPlaces = (Rule.GROWTH.equals(rule) && parked.isEmpty()) ? task.kind : lacksPlaces;
 			lacksHeap |= Rule.HEAP.equals(rule);
 			if (Rule.HEAP.equals(rule) && task.call != null) {
 				task.kind.limit.onDisturbance(task.call);
