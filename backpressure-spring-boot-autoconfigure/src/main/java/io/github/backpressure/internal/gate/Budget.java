@@ -121,7 +121,7 @@ final class Budget {
 			remove(task, now);
 			task.heap.teachKind(this.machine.currentTimeMillis());
 			task.kind.learn(task.cost, task.heap.allocated(), now);
-			this.pauses.resumeAll(now);
+			this.pauses.resumeAll(false, now);
 		}
 		return now;
 	}
@@ -136,7 +136,7 @@ final class Budget {
 					task.call = null;
 				}
 				remove(task, now);
-				this.pauses.resumeAll(now);
+				this.pauses.resumeAll(false, now);
 			}
 		}
 	}
@@ -182,7 +182,9 @@ final class Budget {
 				soon = Math.min(soon, (now - task.since) / 4);
 			}
 		}
-		resumeAll();
+		synchronized (this) {
+			this.pauses.resumeAll(true, this.machine.nanoTime());
+		}
 		return soon;
 	}
 
@@ -198,7 +200,7 @@ final class Budget {
 	}
 
 	synchronized void resumeAll() {
-		this.pauses.resumeAll(this.machine.nanoTime());
+		this.pauses.resumeAll(false, this.machine.nanoTime());
 	}
 
 	/**
@@ -220,6 +222,12 @@ final class Budget {
 		Objection objection = (mayPause && !task.isExempt(now))
 				? this.rules.judge(task, task.queue.thresholds, List.of(), now) : null;
 		if (objection != null) {
+			synchronized (task) {
+				// Tasks that queued for this lock as running ones would hold all others.
+				if (task.state == TaskState.RUNNING && task.wait != null) {
+					task.move(TaskState.GUARDED, now);
+				}
+			}
 			pause(task, objection.rule(), null);
 		}
 		else if (task.charged(Measure.BYTES) > task.granted) {

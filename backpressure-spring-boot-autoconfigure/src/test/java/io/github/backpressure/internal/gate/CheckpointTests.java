@@ -11,10 +11,12 @@ import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.RemoteCall;
 import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.gate.Fixture.Task;
+import io.github.backpressure.internal.gate.Usage.Measure;
 import org.junit.jupiter.api.Test;
 
 import static io.github.backpressure.internal.gate.Fixture.MB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 /** When a checkpoint pauses a task, with 800 MB of room for tasks. */
 class CheckpointTests {
@@ -34,10 +36,7 @@ class CheckpointTests {
 
 	@Test
 	void asManyWokenTasksGoOnAsThereAreCoresAndBeforeANewOne() {
-		teachExport(0.1);
-		List<Task> tasks = Stream.generate(() -> this.jvm.start().await(Wait.REPLY)).limit(4).toList();
-		this.jvm.look(50);
-		tasks.forEach(Task::pass);
+		List<Task> tasks = wakeFour();
 		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, true, true);
 		assertThat(this.jvm.tryStart()).isNull();
 		assertThat(this.jvm.gate.hold().resource()).isEqualTo("cpu");
@@ -45,6 +44,41 @@ class CheckpointTests {
 		assertThat(tasks).map(Task::isPaused).containsExactly(false, false, false, true);
 		tasks.get(1).block();
 		assertThat(tasks.get(3).isPaused()).isFalse();
+	}
+
+	@Test
+	void whatTheGateAllocatesToResumeOthersIsNotAResult() {
+		Task first = wakeFour().get(0);
+		this.jvm.litters = first;
+		first.await(Wait.CALL);
+		this.jvm.litters = null;
+		long before = first.permit.task.heap.allocated();
+		first.pass();
+		assertThat(first.permit.task.heap.allocated()).isEqualTo(before);
+	}
+
+	@Test
+	void aTaskThatQueuesToBePausedDoesNotCountAsRunning() throws InterruptedException {
+		Task late = this.jvm.start().await(Wait.REPLY);
+		wakeFour();
+		Budget budget = this.jvm.gates.shared.budget();
+		Thread thread = new Thread(late::pass);
+		synchronized (budget) {
+			thread.start();
+			await().until(() -> thread.getState() == Thread.State.BLOCKED);
+			assertThat(budget.ledger.usage().get(Measure.MILLICORES)).isEqualTo(2000);
+		}
+		thread.join();
+		assertThat(late.isPaused()).isTrue();
+	}
+
+	/** Of these tasks, two get the cores and two are paused. */
+	private List<Task> wakeFour() {
+		teachExport(0.1);
+		List<Task> tasks = Stream.generate(() -> this.jvm.start().await(Wait.REPLY)).limit(4).toList();
+		this.jvm.look(50);
+		tasks.forEach(Task::pass);
+		return tasks;
 	}
 
 	@Test

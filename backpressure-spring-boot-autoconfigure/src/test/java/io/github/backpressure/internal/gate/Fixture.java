@@ -50,6 +50,9 @@ final class Fixture implements Machine {
 	/** What other threads have allocated since the last collection. */
 	long uncollectedBytes;
 
+	/** A task whose thread allocates 1 MB whenever the gate reads the clock. */
+	Task litters;
+
 	final Gates gates = new Gates(ResourceSampler.builder().machine(this).build(), LoadPredictor.DECLARED, null);
 
 	/** Its window is fixed, and wider than the heap rules make a kind run. */
@@ -110,6 +113,9 @@ final class Fixture implements Machine {
 
 	@Override
 	public long nanoTime() {
+		if (this.litters != null) {
+			this.litters.allocate(1);
+		}
 		return this.now;
 	}
 
