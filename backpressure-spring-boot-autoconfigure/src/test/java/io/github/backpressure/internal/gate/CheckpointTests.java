@@ -122,6 +122,13 @@ class CheckpointTests {
 	}
 
 	@Test
+	void aTaskThatBeginsARemoteCallNoLongerCountsAsBlocked() {
+		Task task = this.jvm.start().block();
+		task.permit.beginRemoteCall();
+		assertThat(task.permit.task.state).isEqualTo(TaskState.RUNNING);
+	}
+
+	@Test
 	void theEndOfAPauseWakesARemoteCall() {
 		teachExport(0.1);
 		Task large = receive(400);

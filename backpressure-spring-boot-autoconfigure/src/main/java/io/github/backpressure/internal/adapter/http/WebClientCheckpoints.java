@@ -58,7 +58,7 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 					}
 				});
 			}
-			return (task != null) ? guard(response, task) : response;
+			return (task != null) ? guard(FullPool.retry(response, () -> task.onAnswer(true)), task) : response;
 		});
 	}
 
