@@ -45,6 +45,11 @@ public abstract class GatedTask {
 	/** Comes before a call to a service. It may pause if the last one was refused. */
 	public abstract void beforeCall();
 
+	/** Returns whether its queue runs more tasks than the pool that it replaces would. */
+	public boolean isBeyondBaseline() {
+		return false;
+	}
+
 	/** Reports whether the service throttled a call or failed to answer it. */
 	public abstract void onAnswer(boolean refused);
 

@@ -181,6 +181,11 @@ public final class Permit extends GatedTask {
 	}
 
 	@Override
+	public boolean isBeyondBaseline() {
+		return this.task.queue.running.get() > this.task.queue.baseline();
+	}
+
+	@Override
 	public void onAnswer(boolean refused) {
 		var call = this.task.call;
 		if (call != null && refused) {

@@ -7,6 +7,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.mockito.Mockito;
 
 /** A task that never pauses, and notes what the sources of checkpoints ask of it. */
 public final class RecordingTask extends GatedTask implements AfterEachCallback {
@@ -16,6 +17,8 @@ public final class RecordingTask extends GatedTask implements AfterEachCallback 
 	private final List<ConnectionPool> pools = new CopyOnWriteArrayList<>();
 
 	private volatile boolean cancelled;
+
+	public volatile boolean beyondBaseline;
 
 	/** Makes the calling thread run this task. */
 	public void enter() {
@@ -61,11 +64,16 @@ public final class RecordingTask extends GatedTask implements AfterEachCallback 
 
 	@Override
 	public RemoteCall beginRemoteCall() {
-		throw new UnsupportedOperationException();
+		return Mockito.mock(RemoteCall.class);
 	}
 
 	@Override
 	public void beforeCall() {
+	}
+
+	@Override
+	public boolean isBeyondBaseline() {
+		return this.beyondBaseline;
 	}
 
 	@Override

@@ -1,58 +1,117 @@
 package io.github.backpressure.internal.adapter.http;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.StoppableTask;
 import io.github.backpressure.internal.engine.ServiceCall;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.http.StreamingHttpOutputMessage;
 import org.springframework.http.client.ClientHttpRequest;
+import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.http.client.support.HttpRequestWrapper;
+import org.springframework.util.FastByteArrayOutputStream;
 
 /** A task's request. It streams its body if the request inside it does. */
 class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest {
 
 	private final ClientHttpRequest delegate;
 
-	private CheckpointRequest(ClientHttpRequest delegate) {
+	private final ClientHttpRequestFactory factory;
+
+	/** What its body was written to, if it does not stream. */
+	private @Nullable OutputStream buffer;
+
+	private CheckpointRequest(ClientHttpRequest delegate, ClientHttpRequestFactory factory) {
 		super(delegate);
 		this.delegate = delegate;
+		this.factory = factory;
 	}
 
-	static ClientHttpRequest around(ClientHttpRequest request) {
+	/** Wraps a request that the given factory, which has no checkpoints, has made. */
+	static ClientHttpRequest around(ClientHttpRequest request, ClientHttpRequestFactory factory) {
 		StoppableTask.refuseIfStopped();
 		if (GatedTask.current() == null && ServiceCall.to(request.getURI()) == null) {
 			return request;
 		}
-		return (request instanceof StreamingHttpOutputMessage message) ? new Streaming(request, message)
-				: new CheckpointRequest(request);
+		return (request instanceof StreamingHttpOutputMessage message) ? new Streaming(request, factory, message)
+				: new CheckpointRequest(request, factory);
 	}
 
 	@Override
 	public ClientHttpResponse execute() throws IOException {
-		return GuardedExchange.execute(this.delegate, this.delegate::execute);
+		GatedTask task = GatedTask.current();
+		boolean copyable = this.buffer == null || this.buffer instanceof FastByteArrayOutputStream;
+		FullPool pool = (task != null && copyable) ? new FullPool(task) : null;
+		for (ClientHttpRequest attempt = this.delegate;; attempt = copy()) {
+			try {
+				return GuardedExchange.execute(attempt, attempt::execute);
+			}
+			catch (IOException ex) {
+				if (pool == null || !pool.mayRepeat(ex)) {
+					throw ex;
+				}
+			}
+			awaitNextAttempt();
+		}
+	}
+
+	private static void awaitNextAttempt() throws InterruptedIOException {
+		try {
+			Thread.sleep(FullPool.DELAY.toMillis());
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			throw new InterruptedIOException("Interrupted while the task waited for a connection of its client");
+		}
+		StoppableTask.refuseIfStopped();
+	}
+
+	/** A request that was executed again would repeat its headers. */
+	ClientHttpRequest copy() throws IOException {
+		ClientHttpRequest copy = this.factory.createRequest(getURI(), getMethod());
+		getHeaders().forEach(copy.getHeaders()::put);
+		copy.getAttributes().putAll(getAttributes());
+		if (this.buffer instanceof FastByteArrayOutputStream bytes) {
+			bytes.writeTo(copy.getBody());
+		}
+		return copy;
 	}
 
 	@Override
 	public OutputStream getBody() throws IOException {
-		return this.delegate.getBody();
+		this.buffer = this.delegate.getBody();
+		return this.buffer;
 	}
 
 	private static final class Streaming extends CheckpointRequest implements StreamingHttpOutputMessage {
 
 		private final StreamingHttpOutputMessage message;
 
-		Streaming(ClientHttpRequest request, StreamingHttpOutputMessage message) {
-			super(request);
+		private @Nullable Body body;
+
+		Streaming(ClientHttpRequest request, ClientHttpRequestFactory factory, StreamingHttpOutputMessage message) {
+			super(request, factory);
 			this.message = message;
 		}
 
 		@Override
 		public void setBody(Body body) {
 			this.message.setBody(body);
+			this.body = body;
+		}
+
+		@Override
+		ClientHttpRequest copy() throws IOException {
+			ClientHttpRequest copy = super.copy();
+			if (this.body != null) {
+				((StreamingHttpOutputMessage) copy).setBody(this.body);
+			}
+			return copy;
 		}
 
 	}

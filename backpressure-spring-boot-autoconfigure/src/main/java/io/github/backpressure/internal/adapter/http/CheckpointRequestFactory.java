@@ -29,7 +29,7 @@ final class CheckpointRequestFactory extends AbstractClientHttpRequestFactoryWra
 		}
 		Object proxy = Proxies.ofSameClass(factory, (call) -> {
 			Object result = call.proceed();
-			return (result instanceof ClientHttpRequest request) ? CheckpointRequest.around(request) : result;
+			return (result instanceof ClientHttpRequest request) ? CheckpointRequest.around(request, factory) : result;
 		});
 		return (proxy != null) ? (ClientHttpRequestFactory) proxy : around(factory);
 	}
@@ -37,7 +37,7 @@ final class CheckpointRequestFactory extends AbstractClientHttpRequestFactoryWra
 	@Override
 	protected ClientHttpRequest createRequest(URI uri, HttpMethod method, ClientHttpRequestFactory delegate)
 			throws IOException {
-		return CheckpointRequest.around(delegate.createRequest(uri, method));
+		return CheckpointRequest.around(delegate.createRequest(uri, method), delegate);
 	}
 
 }

@@ -1,36 +1,47 @@
 package io.github.backpressure.internal.adapter.http;
 
 import java.time.Duration;
+import java.util.stream.Stream;
 
-import reactor.core.publisher.Mono;
-import reactor.util.retry.Retry;
+import io.github.backpressure.internal.checkpoint.GatedTask;
 
 /**
- * Repeats a task's call that Reactor Netty's pool has turned away. A method's window can
- * pass what that pool queues, where the pool of threads that it replaces would not. Such
- * a request was never sent, so repeating it is safe.
+ * Says whether to repeat a call for which the client's own pool had no connection. A
+ * method's window can pass what that pool serves, where the threads that it replaces
+ * would not. Such a request was never sent, so repeating it is safe.
  */
 final class FullPool {
+
+	static final Duration DELAY = Duration.ofMillis(100);
 
 	/** As long as a database pool waits by default. */
 	private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-	private static final Duration DELAY = Duration.ofMillis(100);
+	private final GatedTask task;
 
-	private FullPool() {
+	private final long startedAt = System.nanoTime();
+
+	private volatile boolean wasBeyondBaseline;
+
+	/** Call this just before the first attempt. */
+	FullPool(GatedTask task) {
+		this.task = task;
+		this.wasBeyondBaseline = task.isBeyondBaseline();
 	}
 
-	static <T> Mono<T> retry(Mono<T> exchange, Runnable onRefusal) {
-		long start = System.nanoTime();
-		return exchange.retryWhen(Retry.fixedDelay(Long.MAX_VALUE, DELAY)
-			.filter((failure) -> isRefusal(failure) && System.nanoTime() - start < PATIENCE.toNanos())
-			.doBeforeRetry((signal) -> onRefusal.run()));
+	/** An attempt that fails within the baseline would on a pool of threads too. */
+	boolean mayRepeat(Throwable failure) {
+		boolean beyondBaseline = this.task.isBeyondBaseline();
+		boolean crowded = beyondBaseline || this.wasBeyondBaseline;
+		this.wasBeyondBaseline = beyondBaseline;
+		return crowded && System.nanoTime() - this.startedAt < PATIENCE.toNanos()
+				&& Stream.concat(Stream.of(failure), Stream.ofNullable(failure.getCause())).anyMatch(FullPool::isRefusal);
 	}
 
-	/** Reactor Netty shades the pool's exceptions, so they are known only by name. */
+	/** Apache's client is optional, and Reactor Netty shades its pool's exceptions. */
 	private static boolean isRefusal(Throwable failure) {
-		Throwable cause = failure.getCause();
-		return cause != null && cause.getClass().getSimpleName().startsWith("PoolAcquire");
+		String name = failure.getClass().getSimpleName();
+		return name.equals("ConnectionRequestTimeoutException") || name.startsWith("PoolAcquire");
 	}
 
 }

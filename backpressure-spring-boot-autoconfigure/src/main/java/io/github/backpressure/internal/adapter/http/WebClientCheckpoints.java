@@ -9,6 +9,7 @@ import io.github.backpressure.internal.engine.ServiceCall;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.retry.Retry;
 
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
@@ -58,8 +59,14 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 					}
 				});
 			}
-			return (task != null) ? guard(FullPool.retry(response, () -> task.onAnswer(true)), task) : response;
+			return (task != null) ? guard(repeatedForFullPool(response, task), task) : response;
 		});
+	}
+
+	private static Mono<ClientResponse> repeatedForFullPool(Mono<ClientResponse> exchange, GatedTask task) {
+		return exchange.retryWhen(Retry.fixedDelay(Long.MAX_VALUE, FullPool.DELAY)
+			.filter(new FullPool(task)::mayRepeat)
+			.doBeforeRetry((signal) -> task.onAnswer(true)));
 	}
 
 	private static boolean isThrottled(ClientResponse response) {
