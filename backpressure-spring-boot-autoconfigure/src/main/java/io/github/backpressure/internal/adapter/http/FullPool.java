@@ -35,7 +35,8 @@ final class FullPool {
 		boolean crowded = beyondBaseline || this.wasBeyondBaseline;
 		this.wasBeyondBaseline = beyondBaseline;
 		return crowded && System.nanoTime() - this.startedAt < PATIENCE.toNanos()
-				&& Stream.concat(Stream.of(failure), Stream.ofNullable(failure.getCause())).anyMatch(FullPool::isRefusal);
+				&& Stream.concat(Stream.of(failure), Stream.ofNullable(failure.getCause()))
+					.anyMatch(FullPool::isRefusal);
 	}
 
 	/** Apache's client is optional, and Reactor Netty shades its pool's exceptions. */
