@@ -14,7 +14,6 @@ import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpRequestFactory;
 import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.http.client.support.HttpRequestWrapper;
-import org.springframework.util.FastByteArrayOutputStream;
 
 /** A task's request. It streams its body if the request inside it does. */
 class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest {
@@ -23,8 +22,8 @@ class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest 
 
 	private final ClientHttpRequestFactory factory;
 
-	/** What its body was written to, if it does not stream. */
-	private @Nullable OutputStream buffer;
+	/** Its body has been written, so the request cannot be made again. */
+	volatile boolean written;
 
 	private CheckpointRequest(ClientHttpRequest delegate, ClientHttpRequestFactory factory) {
 		super(delegate);
@@ -45,14 +44,13 @@ class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest 
 	@Override
 	public ClientHttpResponse execute() throws IOException {
 		GatedTask task = GatedTask.current();
-		boolean copyable = this.buffer == null || this.buffer instanceof FastByteArrayOutputStream;
-		FullPool pool = (task != null && copyable) ? new FullPool(task) : null;
+		FullPool pool = (task != null) ? new FullPool(task, getMethod()) : null;
 		for (ClientHttpRequest attempt = this.delegate;; attempt = copy()) {
 			try {
 				return GuardedExchange.execute(attempt, attempt::execute);
 			}
 			catch (IOException ex) {
-				if (pool == null || !pool.mayRepeat(ex)) {
+				if (pool == null || this.written || !pool.mayRepeat(ex, streamsBody())) {
 					throw ex;
 				}
 			}
@@ -76,16 +74,18 @@ class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest 
 		ClientHttpRequest copy = this.factory.createRequest(getURI(), getMethod());
 		getHeaders().forEach(copy.getHeaders()::put);
 		copy.getAttributes().putAll(getAttributes());
-		if (this.buffer instanceof FastByteArrayOutputStream bytes) {
-			bytes.writeTo(copy.getBody());
-		}
 		return copy;
+	}
+
+	/** Returns whether it has a body that the client writes only when it sends it. */
+	boolean streamsBody() {
+		return false;
 	}
 
 	@Override
 	public OutputStream getBody() throws IOException {
-		this.buffer = this.delegate.getBody();
-		return this.buffer;
+		this.written = true;
+		return this.delegate.getBody();
 	}
 
 	private static final class Streaming extends CheckpointRequest implements StreamingHttpOutputMessage {
@@ -101,8 +101,26 @@ class CheckpointRequest extends HttpRequestWrapper implements ClientHttpRequest 
 
 		@Override
 		public void setBody(Body body) {
-			this.message.setBody(body);
-			this.body = body;
+			this.body = new Body() {
+
+				@Override
+				public void writeTo(OutputStream out) throws IOException {
+					Streaming.this.written = true;
+					body.writeTo(out);
+				}
+
+				@Override
+				public boolean repeatable() {
+					return body.repeatable();
+				}
+
+			};
+			this.message.setBody(this.body);
+		}
+
+		@Override
+		boolean streamsBody() {
+			return this.body != null;
 		}
 
 		@Override

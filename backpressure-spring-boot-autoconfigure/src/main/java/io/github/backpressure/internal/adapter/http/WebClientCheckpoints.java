@@ -2,6 +2,7 @@ package io.github.backpressure.internal.adapter.http;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.checkpoint.RemoteCall;
@@ -51,7 +52,7 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 				return Mono
 					.error(new WebClientRequestException(ex, request.method(), request.url(), request.headers()));
 			}
-			Mono<ClientResponse> response = next.exchange(request);
+			Mono<ClientResponse> response = (task != null) ? exchange(request, next, task) : next.exchange(request);
 			if (service != null) {
 				response = response.doOnNext((answer) -> {
 					if (isThrottled(answer)) {
@@ -59,14 +60,18 @@ final class WebClientCheckpoints implements ExchangeFilterFunction {
 					}
 				});
 			}
-			return (task != null) ? guard(repeatedForFullPool(response, task), task) : response;
+			return (task != null) ? guard(response, task) : response;
 		});
 	}
 
-	private static Mono<ClientResponse> repeatedForFullPool(Mono<ClientResponse> exchange, GatedTask task) {
-		return exchange.retryWhen(Retry.fixedDelay(Long.MAX_VALUE, FullPool.DELAY)
-			.filter(new FullPool(task)::mayRepeat)
-			.doBeforeRetry((signal) -> task.onAnswer(true)));
+	/** Makes a call, and repeats it if the client's pool turns it away. */
+	private static Mono<ClientResponse> exchange(ClientRequest request, ExchangeFunction next, GatedTask task) {
+		FullPool pool = new FullPool(task, request.method());
+		AtomicBoolean written = new AtomicBoolean();
+		return next.exchange(ClientRequest.from(request).httpRequest((message) -> written.set(true)).build())
+			.retryWhen(Retry.fixedDelay(Long.MAX_VALUE, FullPool.DELAY)
+				.filter((failure) -> pool.mayRepeat(failure, !written.get()))
+				.doBeforeRetry((signal) -> task.onAnswer(true)));
 	}
 
 	private static boolean isThrottled(ClientResponse response) {
