@@ -3,18 +3,28 @@ package io.github.backpressure.queue;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
 import io.github.backpressure.internal.gate.Gate;
 import io.github.backpressure.internal.gate.Permit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The permits that consumers hold, one to a thread. Whoever removes a permit from the
- * table releases it, so none is released twice.
+ * The permits that consumers hold, one to a thread. A permit is for one item, which is
+ * measured, or for a batch of items so tiny that judging each would cost more than the
+ * item. Whoever removes a permit from the table releases it, so none is released twice.
  */
 final class Permits {
 
-	private final ConcurrentMap<Thread, Permit> held = new ConcurrentHashMap<>();
+	/** A judgement takes microseconds, which so many items share unnoticed. */
+	private static final int BATCH_SIZE = 1024;
+
+	private final ConcurrentMap<Thread, Held> held = new ConcurrentHashMap<>();
+
+	/** Moves when every batch is to end. */
+	private final AtomicInteger epoch = new AtomicInteger();
 
 	private final Gate gate;
 
@@ -22,10 +32,13 @@ final class Permits {
 		this.gate = gate;
 	}
 
-	/** Makes a permit the calling thread's. */
-	void hold(Permit permit) {
+	/** Makes a permit the calling thread's. Half of the tiny items begin a batch. */
+	Held hold(Permit permit, int epoch) {
 		try {
-			this.held.put(Thread.currentThread(), permit);
+			boolean batch = this.gate.exempts(permit.profile()) && ThreadLocalRandom.current().nextBoolean();
+			Held held = new Held(permit, epoch, batch);
+			this.held.put(Thread.currentThread(), held);
+			return held;
 		}
 		catch (OutOfMemoryError ex) {
 			this.held.remove(Thread.currentThread());
@@ -34,15 +47,38 @@ final class Permits {
 		}
 	}
 
-	/** Releases the calling thread's permit, and optionally learns the item's cost. */
-	void release(boolean learn) {
-		Permit permit = this.held.remove(Thread.currentThread());
-		if (permit != null && learn) {
-			this.gate.finish(permit, true);
+	/** Returns the calling thread's permit, if that covers one more tiny item. */
+	@Nullable Held batch() {
+		Held held = this.held.get(Thread.currentThread());
+		return (held != null && held.itemsLeft > 0 && held.epoch == epoch()) ? held : null;
+	}
+
+	int epoch() {
+		return this.epoch.get();
+	}
+
+	void endBatches() {
+		this.epoch.incrementAndGet();
+	}
+
+	/** Keeps the gate from learning the cost of the calling thread's item. */
+	void discardMeasurement() {
+		Held held = this.held.get(Thread.currentThread());
+		if (held != null) {
+			held.measured = false;
 		}
-		else if (permit != null) {
-			this.gate.abandon(permit);
+	}
+
+	/** Releases the calling thread's permit, and returns whether it had one. */
+	boolean release() {
+		Held held = this.held.remove(Thread.currentThread());
+		if (held != null && held.measured) {
+			this.gate.finish(held.permit, true);
 		}
+		else if (held != null) {
+			this.gate.abandon(held.permit);
+		}
+		return held != null;
 	}
 
 	/** Releases the permits of threads that have ended, and returns whether any had. */
@@ -56,13 +92,33 @@ final class Permits {
 
 	private boolean reclaim(Predicate<Thread> gone) {
 		boolean reclaimed = false;
-		for (Map.Entry<Thread, Permit> entry : this.held.entrySet()) {
+		for (Map.Entry<Thread, Held> entry : this.held.entrySet()) {
 			if (gone.test(entry.getKey()) && this.held.remove(entry.getKey(), entry.getValue())) {
-				this.gate.abandon(entry.getValue());
+				this.gate.abandon(entry.getValue().permit);
 				reclaimed = true;
 			}
 		}
 		return reclaimed;
+	}
+
+	/** One consumer's permit. Its mutable fields are confined to that thread. */
+	static final class Held {
+
+		final Permit permit;
+
+		private final int epoch;
+
+		boolean measured;
+
+		int itemsLeft;
+
+		private Held(Permit permit, int epoch, boolean batch) {
+			this.permit = permit;
+			this.epoch = epoch;
+			this.measured = !batch;
+			this.itemsLeft = batch ? BATCH_SIZE : 0;
+		}
+
 	}
 
 }

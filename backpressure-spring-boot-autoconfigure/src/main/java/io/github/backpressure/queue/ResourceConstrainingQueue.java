@@ -43,15 +43,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
 
-	final GatedPoller<T> poller;
+	final GatedHead<T> head;
 
 	private final BlockingQueue<T> delegate;
-
-	private final ItemUniformity uniformity = new ItemUniformity();
-
-	private final ConsumerSignal signal = new ConsumerSignal();
-
-	private final HeadRemover<T> head;
 
 	private final Gate gate;
 
@@ -66,11 +60,8 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 		this.delegate = delegate;
 		this.gate = admission.gate(name, monitored(builder.settings.build()), builder.strategyName, builder.strategy);
 
-		delegate.forEach(this.uniformity::note);
-		this.head = new HeadRemover<>(name, delegate, this.gate, this.uniformity);
-		Permits permits = new Permits(this.gate);
-		this.poller = new GatedPoller<>(delegate, this.gate, this.head, this.signal, permits);
-		this.sampler.addListener(new SampleListener(this.sampler, new WeakReference<>(this.poller), permits));
+		this.head = new GatedHead<>(name, delegate, this.gate);
+		this.sampler.addListener(new SampleListener(this.sampler, new WeakReference<>(this.head), this.head.permits));
 	}
 
 	/** Returns an unbounded FIFO queue that keeps CPU under 0.9 and heap under 0.8. */
@@ -85,45 +76,40 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	@Override
 	public boolean offer(T item) {
-		return signalIf(this.delegate.offer(noted(item)));
+		return signalIf(this.delegate.offer(item), item);
 	}
 
 	@Override
 	public boolean offer(T item, long timeout, TimeUnit unit) throws InterruptedException {
-		return signalIf(this.delegate.offer(noted(item), timeout, unit));
+		return signalIf(this.delegate.offer(item, timeout, unit), item);
 	}
 
 	@Override
 	public void put(T item) throws InterruptedException {
-		this.delegate.put(noted(item));
-		this.signal.signalInsertion();
+		this.delegate.put(item);
+		this.head.onInsertion(item);
 	}
 
-	private T noted(T item) {
-		this.uniformity.note(Objects.requireNonNull(item, "item"));
-		return item;
-	}
-
-	private boolean signalIf(boolean inserted) {
+	private boolean signalIf(boolean inserted, T item) {
 		if (inserted) {
-			this.signal.signalInsertion();
+			this.head.onInsertion(item);
 		}
 		return inserted;
 	}
 
 	@Override
 	public T take() throws InterruptedException {
-		return Objects.requireNonNull(this.poller.poll(ConsumerSignal.FOREVER));
+		return Objects.requireNonNull(this.head.poll(ConsumerSignal.FOREVER));
 	}
 
 	@Override
 	public @Nullable T poll(long timeout, TimeUnit unit) throws InterruptedException {
-		return this.poller.poll(unit.toNanos(timeout));
+		return this.head.poll(unit.toNanos(timeout));
 	}
 
 	@Override
 	public @Nullable T poll() {
-		return this.poller.poll();
+		return this.head.poll();
 	}
 
 	@Override
@@ -146,7 +132,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 		int drained = 0;
 		try {
 			for (T item; drained < limit && (item = poll()) != null; drained++) {
-				this.poller.discardMeasurement();
+				this.head.permits.discardMeasurement();
 				target.add(item);
 			}
 		}
@@ -161,7 +147,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	 * needs this only if it lives on and does not ask for the next item at once.
 	 */
 	public void finish() {
-		this.poller.finish();
+		this.head.finish();
 	}
 
 	/** Returns what keeps the head from the consumers that ask for it, if anything. */
@@ -207,7 +193,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 			change.accept(next);
 			this.gate.configure(next.build());
 		}
-		this.poller.reconsider();
+		this.head.reconsider();
 	}
 
 	/** Refuses a threshold on an unknown resource, which would have no effect. */
@@ -287,9 +273,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	@Override
 	public boolean remove(@Nullable Object item) {
-		boolean removed = this.head.remove(() -> this.delegate.remove(item));
-		this.poller.wakeIfWork();
-		return removed;
+		return this.head.removeUngated(() -> this.delegate.remove(item));
 	}
 
 	@Override
@@ -298,11 +282,10 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 	}
 
 	private void removeUngated(Runnable removal) {
-		this.head.remove(() -> {
+		this.head.removeUngated(() -> {
 			removal.run();
 			return true;
 		});
-		this.poller.wakeIfWork();
 	}
 
 	/** Builds a {@link ResourceConstrainingQueue}. */

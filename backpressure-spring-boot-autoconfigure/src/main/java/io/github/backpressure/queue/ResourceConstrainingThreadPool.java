@@ -32,7 +32,7 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	 */
 	private static final ThreadLocal<TaskProfile> LAST_PROFILE = new ThreadLocal<>();
 
-	private final GatedPoller<Runnable> poller;
+	private final GatedHead<Runnable> head;
 
 	/**
 	 * Creates a pool.
@@ -41,7 +41,7 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	 */
 	public ResourceConstrainingThreadPool(int threads, ResourceConstrainingQueue<Runnable> queue) {
 		super(checked(threads), threads, 1, TimeUnit.MINUTES, queue);
-		this.poller = queue.poller;
+		this.head = queue.head;
 		allowCoreThreadTimeOut(true);
 	}
 
@@ -97,7 +97,7 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	@Override
 	protected void beforeExecute(Thread worker, Runnable task) {
 		if (task instanceof Future<?> future && future.isCancelled()) {
-			this.poller.discardMeasurement();
+			this.head.permits.discardMeasurement();
 		}
 		try {
 			// Workers retire while the gate is shut, and are needed again when it opens.
@@ -112,11 +112,8 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 
 	@Override
 	protected void afterExecute(Runnable task, @Nullable Throwable failure) {
-		if (failure != null || isShutdown()) {
-			this.poller.finish();
-		}
-		else {
-			this.poller.finishUnlessInBatch();
+		if (failure != null || isShutdown() || this.head.permits.batch() == null) {
+			this.head.finish();
 		}
 	}
 

@@ -8,15 +8,14 @@ import io.github.backpressure.resource.ResourceSampler;
  * Tells a queue of each sample. A queue is never closed, so the sampler must not keep it
  * alive, and its permits must not outlive it.
  */
-record SampleListener(ResourceSampler sampler, WeakReference<GatedPoller<?>> poller,
-		Permits permits) implements Runnable {
+record SampleListener(ResourceSampler sampler, WeakReference<GatedHead<?>> head, Permits permits) implements Runnable {
 
 	@Override
 	public void run() {
-		GatedPoller<?> poller = this.poller.get();
-		if (poller != null) {
+		GatedHead<?> head = this.head.get();
+		if (head != null) {
 			this.permits.reclaimFromDead();
-			poller.reconsider();
+			head.reconsider();
 		}
 		else {
 			this.permits.reclaimAll();

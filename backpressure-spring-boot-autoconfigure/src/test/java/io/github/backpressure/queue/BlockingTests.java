@@ -14,6 +14,9 @@ import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -51,9 +54,9 @@ class BlockingTests {
 	}
 
 	@Test
-	void consumersOfAnEmptyQueueSleepWithoutATimer() {
+	void consumersOfAnEmptyQueueDoNotAskTheGate() {
 		IntStream.range(0, 4).forEach((i) -> this.rig.start(this.queue::take));
-		await().until(() -> this.rig.threadsIn(Thread.State.WAITING) == 4);
+		this.rig.awaitParked(4);
 		assertThat(this.rig.judgements).hasValue(0);
 	}
 
@@ -64,8 +67,10 @@ class BlockingTests {
 		List<Future<String>> taken = IntStream.range(0, 4)
 			.<Future<String>>mapToObj((i) -> this.rig.start(this.queue::take))
 			.toList();
-		await().until(() -> this.rig.threadsIn(Thread.State.WAITING) == 3
-				&& this.rig.threadsIn(Thread.State.TIMED_WAITING) == 1);
+		await().until(() -> this.rig.threads.stream()
+			.filter((thread) -> LockSupport.getBlocker(thread) instanceof AbstractQueuedSynchronizer blocker
+					&& blocker.getClass().getEnclosingClass() == ReentrantLock.class)
+			.count() == 3);
 		this.rig.open();
 		assertThat(taken).map(Future::get).containsExactlyInAnyOrder("a", "b", "c", "d");
 	}
