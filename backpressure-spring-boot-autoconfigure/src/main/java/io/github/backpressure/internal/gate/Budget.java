@@ -121,7 +121,7 @@ final class Budget {
 			remove(task, now);
 			task.heap.teachKind(this.machine.currentTimeMillis());
 			task.kind.learn(task.cost, task.heap.allocated(), now);
-			this.pauses.resumeAll(false, now);
+			this.pauses.resumeAll(now);
 		}
 		return now;
 	}
@@ -136,7 +136,7 @@ final class Budget {
 					task.call = null;
 				}
 				remove(task, now);
-				this.pauses.resumeAll(false, now);
+				this.pauses.resumeAll(now);
 			}
 		}
 	}
@@ -183,7 +183,7 @@ final class Budget {
 			}
 		}
 		synchronized (this) {
-			this.pauses.resumeAll(true, this.machine.nanoTime());
+			this.pauses.resumeAll(this.machine.nanoTime());
 		}
 		return soon;
 	}
@@ -200,7 +200,7 @@ final class Budget {
 	}
 
 	synchronized void resumeAll() {
-		this.pauses.resumeAll(false, this.machine.nanoTime());
+		this.pauses.resumeAll(this.machine.nanoTime());
 	}
 
 	/**
@@ -223,7 +223,8 @@ final class Budget {
 				? this.rules.judge(task, task.queue.thresholds, List.of(), now) : null;
 		if (objection != null) {
 			synchronized (task) {
-				// Tasks that queued for this lock as running ones would hold all others.
+				// Its charges must not hold other tasks while it awaits the budget's
+				// lock.
 				if (task.state == TaskState.RUNNING && task.wait != null) {
 					task.move(TaskState.GUARDED, now);
 				}
@@ -240,14 +241,18 @@ final class Budget {
 	 * @param pool the pool of the connection that it wants, if any
 	 */
 	synchronized void pause(MeteredTask task, String rule, @Nullable ConnectionLimit pool) {
+		boolean ownThread = task.thread.equals(Thread.currentThread());
 		// A remote call may have paused it, while its own thread went on.
-		if (task.thread.equals(Thread.currentThread())) {
+		if (ownThread) {
 			withdraw(task);
 		}
 		if (task.isUnderway() && !task.isPaused()) {
 			task.wanted = pool;
 			this.pauses.pause(task, rule, this.machine.nanoTime());
 			resumeAll();
+		}
+		if (ownThread) {
+			this.meter.skipBytes(task);
 		}
 	}
 

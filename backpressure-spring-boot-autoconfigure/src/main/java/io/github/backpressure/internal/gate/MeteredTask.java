@@ -26,7 +26,8 @@ final class MeteredTask {
 	/*
 	 * RESERVED becomes RUNNING when the task starts. The meter moves it between RUNNING
 	 * and BLOCKED by looking at its thread. The task itself enters GUARDED and PAUSED,
-	 * and any thread may resume it. Every state can become RELEASED.
+	 * and any thread may resume it. A woken task that must pause is GUARDED again until
+	 * it has the budget's lock. Every state can become RELEASED.
 	 *
 	 * The task's monitor guards its heap and its charges, and the state changes under it.
 	 * PAUSED is entered and left under the budget's lock too, which is taken first.

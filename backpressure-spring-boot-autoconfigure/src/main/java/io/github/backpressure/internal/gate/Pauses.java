@@ -70,12 +70,8 @@ final class Pauses {
 		}
 	}
 
-	/**
-	 * Resumes the paused tasks that may go on.
-	 * @param thorough whether to go through a line of like tasks whose first is held, for
-	 * those that have gained a way out
-	 */
-	void resumeAll(boolean thorough, long now) {
+	/** Resumes the paused tasks that may go on. */
+	void resumeAll(long now) {
 		if (this.paused.isEmpty()) {
 			return;
 		}
@@ -107,10 +103,6 @@ final class Pauses {
 			}
 			lacksCores = Rule.CPU.equals(rule) ? task.kind : lacksCores;
 			lacksPlaces = (Rule.GROWTH.equals(rule) && parked.isEmpty()) ? task.kind : lacksPlaces;
-			if (!thorough && (task.kind.equals(lacksCores) || task.kind.equals(lacksPlaces))
-					&& task.kind.usage.get(Measure.AWAITS_TURN) == this.paused.size()) {
-				return;
-			}
 			lacksHeap |= Rule.HEAP.equals(rule);
 			if (Rule.HEAP.equals(rule) && task.call != null) {
 				task.kind.limit.onDisturbance(task.call);

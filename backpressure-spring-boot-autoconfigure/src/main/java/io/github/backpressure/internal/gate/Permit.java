@@ -174,8 +174,7 @@ public final class Permit extends GatedTask {
 	public void beforeCall() {
 		var call = this.task.call;
 		if (call != null && call.isRefused()) {
-			this.task.inGate = true;
-			this.budget.pause(this.task, Rule.WINDOW, null);
+			pause(Rule.WINDOW, null);
 			awaitResumption();
 		}
 	}
@@ -214,9 +213,7 @@ public final class Permit extends GatedTask {
 		long now = now();
 		boolean passes = task.connections.contains(limit) || task.isExempt(now);
 		if (task.isUnderway() && !((passes || limit.waiting.get() == 0) && task.tryConnect(limit, passes, now))) {
-			task.inGate = true;
-			this.budget.beginStep(task, false, now);
-			this.budget.pause(task, Rule.CONNECTIONS, limit);
+			pause(Rule.CONNECTIONS, limit);
 		}
 		AtomicBoolean held = new AtomicBoolean(true);
 		return () -> {
@@ -235,6 +232,12 @@ public final class Permit extends GatedTask {
 		long deadline = now() + timeout.toNanos() / 2;
 		Long before = this.task.deadline;
 		this.task.deadline = (before != null && before - deadline < 0) ? before : Long.valueOf(deadline);
+	}
+
+	private void pause(String rule, @Nullable ConnectionLimit pool) {
+		this.task.inGate = true;
+		this.budget.beginStep(this.task, false, now());
+		this.budget.pause(this.task, rule, pool);
 	}
 
 	private void awaitResumption() {

@@ -148,7 +148,10 @@ public final class DataSourcePostProcessor
 				&& (type.isAnonymousClass() || Modifier.isPrivate(type.getModifiers())));
 	}
 
-	/** Goes last, for a pool that another post-processor has put in a bean's place. */
+	/**
+	 * Goes last, for a pool that another post-processor has put in a bean's place. It is
+	 * no record, as Spring would call an equals method that is slow to link at start-up.
+	 */
 	public static final class Replacements implements BeanPostProcessor, Ordered {
 
 		private final DataSourcePostProcessor first;
