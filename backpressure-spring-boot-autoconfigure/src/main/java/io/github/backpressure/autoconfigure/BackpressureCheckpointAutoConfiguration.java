@@ -3,6 +3,7 @@ package io.github.backpressure.autoconfigure;
 import io.github.backpressure.QueueType;
 import io.github.backpressure.internal.adapter.agent.CheckpointAgent;
 import io.github.backpressure.internal.adapter.async.RetryPostProcessor;
+import io.github.backpressure.internal.adapter.http.ApacheRetryAfter;
 import io.github.backpressure.internal.adapter.http.HttpClientPostProcessor;
 import io.github.backpressure.internal.adapter.http.HttpHints;
 import io.github.backpressure.internal.adapter.http.RestClients;
@@ -103,6 +104,16 @@ public final class BackpressureCheckpointAutoConfiguration {
 	static HttpClientPostProcessor backpressureHttpClientPostProcessor(ConfigurableListableBeanFactory beanFactory,
 			Environment environment) {
 		return new HttpClientPostProcessor(
+				EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)));
+	}
+
+	@Bean
+	@ConditionalOnClass(name = { "org.apache.hc.client5.http.impl.classic.HttpClientBuilder",
+			"org.springframework.boot.http.client.HttpComponentsClientHttpRequestFactoryBuilder",
+			"org.springframework.web.client.RestClient" })
+	static ApacheRetryAfter backpressureApacheRetryAfter(ConfigurableListableBeanFactory beanFactory,
+			Environment environment) {
+		return new ApacheRetryAfter(
 				EarlyConfiguration.wrapsHttpClients(EarlyConfiguration.of(beanFactory, environment)));
 	}
 

@@ -1,6 +1,7 @@
 package io.github.backpressure.queue;
 
 import java.lang.System.Logger.Level;
+import java.util.Collection;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.DelayQueue;
 import java.util.concurrent.Delayed;
@@ -128,6 +129,33 @@ final class GatedHead<T> {
 			held.measured &= OutOfMemory.tolerate(START, this.gate, held.permit);
 		}
 		return item;
+	}
+
+	/**
+	 * Moves items until the gate holds one. A thread that was running an item still is.
+	 */
+	int drainTo(Collection<? super T> target, int maxItems) {
+		Held taken = this.permits.current();
+		int drained = 0;
+		try {
+			this.permits.discardMeasurement();
+			this.permits.release();
+			for (T item; drained < maxItems && (item = poll()) != null; drained++) {
+				this.permits.discardMeasurement();
+				target.add(item);
+			}
+			return drained;
+		}
+		finally {
+			this.permits.release();
+			if (taken != null) {
+				Held again = this.permits.hold(this.gate.acquire(taken.permit.profile()), this.permits.epoch());
+				// It was not judged, so it must not carry further items through.
+				again.itemsLeft = 0;
+				this.gate.start(again.permit, 0, 0);
+			}
+			wakeIfWork();
+		}
 	}
 
 	/** Tests the head and removes it in one step, which no JDK queue offers. */

@@ -47,9 +47,13 @@ final class Permits {
 		}
 	}
 
+	@Nullable Held current() {
+		return this.held.get(Thread.currentThread());
+	}
+
 	/** Returns the calling thread's permit, if that covers one more tiny item. */
 	@Nullable Held batch() {
-		Held held = this.held.get(Thread.currentThread());
+		Held held = current();
 		return (held != null && held.itemsLeft > 0 && held.epoch == epoch()) ? held : null;
 	}
 
@@ -63,7 +67,7 @@ final class Permits {
 
 	/** Keeps the gate from learning the cost of the calling thread's item. */
 	void discardMeasurement() {
-		Held held = this.held.get(Thread.currentThread());
+		Held held = current();
 		if (held != null) {
 			held.measured = false;
 		}

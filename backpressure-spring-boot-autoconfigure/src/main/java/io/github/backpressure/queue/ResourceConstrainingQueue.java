@@ -119,7 +119,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 
 	/**
 	 * Moves items until the gate holds one. They do not count as running, since the
-	 * caller may be about to discard them.
+	 * caller may be about to discard them. An item that it took before goes on counting.
 	 */
 	@Override
 	@SuppressWarnings("ReferenceEquality")
@@ -128,18 +128,7 @@ public final class ResourceConstrainingQueue<T> extends AbstractQueue<T> impleme
 			throw new IllegalArgumentException("A queue cannot be drained into itself");
 		}
 		// Bounded at the outset, or quick producers could keep the caller here for ever.
-		int limit = Math.min(maxItems, size());
-		int drained = 0;
-		try {
-			for (T item; drained < limit && (item = poll()) != null; drained++) {
-				this.head.permits.discardMeasurement();
-				target.add(item);
-			}
-		}
-		finally {
-			finish();
-		}
-		return drained;
+		return this.head.drainTo(target, Math.min(maxItems, size()));
 	}
 
 	/**

@@ -120,7 +120,10 @@ public final class ResourceConstrainingThreadPool extends ThreadPoolExecutor {
 	/** Sets the most tasks that run at once, which must be 1 or more. */
 	@Override
 	public void setCorePoolSize(int threads) {
-		super.setCorePoolSize(checked(threads));
+		// The core size may never be above the maximum.
+		setMaximumPoolSize(Math.max(checked(threads), getCorePoolSize()));
+		super.setCorePoolSize(threads);
+		setMaximumPoolSize(threads);
 	}
 
 	/**

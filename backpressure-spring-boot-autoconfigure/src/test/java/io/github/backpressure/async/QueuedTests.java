@@ -6,6 +6,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 import javax.sql.DataSource;
@@ -28,9 +30,12 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 import static io.github.backpressure.autoconfigure.TestApplication.failure;
 import static io.github.backpressure.autoconfigure.TestApplication.queue;
@@ -63,6 +68,20 @@ class QueuedTests {
 				assertThat(queue(context, "exports").outcomesByKind())
 					.isEqualTo(Map.of(Reports.class.getName() + "#inTransaction", Map.of(Outcome.COMPLETED, 1L)));
 				assertThat(meters.get("backpressure.run").timer().count()).isOne();
+			});
+	}
+
+	@Test
+	void aTimeoutKeepsTheCallersTransactionFromCommitting() {
+		this.app.with("executors.exports.timeout=300ms")
+			.withUserConfiguration(Database.class)
+			.withBean(Reports.class)
+			.run((context) -> {
+				TransactionTemplate outer = new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
+				assertThatThrownBy(() -> outer
+					.executeWithoutResult((status) -> assertThatThrownBy(context.getBean(Reports.class)::outlastTimeout)
+						.hasCauseInstanceOf(TimeoutException.class)))
+					.isInstanceOf(UnexpectedRollbackException.class);
 			});
 	}
 
@@ -130,6 +149,14 @@ class QueuedTests {
 		public Thread inTransaction() {
 			assertThat(TransactionSynchronizationManager.isActualTransactionActive()).isTrue();
 			return Thread.currentThread();
+		}
+
+		@Queued("exports")
+		@Transactional
+		public void outlastTimeout() {
+			while (!Thread.interrupted()) {
+				LockSupport.park();
+			}
 		}
 
 		@Queued("exports")

@@ -2,13 +2,18 @@ package io.github.backpressure.autoconfigure;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 import org.junit.jupiter.api.Test;
 import reactor.core.scheduler.Schedulers;
 
 import io.github.backpressure.Overflow;
 import io.github.backpressure.QueueSettings;
+import io.github.backpressure.constraint.TaskProfile;
+import io.github.backpressure.executor.BackpressureExecutor;
 
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -41,6 +46,26 @@ class DefaultOverflowTests {
 			Jobs jobs = context.getBean(Jobs.class);
 			jobs.run(() -> submitUnderLock(jobs));
 			await().until(() -> this.done.get() == 15_000);
+		});
+	}
+
+	/** Room comes only after more than the second for which a queue may stand still. */
+	@Test
+	void callerOverItsShareWaitsForAsLongAsItsTasksKeepEnding() {
+		this.runner.withPropertyValues("backpressure.executors.jobs.order=fair").run((context) -> {
+			BackpressureExecutor executor = context.getBean("jobs", BackpressureExecutor.class);
+			BiConsumer<String, Integer> submit = (key, tasks) -> IntStream.range(0, tasks)
+				.forEach((i) -> executor.submit(() -> {
+					TimeUnit.MILLISECONDS.sleep(5);
+					return this.done.incrementAndGet();
+				}, new TaskProfile("job", 0, null, key)));
+			executor.queue().pause();
+			submit.accept("flood", 8000);
+			submit.accept("other", 700);
+			executor.queue().resume();
+			submit.accept("flood", 1);
+			assertThat(this.done).hasValueGreaterThan(550);
+			executor.shutdownNow();
 		});
 	}
 

@@ -40,6 +40,7 @@ import static io.github.backpressure.executor.TestExecutors.eventually;
 import static io.github.backpressure.executor.TestExecutors.reasonOf;
 import static io.github.backpressure.executor.TestExecutors.settingsOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class CallQueuedTests {
@@ -89,6 +90,20 @@ class CallQueuedTests {
 		assertThat(executor.queue().snapshot().threads()).isZero();
 		assertThat(GatedTask.current()).isNull();
 		assertThat(StoppableTask.current()).isNull();
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void aCallFromADependentStageIsATaskOfItsOwn(QueueType type) throws Exception {
+		BackpressureExecutor executor = this.executors.create(settingsOf(type).maxConcurrency(1));
+		this.executors.hold(executor);
+		Future<Long> rendered = executor.submit(() -> "page", new TaskProfile("fetch", 0, null)).thenApply((page) -> {
+			assertThatNoException()
+				.isThrownBy(() -> executor.callQueued(() -> page, new TaskProfile("render", 0, null)));
+			return executor.queue().outcomesByKind().get("render").get(Outcome.COMPLETED);
+		});
+		this.executors.release();
+		assertThat(rendered.get(30, TimeUnit.SECONDS)).isOne();
 	}
 
 	@Test

@@ -150,6 +150,17 @@ class BlockingTests {
 	}
 
 	@Test
+	void consumerThatGathersABatchStillCountsAsRunning() throws InterruptedException {
+		this.queue.addAll(List.of("a", "b", "c"));
+		List<String> batch = new ArrayList<>(List.of(this.queue.take()));
+		this.queue.drainTo(batch);
+		assertThat(batch).containsExactly("a", "b", "c");
+		assertThat(this.rig.running()).isOne();
+		this.queue.finish();
+		assertThat(this.rig.running()).isZero();
+	}
+
+	@Test
 	void strategyThatHangsCostsOneConsumerAndNoProducer() throws Exception {
 		CountDownLatch hang = new CountDownLatch(1);
 		AtomicBoolean first = new AtomicBoolean(true);

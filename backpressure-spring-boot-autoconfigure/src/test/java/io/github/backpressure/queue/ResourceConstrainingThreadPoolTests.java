@@ -111,6 +111,14 @@ class ResourceConstrainingThreadPoolTests {
 	}
 
 	@Test
+	void coreSizeIsAlsoTheMaximum() {
+		for (int threads : new int[] { 12, 2 }) {
+			this.pool.setCorePoolSize(threads);
+			assertThat(List.of(this.pool.getCorePoolSize(), this.pool.getMaximumPoolSize())).containsOnly(threads);
+		}
+	}
+
+	@Test
 	void cancelledTaskTeachesNothing() {
 		this.rig.shut();
 		this.pool.submit((Runnable) new Job(0, List.of())).cancel(false);

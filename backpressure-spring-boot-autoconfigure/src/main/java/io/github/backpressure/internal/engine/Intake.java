@@ -310,23 +310,36 @@ final class Intake {
 	}
 
 	/**
-	 * Takes a slot, and stretches the capacity if none comes soon: the tasks may be
-	 * waiting for something that the caller holds. A worker of this queue is such a thing
-	 * itself, so it does not wait at all.
+	 * Takes a slot, and stretches the capacity if the tasks that could free one stand
+	 * still: they may be waiting for something that the caller holds. A worker of this
+	 * queue is such a thing itself, so it does not wait at all.
 	 */
 	private long throttle(Entry<?> entry, @Nullable TaskRunner parent, long timeoutNanos) throws InterruptedException {
 		boolean ownWorker = parent != null && parent.lifecycle == this.lifecycle;
-		long until = System.nanoTime() + (ownWorker ? 0 : Math.min(timeoutNanos, MAX_THROTTLE_NANOS));
-		int slots = this.capacity.slots();
-		boolean withinShare = !isOverShare(entry)
-				|| pollWhile(() -> isOverShare(entry), WatchdogTimer.FAST_NANOS, until);
-		long ticket = withinShare ? this.capacity.take(isFollowUp(parent), until - System.nanoTime()) : Capacity.FULL;
+		long patience = ownWorker ? 0 : Math.min(timeoutNanos, MAX_THROTTLE_NANOS);
+		int slots;
+		long freed;
+		long ticket;
+		do {
+			slots = this.capacity.slots();
+			freed = slotsFreedFor(entry);
+			long until = System.nanoTime() + patience;
+			boolean withinShare = !isOverShare(entry)
+					|| pollWhile(() -> isOverShare(entry), WatchdogTimer.FAST_NANOS, until);
+			ticket = withinShare ? this.capacity.take(isFollowUp(parent), until - System.nanoTime()) : Capacity.FULL;
+		}
+		while (ticket == Capacity.FULL && patience > 0 && slotsFreedFor(entry) != freed);
 		while (ticket == Capacity.FULL && this.settings.get().overflow() == Overflow.THROTTLE) {
 			this.capacity.stretch(slots);
 			slots = this.capacity.slots();
 			ticket = this.capacity.tryTake(isFollowUp(parent));
 		}
 		return ticket;
+	}
+
+	/** Counts the slots freed so far that bring an entry nearer to one. */
+	private long slotsFreedFor(Entry<?> entry) {
+		return isOverShare(entry) ? this.shares.freed(entry) : this.ledger.slotsFreed();
 	}
 
 	/** Waits for what nothing signals; false if the time runs out first. */

@@ -23,8 +23,10 @@ final class KeyShares {
 	 */
 	private static final int TIMES_THE_FREE_ROOM = 4;
 
-	private static final BiFunction<String, Share, @Nullable Share> RELEASE = (key, share) -> (--share.slots > 0)
-			? share : null;
+	private static final BiFunction<String, Share, @Nullable Share> RELEASE = (key, share) -> {
+		share.freed++;
+		return (--share.slots > 0) ? share : null;
+	};
 
 	private final Map<String, Share> shares = new ConcurrentHashMap<>();
 
@@ -61,6 +63,12 @@ final class KeyShares {
 		return share != null && share.slots + 1 > TIMES_THE_FREE_ROOM * (free - 1L);
 	}
 
+	/** Returns how many slots an entry's key has freed since it last held none. */
+	long freed(Entry<?> entry) {
+		Share share = this.shares.get(keyOf(entry));
+		return (share != null) ? share.freed : 0;
+	}
+
 	void add(Entry<?> entry) {
 		if (counts(entry)) {
 			this.shares.compute(keyOf(entry), (key, held) -> {
@@ -77,10 +85,12 @@ final class KeyShares {
 		}
 	}
 
+	/** Written under the map's lock for its key. A stale reading is harmless. */
 	private static final class Share {
 
-		/** Written under the map's lock for its key. A stale reading is harmless. */
 		int slots;
+
+		int freed;
 
 	}
 

@@ -25,13 +25,18 @@ public final class ServiceCall {
 	 * Returns null unless the calling thread runs a task whose queue obeys the header.
 	 */
 	public static @Nullable ServiceCall to(URI uri) {
+		return to(String.valueOf(uri.getRawAuthority()));
+	}
+
+	/** The same for a host, with its port if the address has one. */
+	public static @Nullable ServiceCall to(String authority) {
 		TaskRunner runner = TaskRunner.current();
 		Entry<?> entry = (runner != null) ? runner.entry() : null;
 		if (runner == null || entry == null || !runner.retryAfter.isObeyed()) {
 			return null;
 		}
 		String key = entry.profile.key();
-		String name = (key != null) ? key : String.valueOf(uri.getRawAuthority()).toLowerCase(Locale.ROOT);
+		String name = (key != null) ? key : authority.toLowerCase(Locale.ROOT);
 		return new ServiceCall(runner, entry.profile.kind(), new RetryAfter.Scope(name, key != null));
 	}
 

@@ -98,10 +98,10 @@ final class TaskRunner implements Entry.Runner {
 		}
 	}
 
-	/** Returns whether the calling thread has one of a queue's concurrency permits. */
+	/** Returns whether the calling thread is in a task of a queue. */
 	static boolean isWithin(Lifecycle queue) {
 		TaskRunner runner = current();
-		while (runner != null && runner.lifecycle != queue) {
+		while (runner != null && (runner.lifecycle != queue || runner.entry() == null)) {
 			runner = runner.outer;
 		}
 		return runner != null;

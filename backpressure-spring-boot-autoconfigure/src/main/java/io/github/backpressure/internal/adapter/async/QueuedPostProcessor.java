@@ -13,12 +13,15 @@ import java.util.function.Function;
 
 import io.github.backpressure.async.Queued;
 import io.github.backpressure.executor.BackpressureExecutor;
+import io.github.backpressure.internal.checkpoint.StoppableTask;
 import io.github.backpressure.internal.invocation.AsyncCall;
 import io.github.backpressure.internal.support.InvalidConfigurationException;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.autoproxy.AbstractBeanFactoryAwareAdvisingPostProcessor;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.annotation.AnnotationMatchingPointcut;
@@ -37,6 +40,9 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 		implements SmartInitializingSingleton {
 
 	private static final AnnotationMatchingPointcut QUEUED = new AnnotationMatchingPointcut(null, Queued.class, true);
+
+	private static final Advisor INNERMOST = new DefaultPointcutAdvisor(QUEUED,
+			(MethodInterceptor) QueuedPostProcessor::failIfStopped);
 
 	private final Map<MethodClassKey, Route> routes = new ConcurrentHashMap<>();
 
@@ -60,6 +66,28 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 		setBeforeExistingAdvisors(true);
 		// Ahead of those that find listener methods, which must be given the proxy.
 		setOrder(LOWEST_PRECEDENCE - 1);
+	}
+
+	@Override
+	public Object postProcessAfterInitialization(Object bean, String beanName) {
+		Object result = super.postProcessAfterInitialization(bean, beanName);
+		if (result instanceof Advised proxy && proxy.indexOf(this.advisor) >= 0 && proxy.indexOf(INNERMOST) < 0) {
+			proxy.addAdvisor(INNERMOST);
+		}
+		return result;
+	}
+
+	/**
+	 * Runs inside all other advice. A transaction that the method has joined is the
+	 * caller's, and only an exception marks it for rollback.
+	 */
+	private static @Nullable Object failIfStopped(MethodInvocation invocation) throws Throwable {
+		Object result = invocation.proceed();
+		StoppableTask task = StoppableTask.current();
+		if (task != null && task.isStopped()) {
+			throw StoppableTask.stopped();
+		}
+		return result;
 	}
 
 	@Override

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import io.github.backpressure.internal.checkpoint.RecordingTask;
+import org.apache.hc.core5.http.ConnectionRequestTimeoutException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -163,11 +164,6 @@ class FullPoolTests {
 			}
 			return new MockClientHttpResponse("answer".getBytes(UTF_8), HttpStatus.OK);
 		}
-
-	}
-
-	@SuppressWarnings("serial")
-	private static final class ConnectionRequestTimeoutException extends IOException {
 
 	}
 

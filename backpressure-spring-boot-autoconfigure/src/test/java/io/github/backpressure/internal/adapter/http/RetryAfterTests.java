@@ -1,5 +1,8 @@
 package io.github.backpressure.internal.adapter.http;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import com.sun.net.httpserver.HttpServer;
 import io.github.backpressure.Hold;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.Queues;
@@ -30,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.boot.http.client.ClientHttpRequestFactoryBuilder;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.client.ClientHttpRequest;
@@ -41,7 +46,7 @@ import org.springframework.web.client.RestClient;
 import static io.github.backpressure.executor.TestExecutors.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** No request leaves the JVM: the path of each is the answer that it gets. */
+/** The path of a mock request is the answer that it gets. */
 class RetryAfterTests {
 
 	@RegisterExtension
@@ -243,6 +248,38 @@ class RetryAfterTests {
 					return context.getBean(Queues.class).find("api").orElseThrow().snapshot().heldBy().resource();
 				}).get(30, TimeUnit.SECONDS)).isEqualTo("retry-after");
 			});
+	}
+
+	/** Apache's client repeats the call by itself, and Spring sees only that answer. */
+	@Test
+	void anAnswerThatApachesClientKeepsToItselfCounts() throws IOException {
+		HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+		server.createContext("/", (exchange) -> {
+			exchange.getResponseHeaders().set(HttpHeaders.RETRY_AFTER, "60");
+			exchange.sendResponseHeaders(429, -1);
+			exchange.close();
+		});
+		server.start();
+		try {
+			this.app.with("executors.api.rate=100/s")
+				.withBean(ClientHttpRequestFactoryBuilder.class, ClientHttpRequestFactoryBuilder::httpComponents)
+				.run((context) -> {
+					RestClient apache = RestClient.builder()
+						.requestFactory(context.getBean(ClientHttpRequestFactoryBuilder.class).build())
+						.build();
+					Future<?> task = context.getBean("api", ExecutorService.class)
+						.submit(() -> get(apache, "localhost:" + server.getAddress().getPort()));
+					eventually(() -> assertThat(
+							context.getBean(Queues.class).find("api").orElseThrow().snapshot().heldBy())
+						.isNotNull()
+						.extracting(Hold::resource)
+						.isEqualTo("retry-after"));
+					assertThat(task.cancel(true)).isTrue();
+				});
+		}
+		finally {
+			server.stop(0);
+		}
 	}
 
 }
