@@ -3,11 +3,11 @@ package io.github.backpressure.async;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 import javax.sql.DataSource;
@@ -153,10 +153,8 @@ class QueuedTests {
 
 		@Queued("exports")
 		@Transactional
-		public void outlastTimeout() {
-			while (!Thread.interrupted()) {
-				LockSupport.park();
-			}
+		public void outlastTimeout() throws InterruptedException {
+			new CountDownLatch(1).await();
 		}
 
 		@Queued("exports")

@@ -76,9 +76,14 @@ public abstract class GatedTask {
 		return false;
 	}
 
+	/** Returns whether the task waits for a call's answer. Any thread may ask. */
+	public boolean awaitsReply() {
+		return false;
+	}
+
 	/**
 	 * Adds a listener that the task's thread runs, under no lock, each time that it is
-	 * about to park at a checkpoint.
+	 * about to park at a checkpoint, or to make a call beyond the baseline.
 	 * @return what removes the listener; any thread may run it
 	 */
 	public Runnable onPause(Runnable listener) {

@@ -30,15 +30,15 @@ final class Backstop {
 
 	/**
 	 * Returns whether a queue's running tasks may be waiting for one that has not
-	 * started.
+	 * started, or may never end.
 	 */
 	static boolean starts(MeteredTask head, Collection<MeteredTask> tasks, long now) {
 		List<MeteredTask> running = tasks.stream().filter((task) -> task.queue.equals(head.queue)).toList();
 		boolean parked = running.stream().anyMatch(MeteredTask::isParked);
 		boolean fits = fitsCeiling(head, tasks);
 		long patience = (parked && fits) ? PATIENCE : END;
-		return !running.isEmpty() && (parked || fits)
-				&& running.stream().allMatch((task) -> task.stillNanos(now) >= patience);
+		return !running.isEmpty() && (parked || fits) && ((fits && now - head.queue.startedAt >= END)
+				|| running.stream().allMatch((task) -> task.stillNanos(now) >= patience));
 	}
 
 	/** Returns whether a task's next step stays under halfway from the room to full. */
@@ -96,11 +96,14 @@ final class Backstop {
 					&& (fits || (task.connections.contains(pool) && task.stillNanos(now) >= PATIENCE))
 					&& holders(pool, tasks).stream()
 						.allMatch((holder) -> holder.isPaused() || holder.isBlockedByThread());
-			long patience = other.mayAwait(task) ? (fits ? 0 : PATIENCE) : (fits ? PATIENCE : END);
+			// Tasks that have once stood at a barrier or a latch need not prove it again.
+			boolean meets = other.isBlockedByUnknownOwner();
+			boolean awaits = other.mayAwait(task) || (meets && task.queue.wasDeadlocked(now));
+			long patience = awaits ? (fits ? 0 : PATIENCE) : (fits ? PATIENCE : END);
 			if (!needsConnection && other.stillNanos(now) < patience) {
 				return false;
 			}
-			passesLock |= other.isBlockedByUnknownOwner();
+			passesLock |= meets && (awaits || other.stillNanos(now) >= PATIENCE);
 		}
 		task.queue.deadlockedAt = passesLock ? Long.valueOf(now) : task.queue.deadlockedAt;
 		return true;
@@ -118,7 +121,7 @@ final class Backstop {
 		MeteredTask next = waiting.stream()
 			.filter((task) -> (task.inherits(now) && (task.urgent || spare)) || hasTimedOut(task, pool, holders, now))
 			.findFirst()
-			.orElseGet(() -> (free > 0 && !kept) ? unlike(holders, waiting, free == 1, now - pool.movedAt, now) : null);
+			.orElseGet(() -> (free > 0 && !kept) ? unlike(holders, waiting, free == 1, now) : null);
 		if (next != null) {
 			holders.stream().filter(MeteredTask::isBlockedByThread).forEach((task) -> task.queue.deadlockedAt = now);
 		}
@@ -148,12 +151,13 @@ final class Backstop {
 	 * @param last whether it would take the last connection that requests have
 	 */
 	private static @Nullable MeteredTask unlike(List<MeteredTask> holders, List<MeteredTask> waiting, boolean last,
-			long stillNanos, long now) {
+			long now) {
 		if (holders.stream().allMatch((holder) -> holder.isPausedBy(Rule.HEAP))) {
 			// They wait for the heap that a large task holds, and any other would too.
 			return waiting.stream().filter(MeteredTask::holdsMuch).findFirst().orElse(null);
 		}
-		if (stillNanos < PATIENCE && !holders.stream().allMatch(MeteredTask::isBlockedByThread)) {
+		boolean still = holders.stream().allMatch((holder) -> now - holder.connectedAt >= PATIENCE);
+		if (!still && !holders.stream().allMatch(MeteredTask::isBlockedByThread)) {
 			return null;
 		}
 		Map<Integer, Long> atSite = waiting.stream()
@@ -164,13 +168,14 @@ final class Backstop {
 					.thenComparing((task) -> !task.inherits(now) && !task.holdsMuch())
 					.thenComparing((task) -> holders.stream().anyMatch(task::sharesMethod))
 					.thenComparing((task) -> atSite.getOrDefault(task.callSite, 0L)));
-		if (stillNanos < PATIENCE) {
-			return (holders.stream().noneMatch(odd::sharesMethod) && (!last || odd.generation > 0)) ? odd : null;
+		boolean otherMethod = holders.stream().noneMatch(odd::sharesMethod);
+		if (!still) {
+			return (otherMethod && (!last || odd.generation > 0)) ? odd : null;
 		}
-		// Holders that compute, sleep or query wait for no task.
-		return (!last || (holders.stream().anyMatch(MeteredTask::isParked)
-				&& (holders.size() < odd.queue.baseline() || holders.stream().noneMatch(odd::sharesCallSite)))) ? odd
-						: null;
+		// Holders that compute, sleep or query wait for no task, but may never end.
+		boolean few = holders.size() < odd.queue.baseline();
+		return (!last || (few && otherMethod) || (holders.stream().anyMatch(MeteredTask::isParked)
+				&& (few || holders.stream().noneMatch(odd::sharesCallSite)))) ? odd : null;
 	}
 
 }

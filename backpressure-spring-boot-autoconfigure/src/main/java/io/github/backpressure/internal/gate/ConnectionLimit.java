@@ -22,9 +22,6 @@ final class ConnectionLimit {
 
 	volatile long timeoutNanos;
 
-	/** When a connection was last given out or back. */
-	volatile long movedAt;
-
 	/** When one was last given back, or the first was given out. */
 	volatile long releasedAt;
 
@@ -67,9 +64,6 @@ final class ConnectionLimit {
 		if (before == 0) {
 			this.releasedAt = now;
 		}
-		if (before < most) {
-			this.movedAt = now;
-		}
 		return before < most;
 	}
 
@@ -80,7 +74,6 @@ final class ConnectionLimit {
 	}
 
 	void release(long now) {
-		this.movedAt = now;
 		this.releasedAt = now;
 		this.held.decrementAndGet();
 	}

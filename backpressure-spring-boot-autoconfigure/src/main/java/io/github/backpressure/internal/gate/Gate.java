@@ -185,7 +185,8 @@ public final class Gate {
 	/** Returns whether only a kind's own tasks stand in its way, as when they hang. */
 	private static boolean isAtOwnLimit(MeteredTask head) {
 		return head.heldBy.equals(Rule.WINDOW)
-				|| (head.heldBy.equals(Rule.GROWTH) && head.kind.usage.get(Measure.HUNG) > 0);
+				|| (head.heldBy.equals(Rule.GROWTH) && head.kind.usage.get(Measure.HUNG) > 0)
+				|| (head.heldBy.equals(Rule.CPU) && head.kind.usage.get(Measure.LONG_MILLICORES) > 0);
 	}
 
 	private @Nullable Objection limitOfAnyStrategy(Kind kind, Conditions conditions) {
@@ -198,11 +199,9 @@ public final class Gate {
 			pool.refresh();
 			return new Objection(Readings.CONNECTIONS, Rule.CONNECTIONS, pool.load(), threshold);
 		}
-		Long deadlockedAt = this.queue.deadlockedAt;
 		int baseline = this.queue.baseline();
-		return (deadlockedAt != null && conditions.nanoTime() - deadlockedAt < Backstop.END
-				&& conditions.running() >= baseline)
-						? new Objection(Objection.CONCURRENCY, Rule.WINDOW, conditions.running(), baseline) : null;
+		return (this.queue.wasDeadlocked(conditions.nanoTime()) && conditions.running() >= baseline)
+				? new Objection(Objection.CONCURRENCY, Rule.WINDOW, conditions.running(), baseline) : null;
 	}
 
 	/** What the application has declared or measures itself is a bound, and stays. */

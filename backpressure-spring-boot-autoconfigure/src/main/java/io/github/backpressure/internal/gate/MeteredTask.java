@@ -85,6 +85,9 @@ final class MeteredTask {
 	/** The pool of the connection that it is asking for. */
 	volatile @Nullable ConnectionLimit wanted;
 
+	/** When it last took a connection. */
+	volatile long connectedAt;
+
 	/** A hash of its stack, if it waited long for a connection or passed the share. */
 	volatile int callSite;
 
@@ -137,6 +140,8 @@ final class MeteredTask {
 		boolean computes = young ? !this.kind.isBrief() || !this.heap.handlesNoData() : state == TaskState.RUNNING;
 		double cores = this.stated.statesCores() ? this.stated.cores() : computes ? 1 : 0;
 		charge(Measure.MILLICORES, (state != TaskState.RELEASED) ? Math.round(1000 * cores) : 0);
+		boolean isLong = state == TaskState.RUNNING && now - this.cost.startedAt >= Backstop.PATIENCE;
+		charge(Measure.LONG_MILLICORES, isLong ? charged(Measure.MILLICORES) : 0);
 		boolean unchecked = !this.stated.statesHeap() && (young || isUncheckedIn(state));
 		charge(Measure.UNCHECKED, unchecked ? 1 : 0);
 		charge(Measure.HUNG, (unchecked && this.kind.isHung(stillNanos(now))) ? 1 : 0);
@@ -167,6 +172,7 @@ final class MeteredTask {
 			return false;
 		}
 		this.cost.connectedNanos -= this.connections.isEmpty() ? now : 0;
+		this.connectedAt = now;
 		this.connections.add(pool);
 		pool.noteDepth(Collections.frequency(this.connections, pool));
 		return true;
@@ -314,14 +320,17 @@ final class MeteredTask {
 	}
 
 	/**
-	 * Returns whether it is blocked by a lock whose owner the JVM does not show. With the
-	 * others, {@link PriorityInheritance} tells a deadlock from brief contention.
+	 * Returns whether it is blocked by a synchronizer whose owner the JVM does not show.
+	 * With the others, {@link PriorityInheritance} tells a deadlock from brief
+	 * contention.
 	 */
 	boolean isBlockedByUnknownOwner() {
 		Object blocker = LockSupport.getBlocker(this.thread);
 		boolean virtual = this.cost.bytesCounter < 0;
-		return isBlockedByLock()
-				&& (virtual || (blocker != null && blocker.getClass().getEnclosingClass() != ReentrantLock.class));
+		boolean shown = this.thread.getState() == Thread.State.BLOCKED
+				|| (blocker instanceof AbstractOwnableSynchronizer
+						&& blocker.getClass().getEnclosingClass() == ReentrantLock.class);
+		return isBlockedByThread() && !this.inGate && !awaitsFuture() && (virtual || !shown);
 	}
 
 	/** Returns whether it waits for a future, other than for a response's headers. */

@@ -64,6 +64,11 @@ public final class Permit extends GatedTask {
 	}
 
 	@Override
+	public boolean awaitsReply() {
+		return this.task.state == TaskState.GUARDED && this.task.wait == Wait.REPLY;
+	}
+
+	@Override
 	public Runnable onPause(Runnable listener) {
 		this.pauseListeners.add(listener);
 		return () -> this.pauseListeners.remove(listener);
@@ -172,6 +177,10 @@ public final class Permit extends GatedTask {
 
 	@Override
 	public void beforeCall() {
+		if (isBeyondBaseline()) {
+			// The open responses of so many tasks may hold all of a client's connections.
+			this.pauseListeners.forEach(Runnable::run);
+		}
 		var call = this.task.call;
 		if (call != null && call.isRefused()) {
 			pause(Rule.WINDOW, null);

@@ -126,6 +126,11 @@ final class Rules {
 			return new Objection(Readings.CPU, Rule.WOKEN_FIRST, busy / cores, threshold);
 		}
 		double wanted = busy;
+		if (queue.running.get() < queue.baseline() && !head.stated.statesCores()) {
+			// On a pool of threads, long computations would not hold up other methods.
+			wanted -= (queue.usage.get(Measure.LONG_MILLICORES) - head.kind.usage.get(Measure.LONG_MILLICORES))
+					/ 1000.0;
+		}
 		if (head.stated.statesCores()) {
 			// The head's first core is not counted, or nothing would fit a small quota.
 			wanted += Math.min(Math.max(0, head.stated.cores() - 1), threshold * cores / 2);

@@ -24,6 +24,9 @@ final class Usage {
 		/** The thousandths of a core that it uses or has declared. */
 		MILLICORES,
 
+		/** The same, once it has run for over a second. */
+		LONG_MILLICORES,
+
 		/** One if it can allocate data without passing a checkpoint. */
 		UNCHECKED,
 

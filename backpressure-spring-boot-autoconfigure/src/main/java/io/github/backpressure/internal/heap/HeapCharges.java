@@ -50,7 +50,7 @@ public final class HeapCharges {
 		double first = 0;
 		double second = 0;
 		for (TaskHeap other : large()) {
-			double step = other.kind.equals(kind) ? other.largestStep : 0;
+			double step = other.kind.equals(kind) ? Math.min((double) other.largestStep, other.heldWhenCharged) : 0;
 			second = Math.max(second, Math.min(first, step));
 			first = Math.max(first, step);
 		}
@@ -65,7 +65,7 @@ public final class HeapCharges {
 	/** Adds up to half the room, at which outliers take turns. */
 	private static double guess(TaskHeap task, double room) {
 		double held = task.held();
-		return Math.max(held, Math.min(held + Math.min(EXPANSION * held, room / 2), MOST * room));
+		return Math.max(held, Math.min(held + Math.min(EXPANSION * task.retained(), room / 2), MOST * room));
 	}
 
 	/** Notes what a task is charged, which is 0 once it has ended. */
@@ -80,6 +80,7 @@ public final class HeapCharges {
 			var unused = large ? this.large.add(task) : this.large.remove(task);
 		}
 		task.charged = large ? bytes : 0;
+		task.heldWhenCharged = task.held();
 		if (!large) {
 			task.eventual = 0;
 		}

@@ -70,6 +70,8 @@ public final class TaskHeap {
 
 	volatile double eventual;
 
+	volatile double heldWhenCharged;
+
 	boolean listedGrowing;
 
 	public TaskHeap(KindHeap kind, double maxHeap) {
@@ -222,6 +224,12 @@ public final class TaskHeap {
 	/** Returns the bytes that the task is thought to hold now. */
 	public double held() {
 		return heldAt((double) this.allocated);
+	}
+
+	/** Returns what it holds, less the part that its own past shows to be garbage. */
+	double retained() {
+		return (this.peakLive < 0) ? held()
+				: Math.min(held(), this.liveAtCollection * this.allocated / Math.max(1, this.allocatedAtCollection));
 	}
 
 	double heldAt(double allocated) {

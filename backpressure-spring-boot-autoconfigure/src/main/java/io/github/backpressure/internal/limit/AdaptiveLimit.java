@@ -123,6 +123,9 @@ public final class AdaptiveLimit {
 		else if (!refused) {
 			this.backoff.onFailure(call, this.running - this.refused, false, this.baseline);
 		}
+		else {
+			this.backoff.onLoss();
+		}
 		this.climb.onEnd(call.cohort, succeeded && !refused, latencyNanos, Math.min(max, this.ceiling), now);
 	}
 

@@ -29,6 +29,9 @@ final class Backoff {
 	/** How many calls of this epoch have succeeded. */
 	private long successes;
 
+	/** How many tasks have succeeded since one was lost to a refusal. */
+	private long sinceLoss = Integer.MAX_VALUE;
+
 	private double failureRate;
 
 	/** The chance of the present run of failures, and the usual rate as it began. */
@@ -54,7 +57,7 @@ final class Backoff {
 	 * Counts a failure.
 	 * @param inFlight the other calls that are in flight
 	 * @param overload whether the failure is a sign of overload, which weighs double and
-	 * may take the cap under the baseline
+	 * may take the cap under the baseline if it has lately cost a task
 	 */
 	void onFailure(Call call, int inFlight, boolean overload, int baseline) {
 		if (call.epoch != this.epoch) {
@@ -81,12 +84,19 @@ final class Backoff {
 			this.failedRises = 0;
 		}
 		int cut = level - level / ((this.rise > 0) ? FACTOR : 4);
-		change(outage ? baseline : Math.min(this.cap, Math.max(cut, overload ? 1 : baseline)), 0);
+		boolean costsTasks = overload && (this.sinceLoss < SPAN || this.cap < baseline);
+		change(outage ? baseline : Math.min(this.cap, Math.max(cut, costsTasks ? 1 : baseline)), 0);
+	}
+
+	/** Counts a task whose last call was refused. */
+	void onLoss() {
+		this.sinceLoss = 0;
 	}
 
 	/** Counts a success. The cap is lifted once it has passed the size that it caps. */
 	void onSuccess(Call call, int size) {
 		this.chance = 1;
+		this.sinceLoss++;
 		this.failureRate -= this.failureRate / SPAN;
 		boolean rests = this.rise == 0 && this.failedRises > 0;
 		double needed = Math.max(this.cap, rests ? SPAN * Math.pow(FACTOR, Math.min(2, this.failedRises)) : 0);

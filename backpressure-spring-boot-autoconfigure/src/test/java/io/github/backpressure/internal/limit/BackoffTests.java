@@ -1,6 +1,8 @@
 package io.github.backpressure.internal.limit;
 
+import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -143,11 +145,24 @@ class BackoffTests {
 	}
 
 	@Test
+	void refusalsThatCostNoTaskNeverTakeItUnderTheBaseline() {
+		AdaptiveLimit limit = new AdaptiveLimit();
+		limit.setBaseline(8);
+		for (int round = 0; round < 100; round++) {
+			List<Call> calls = Stream.generate(() -> limit.onStart(MAX, 0)).limit(8).toList();
+			calls.forEach(limit::onRefusal);
+			assertThat(limit.size(MAX)).isGreaterThanOrEqualTo(8);
+			calls.forEach(limit::onCall);
+			calls.forEach((call) -> limit.onEnd(call, true, 1, MAX, 0));
+		}
+	}
+
+	@Test
 	void aRetryWaitsUntilFewerCallsAreInFlight() {
 		AdaptiveLimit limit = new AdaptiveLimit();
 		limit.setBaseline(8);
 		Call first = limit.onStart(MAX, 0);
-		limit.onStart(MAX, 0);
+		IntStream.range(0, 7).forEach((i) -> limit.onStart(MAX, 0));
 		Call refused = limit.onStart(MAX, 0);
 		limit.onRefusal(refused);
 		assertThat(limit.hasRoomForRetry()).isFalse();

@@ -79,15 +79,23 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 
 	/**
 	 * Runs inside all other advice. A transaction that the method has joined is the
-	 * caller's, and only an exception marks it for rollback.
+	 * caller's, and only an unchecked exception marks it for rollback.
 	 */
 	private static @Nullable Object failIfStopped(MethodInvocation invocation) throws Throwable {
-		Object result = invocation.proceed();
+		try {
+			return invocation.proceed();
+		}
+		finally {
+			// The caller is told of the stop, and never of what the method did.
+			throwIfStopped();
+		}
+	}
+
+	private static void throwIfStopped() {
 		StoppableTask task = StoppableTask.current();
 		if (task != null && task.isStopped()) {
 			throw StoppableTask.stopped();
 		}
-		return result;
 	}
 
 	@Override

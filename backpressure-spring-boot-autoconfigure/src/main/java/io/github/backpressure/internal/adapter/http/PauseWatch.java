@@ -12,8 +12,9 @@ import io.github.backpressure.internal.checkpoint.GatedTask;
 import io.github.backpressure.internal.support.Daemons;
 
 /**
- * Looks at a task shortly after it pauses, and has its response received if it is paused
- * then. That catches one long pause as well as many short ones that add up.
+ * Looks at a task shortly after it pauses or makes another call, and has its response
+ * received if it still waits then. That catches one long wait as well as many short ones
+ * that add up.
  */
 final class PauseWatch {
 
@@ -46,7 +47,7 @@ final class PauseWatch {
 		if (this.due.compareAndSet(false, true)) {
 			timer.schedule(() -> {
 				this.due.set(false);
-				if (this.task.isPaused()) {
+				if (this.task.isPaused() || this.task.awaitsReply()) {
 					receivers.execute(spool::receive);
 				}
 			}, DELAY_MILLIS, TimeUnit.MILLISECONDS);
