@@ -41,6 +41,12 @@ final class Backstop {
 				|| running.stream().allMatch((task) -> task.stillNanos(now) >= patience));
 	}
 
+	/** Returns whether a task of a queue has lately needed a way out. */
+	static boolean wasNeededBy(GatedQueue queue, long now) {
+		Long deadlockedAt = queue.deadlockedAt;
+		return deadlockedAt != null && now - deadlockedAt < END;
+	}
+
 	/** Returns whether a task's next step stays under halfway from the room to full. */
 	static boolean fitsCeiling(MeteredTask task, Collection<MeteredTask> tasks) {
 		LiveHeap heap = task.queue.ledger.heap();
@@ -98,7 +104,7 @@ final class Backstop {
 						.allMatch((holder) -> holder.isPaused() || holder.isBlockedByThread());
 			// Tasks that have once stood at a barrier or a latch need not prove it again.
 			boolean meets = other.isBlockedByUnknownOwner();
-			boolean awaits = other.mayAwait(task) || (meets && task.queue.wasDeadlocked(now));
+			boolean awaits = other.mayAwait(task) || (meets && wasNeededBy(task.queue, now));
 			long patience = awaits ? (fits ? 0 : PATIENCE) : (fits ? PATIENCE : END);
 			if (!needsConnection && other.stillNanos(now) < patience) {
 				return false;

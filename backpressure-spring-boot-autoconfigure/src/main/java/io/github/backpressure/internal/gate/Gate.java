@@ -200,7 +200,7 @@ public final class Gate {
 			return new Objection(Readings.CONNECTIONS, Rule.CONNECTIONS, pool.load(), threshold);
 		}
 		int baseline = this.queue.baseline();
-		return (this.queue.wasDeadlocked(conditions.nanoTime()) && conditions.running() >= baseline)
+		return (Backstop.wasNeededBy(this.queue, conditions.nanoTime()) && conditions.running() >= baseline)
 				? new Objection(Objection.CONCURRENCY, Rule.WINDOW, conditions.running(), baseline) : null;
 	}
 

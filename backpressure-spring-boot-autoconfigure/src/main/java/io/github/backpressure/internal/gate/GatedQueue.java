@@ -48,12 +48,6 @@ final class GatedQueue {
 		return this.settings.baselineConcurrency();
 	}
 
-	/** Returns whether a task has lately needed a way out. */
-	boolean wasDeadlocked(long now) {
-		Long deadlockedAt = this.deadlockedAt;
-		return deadlockedAt != null && now - deadlockedAt < Backstop.END;
-	}
-
 	/** Returns the bytes that all tasks may take together, by this queue's threshold. */
 	double room() {
 		return this.ledger.heap().room(this.thresholds.heap());

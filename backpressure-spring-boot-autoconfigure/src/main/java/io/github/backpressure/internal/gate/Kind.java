@@ -19,6 +19,9 @@ final class Kind {
 	/** A task that uses less CPU than this is through before it can crowd a core. */
 	static final long BRIEF_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+	/** A task that has run for this long may never end. */
+	static final long LONG_NANOS = TimeUnit.SECONDS.toNanos(1);
+
 	/** The moving averages follow a change in about so many tasks. */
 	private static final int SPAN = 10;
 
@@ -120,7 +123,7 @@ final class Kind {
 
 	/** A wait of over a second, and of ten whole tasks' usual time, is likely a hang. */
 	boolean isHung(long waitedNanos) {
-		return waitedNanos > Math.max((double) TimeUnit.SECONDS.toNanos(1), SPAN * this.runNanos);
+		return waitedNanos > Math.max((double) LONG_NANOS, SPAN * this.runNanos);
 	}
 
 	boolean isTiny() {

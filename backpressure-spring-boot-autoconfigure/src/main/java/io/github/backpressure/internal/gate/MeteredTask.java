@@ -140,7 +140,7 @@ final class MeteredTask {
 		boolean computes = young ? !this.kind.isBrief() || !this.heap.handlesNoData() : state == TaskState.RUNNING;
 		double cores = this.stated.statesCores() ? this.stated.cores() : computes ? 1 : 0;
 		charge(Measure.MILLICORES, (state != TaskState.RELEASED) ? Math.round(1000 * cores) : 0);
-		boolean isLong = state == TaskState.RUNNING && now - this.cost.startedAt >= Backstop.PATIENCE;
+		boolean isLong = state == TaskState.RUNNING && now - this.cost.startedAt >= Kind.LONG_NANOS;
 		charge(Measure.LONG_MILLICORES, isLong ? charged(Measure.MILLICORES) : 0);
 		boolean unchecked = !this.stated.statesHeap() && (young || isUncheckedIn(state));
 		charge(Measure.UNCHECKED, unchecked ? 1 : 0);

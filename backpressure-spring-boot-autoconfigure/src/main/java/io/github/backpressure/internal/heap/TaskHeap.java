@@ -228,8 +228,8 @@ public final class TaskHeap {
 
 	/** Returns what it holds, less the part that its own past shows to be garbage. */
 	double retained() {
-		return (this.peakLive < 0) ? held()
-				: Math.min(held(), this.liveAtCollection * this.allocated / Math.max(1, this.allocatedAtCollection));
+		return (this.allocatedAtCollection < this.noiseBytes) ? held()
+				: Math.min(held(), this.liveAtCollection * this.allocated / this.allocatedAtCollection);
 	}
 
 	double heldAt(double allocated) {

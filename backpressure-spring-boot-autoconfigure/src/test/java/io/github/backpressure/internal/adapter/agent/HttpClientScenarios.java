@@ -95,7 +95,8 @@ class HttpClientScenarios {
 
 	@Test
 	void ownRestClientWaitsForHeadersAndForEachBuffer() {
-		assertThat(RestClient.create(this.url).get().retrieve().body(byte[].class)).hasSize(BODY_BYTES);
+		RestClient client = RestClient.builder().requestFactory(new JdkClientHttpRequestFactory()).build();
+		assertThat(client.get().uri(this.url).retrieve().body(byte[].class)).hasSize(BODY_BYTES);
 		assertThat(this.task.drain()).startsWith("REPLY").containsOnlyOnce("REPLY").contains("STREAM");
 	}
 
