@@ -162,7 +162,8 @@ final class Backstop {
 			// They wait for the heap that a large task holds, and any other would too.
 			return waiting.stream().filter(MeteredTask::holdsMuch).findFirst().orElse(null);
 		}
-		boolean still = holders.stream().allMatch((holder) -> now - holder.connectedAt >= PATIENCE);
+		boolean still = holders.stream()
+			.allMatch((holder) -> holder.isPausedBy(Rule.CONNECTIONS) || now - holder.connectedAt >= PATIENCE);
 		if (!still && !holders.stream().allMatch(MeteredTask::isBlockedByThread)) {
 			return null;
 		}
@@ -179,7 +180,8 @@ final class Backstop {
 			return (otherMethod && (!last || odd.generation > 0)) ? odd : null;
 		}
 		// Holders that compute, sleep or query wait for no task, but may never end.
-		boolean few = holders.size() < odd.queue.baseline();
+		boolean few = holders.stream().filter((holder) -> holder.queue.equals(odd.queue)).count() < odd.queue
+			.baseline();
 		return (!last || (few && otherMethod) || (holders.stream().anyMatch(MeteredTask::isParked)
 				&& (few || holders.stream().noneMatch(odd::sharesCallSite)))) ? odd : null;
 	}

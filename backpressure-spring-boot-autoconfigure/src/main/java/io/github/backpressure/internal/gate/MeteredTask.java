@@ -282,7 +282,11 @@ final class MeteredTask {
 	/** Returns whether its queue only observes, or a timeout of its own is at stake. */
 	boolean isExempt(long now) {
 		Long deadline = this.deadline;
-		return this.queue.settings.observeOnly() || (deadline != null && now - deadline >= 0);
+		// The timeout on a remote call is not known, and a pool of threads would meet it.
+		boolean timed = this.remoteCalls.get() > 0 && !this.inGate
+				&& this.thread.getState() == Thread.State.TIMED_WAITING
+				&& this.queue.running.get() <= this.queue.baseline();
+		return this.queue.settings.observeOnly() || timed || (deadline != null && now - deadline >= 0);
 	}
 
 	/**

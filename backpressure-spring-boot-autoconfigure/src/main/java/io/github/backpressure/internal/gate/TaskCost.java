@@ -23,6 +23,8 @@ final class TaskCost {
 
 	long cpuReadAt;
 
+	long lookedAt;
+
 	/** What it had allocated when it first waited, or -1. */
 	long bytesBeforeWait = -1;
 

@@ -46,6 +46,7 @@ final class TaskMeter {
 			task.cost.bytesCounter = this.machine.allocatedBytes(task.thread);
 			task.cost.cpuCounter = this.machine.cpuNanos(task.thread);
 			task.cost.cpuReadAt = now;
+			task.cost.lookedAt = now;
 			task.cost.startedAt = now;
 			task.grant(now);
 		}
@@ -99,6 +100,7 @@ final class TaskMeter {
 		synchronized (task) {
 			if (task.isUnderway() && task.state == seen && task.since == since) {
 				readBytes(task);
+				noteKept(task, now);
 				TaskState state = busy ? TaskState.RUNNING : seen;
 				if (untold && !busy) {
 					task.cost.noteWait(task.heap.allocated());
@@ -107,6 +109,16 @@ final class TaskMeter {
 				}
 				task.move(state, Math.max(now, since));
 			}
+		}
+	}
+
+	/** Loading classes, or waiting for that, takes a while, so it counts for a tenth. */
+	private void noteKept(MeteredTask task, long now) {
+		long nanos = Math.max(0, Math.min(now - task.cost.lookedAt, now - task.since));
+		task.cost.lookedAt = now;
+		if (task.state == TaskState.RUNNING || task.state == TaskState.BLOCKED) {
+			boolean sleeps = task.state == TaskState.BLOCKED && task.thread.getState() != Thread.State.BLOCKED;
+			task.heap.noteKept(sleeps ? nanos : nanos / 10, this.machine.currentTimeMillis());
 		}
 	}
 

@@ -30,7 +30,7 @@ public final class HeapCharges {
 			next = (task.input <= kind.total.expected) ? Math.min(next, kind.total.expected) : next;
 			return limited(task, Math.max(next, task.input + runningStep(kind)), room);
 		}
-		return isOutlier(task) ? guess(task, room)
+		return task.isOutlier() ? guess(task, room)
 				: limited(task, task.input * (1 + kind.ratios.get(task.row()).value()), room);
 	}
 
@@ -57,11 +57,6 @@ public final class HeapCharges {
 		return second;
 	}
 
-	/** The largest input so far is only a sample, so up to twice that is no surprise. */
-	private static boolean isOutlier(TaskHeap task) {
-		return task.input > 2 * task.kind.inputs.get(task.row()).value();
-	}
-
 	/** Adds up to half the room, at which outliers take turns. */
 	private static double guess(TaskHeap task, double room) {
 		double held = task.held();
@@ -86,7 +81,7 @@ public final class HeapCharges {
 		}
 		else if (task.input > task.smallBytes) {
 			double peak = (task.allocated > task.kind.total.largest.value()) ? 2 * task.held() : task.kind.peakBytes();
-			task.eventual = Math.min(MOST * room, isOutlier(task) ? Math.max(peak, guess(task, room)) : peak);
+			task.eventual = Math.min(MOST * room, task.isOutlier() ? Math.max(peak, guess(task, room)) : peak);
 		}
 	}
 

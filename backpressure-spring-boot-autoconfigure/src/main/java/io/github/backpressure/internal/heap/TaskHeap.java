@@ -1,5 +1,7 @@
 package io.github.backpressure.internal.heap;
 
+import java.util.concurrent.TimeUnit;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,8 @@ public final class TaskHeap {
 
 	/** Fewer bytes than this are a call's own objects, and no data. */
 	private static final int NEGLIGIBLE = 4096;
+
+	private static final long MAX_UNUSED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
 	final KindHeap kind;
 
@@ -73,6 +77,11 @@ public final class TaskHeap {
 	volatile double heldWhenCharged;
 
 	boolean listedGrowing;
+
+	/** For how long it has been an outlier that did not double, and what it held then. */
+	private long unusedNanos;
+
+	private double heldWhenKept;
 
 	public TaskHeap(KindHeap kind, double maxHeap) {
 		this.kind = kind;
@@ -177,9 +186,8 @@ public final class TaskHeap {
 				kind.results.record((double) this.largestResult, millis);
 			}
 		}
-		for (int i = 0; this.stages != null && !this.cold && i < KindHeap.STAGES; i++) {
-			kind.inputs.set(i, kind.inputs.get(i).with(this.stages[2 * i], millis));
-			kind.ratios.set(i, kind.ratios.get(i).with(this.stages[2 * i + 1], millis));
+		if (!this.cold) {
+			teachStages(KindHeap.STAGES, millis);
 		}
 		boolean amongLargest = 4.0 * this.allocated >= kind.total.largest.value();
 		if (amongLargest && !this.cold) {
@@ -191,6 +199,35 @@ public final class TaskHeap {
 		}
 		if (accepted) {
 			kind.recordHeld((double) this.allocated, millis);
+		}
+	}
+
+	/** Teaches its stages so far, and its present input for those from the given one. */
+	private void teachStages(int presentFrom, long millis) {
+		double[] stages = this.stages;
+		for (int i = 0; stages != null && i < KindHeap.STAGES; i++) {
+			double input = (i < presentFrom) ? stages[2 * i] : (double) this.input;
+			double ratio = stages[2 * i + 1];
+			this.kind.inputs.updateAndGet(i, (peak) -> peak.with(input, millis));
+			this.kind.ratios.updateAndGet(i, (peak) -> peak.with(ratio, millis));
+		}
+	}
+
+	/** The largest input so far is only a sample, so up to twice that is no surprise. */
+	boolean isOutlier() {
+		return this.input > this.smallBytes && this.input > 2 * this.kind.inputs.get(row()).value();
+	}
+
+	/**
+	 * Counts time for which room has been kept for the task. An outlier that leaves the
+	 * room unused may never end, so its kind learns its size without waiting for that.
+	 */
+	public void noteKept(long nanos, long millis) {
+		boolean unused = isOutlier() && held() <= 2 * this.heldWhenKept;
+		this.unusedNanos = unused ? this.unusedNanos + nanos : 0;
+		this.heldWhenKept = unused ? this.heldWhenKept : held();
+		if (this.unusedNanos >= MAX_UNUSED_NANOS) {
+			teachStages(row(), millis);
 		}
 	}
 

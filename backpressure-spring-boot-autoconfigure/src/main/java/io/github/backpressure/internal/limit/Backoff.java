@@ -32,6 +32,11 @@ final class Backoff {
 	/** How many tasks have succeeded since one was lost to a refusal. */
 	private long sinceLoss = Integer.MAX_VALUE;
 
+	/**
+	 * How many must still succeed, after an outage, before it goes under the baseline.
+	 */
+	private int outageMemory;
+
 	private double failureRate;
 
 	/** The chance of the present run of failures, and the usual rate as it began. */
@@ -77,6 +82,7 @@ final class Backoff {
 		// A call that fails alone shows an outage, which fewer calls do not mend.
 		boolean outage = level == 0;
 		this.rateBefore = outage ? 1 : this.rateBefore;
+		this.outageMemory = outage ? FACTOR * SPAN : this.outageMemory;
 		if (this.rise > 0 && (overload || this.rateBefore < 1.0 / FACTOR)) {
 			this.failedRises++;
 		}
@@ -84,7 +90,7 @@ final class Backoff {
 			this.failedRises = 0;
 		}
 		int cut = level - level / ((this.rise > 0) ? FACTOR : 4);
-		boolean costsTasks = overload && (this.sinceLoss < SPAN || this.cap < baseline);
+		boolean costsTasks = overload && this.outageMemory == 0 && (this.sinceLoss < SPAN || this.cap < baseline);
 		change(outage ? baseline : Math.min(this.cap, Math.max(cut, costsTasks ? 1 : baseline)), 0);
 	}
 
@@ -97,6 +103,7 @@ final class Backoff {
 	void onSuccess(Call call, int size) {
 		this.chance = 1;
 		this.sinceLoss++;
+		this.outageMemory = Math.max(0, this.outageMemory - 1);
 		this.failureRate -= this.failureRate / SPAN;
 		boolean rests = this.rise == 0 && this.failedRises > 0;
 		double needed = Math.max(this.cap, rests ? SPAN * Math.pow(FACTOR, Math.min(2, this.failedRises)) : 0);
