@@ -36,9 +36,14 @@ final class Backstop {
 		List<MeteredTask> running = tasks.stream().filter((task) -> task.queue.equals(head.queue)).toList();
 		boolean parked = running.stream().anyMatch(MeteredTask::isParked);
 		boolean fits = fitsCeiling(head, tasks);
-		long patience = (parked && fits) ? PATIENCE : END;
-		return !running.isEmpty() && (parked || fits) && ((fits && now - head.queue.startedAt >= END)
-				|| running.stream().allMatch((task) -> task.stillNanos(now) >= patience));
+		boolean meet = running.stream().allMatch(MeteredTask::isBlockedByUnknownOwner);
+		long patience = (parked && fits) ? ((meet && wasNeededBy(head.queue, now)) ? 0 : PATIENCE) : END;
+		if (running.isEmpty() || !(parked || fits)) {
+			return false;
+		}
+		boolean still = running.stream().allMatch((task) -> task.stillNanos(now) >= patience);
+		head.queue.deadlockedAt = (still && meet) ? Long.valueOf(now) : head.queue.deadlockedAt;
+		return still || (fits && now - head.queue.startedAt >= END);
 	}
 
 	/** Returns whether a task of a queue has lately needed a way out. */

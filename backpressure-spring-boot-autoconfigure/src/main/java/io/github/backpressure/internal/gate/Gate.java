@@ -206,7 +206,8 @@ public final class Gate {
 
 	/** What the application has declared or measures itself is a bound, and stays. */
 	private boolean isBackstopped(MeteredTask head, Objection objection) {
-		if (this.shared.nanoTime() - this.queue.startedAt < Backstop.PATIENCE) {
+		long now = this.shared.nanoTime();
+		if (now - this.queue.startedAt < Backstop.PATIENCE && !Backstop.wasNeededBy(this.queue, now)) {
 			return false;
 		}
 		String resource = objection.resource();
@@ -214,7 +215,7 @@ public final class Gate {
 				&& (resource.equals(Objection.CONCURRENCY) || !ResourceModel.isModelled(resource))
 				&& !this.shared.sampler().readings().overridden().contains(resource);
 		return own && (head.awaited || this.queue.running.get() < this.queue.baseline())
-				&& this.budget.isStalled(head, this.shared.nanoTime());
+				&& this.budget.isStalled(head, now);
 	}
 
 	/**

@@ -156,6 +156,10 @@ public final class TaskHeap {
 	public void beginStep(boolean awaitsResult) {
 		this.input = this.allocated;
 		this.awaitsResult = awaitsResult;
+		if (!awaitsResult) {
+			// The stage may end before the step's bytes are read.
+			add(0);
+		}
 	}
 
 	@SuppressWarnings("NonAtomicVolatileUpdate")

@@ -3,9 +3,11 @@ package io.github.backpressure.internal.gate;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.RemoteCall;
@@ -126,6 +128,22 @@ class CheckpointTests {
 		Task task = this.jvm.start().block();
 		task.permit.beginRemoteCall();
 		assertThat(task.permit.task.state).isEqualTo(TaskState.RUNNING);
+	}
+
+	@Test
+	void withinTheBaselineARemoteCallThatIsAwaitedWithATimeoutIsNotPaused() {
+		CountDownLatch answer = new CountDownLatch(1);
+		Thread blocked = new Thread(() -> Uninterruptibles.awaitUninterruptibly(answer, Duration.ofMinutes(1)));
+		blocked.start();
+		await().until(() -> blocked.getState() == Thread.State.TIMED_WAITING);
+		Task task = this.jvm.startOn(blocked);
+		RemoteCall call = task.permit.beginRemoteCall();
+		task.block();
+		this.jvm.start().allocate(700).pass();
+		assertThat(call.receive(200 * MB, false)).isZero();
+		IntStream.range(0, 7).forEach((i) -> this.jvm.start());
+		assertThat(call.receive(100 * MB, false)).isPositive();
+		answer.countDown();
 	}
 
 	@Test

@@ -64,6 +64,18 @@ class ConnectionLimitTests {
 	}
 
 	@Test
+	void holdersOfTwoPoolsThatWaitForEachOtherGoOnAtOnce() {
+		ConnectionPool other = () -> 10;
+		ConnectionPool one = () -> 10;
+		List<Task> first = holders(one, 8);
+		List<Task> second = holders(other, 8);
+		first.forEach((task) -> task.connect(other));
+		assertThat(first).allMatch(Task::isPaused);
+		second.forEach((task) -> task.connect(one));
+		assertThat(Stream.concat(first.stream(), second.stream())).anyMatch((task) -> !task.isPaused());
+	}
+
+	@Test
 	void aWaitThatStandsStillEndsAtThePoolsTimeout() {
 		Task waiting = holders(this.pool, 5).get(4);
 		this.jvm.look(29_000);

@@ -41,7 +41,8 @@ final class Fixture implements Machine {
 
 	private GarbageCollection collection;
 
-	private Thread next = new Thread();
+	/** The thread of the next task. */
+	Thread next = new Thread();
 
 	boolean virtual;
 

@@ -1,5 +1,6 @@
 package io.github.backpressure.internal.gate;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
@@ -7,6 +8,7 @@ import java.util.stream.Stream;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.backpressure.constraint.TaskProfile;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
+import io.github.backpressure.internal.checkpoint.Wait;
 import io.github.backpressure.internal.gate.Fixture.Task;
 import org.junit.jupiter.api.Test;
 
@@ -90,11 +92,45 @@ class LongTaskTests {
 		barrier.countDown();
 	}
 
+	@Test
+	void largePollersGoOnTogetherOnceOneHasLeftItsRoomUnused() {
+		this.jvm.collect(100, true);
+		List<Task> pollers = start(6);
+		pollers.forEach((poller) -> poller.allocate(80).await(Wait.RESULT).pass());
+		assertThat(pollers).filteredOn(Task::isPaused).hasSizeGreaterThan(3);
+		for (int poll = 0; poll < 80; poll++) {
+			List<Task> sleepers = pollers.stream().filter((poller) -> !poller.isPaused()).toList();
+			sleepers.forEach(Task::block);
+			this.jvm.look(100);
+			sleepers.forEach((poller) -> poller.await(Wait.RESULT).pass());
+		}
+		assertThat(pollers).noneMatch(Task::isPaused);
+	}
+
+	@Test
+	void partsThatAreHeldStartAtOnceWhenOthersHaveStoodAtABarrier() {
+		CountDownLatch barrier = new CountDownLatch(1);
+		Task first = this.jvm.startOn(waitingFor(barrier));
+		Runnable close = first.connect(() -> 3);
+		this.jvm.look(1000);
+		close.run();
+		first.end();
+		Stream.generate(() -> this.jvm.startOn(waitingFor(barrier))).limit(2).toList().forEach(Task::block);
+		assertThat(this.jvm.tryStart()).isNull();
+		this.jvm.look(1000);
+		for (int running = 2; running < 8; running++) {
+			this.jvm.next = waitingFor(barrier);
+			this.jvm.tryStart().block();
+		}
+		assertThat(this.jvm.tryStart()).as("beyond the baseline").isNull();
+		barrier.countDown();
+	}
+
 	private static Thread waitingFor(CountDownLatch barrier) {
 		Thread thread = new Thread(() -> Uninterruptibles.awaitUninterruptibly(barrier));
 		thread.setDaemon(true);
 		thread.start();
-		await().until(() -> thread.getState() == Thread.State.WAITING);
+		await().pollInterval(Duration.ofMillis(2)).until(() -> thread.getState() == Thread.State.WAITING);
 		return thread;
 	}
 

@@ -1,6 +1,7 @@
 package io.github.backpressure.internal.limit;
 
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -155,6 +156,19 @@ class BackoffTests {
 			calls.forEach(limit::onCall);
 			calls.forEach((call) -> limit.onEnd(call, true, 1, MAX, 0));
 		}
+	}
+
+	@Test
+	void runsOfRefusalsFromOneHostSoonStopSlowingTheOthers() {
+		Calls calls = new Calls(MAX);
+		calls.refuses = true;
+		calls.failureTime = AT_ONCE;
+		AtomicInteger count = new AtomicInteger();
+		calls.successRate = (callers) -> (count.getAndIncrement() % 20 < 14) ? 0 : 1;
+		calls.runCalls(300, 100);
+		calls.sizes.clear();
+		calls.runCalls(2000, 100);
+		assertThat(calls.sizes).allMatch((size) -> size >= 8);
 	}
 
 	@Test
