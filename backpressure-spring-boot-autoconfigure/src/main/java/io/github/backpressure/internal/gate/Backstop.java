@@ -36,13 +36,13 @@ final class Backstop {
 		List<MeteredTask> running = tasks.stream().filter((task) -> task.queue.equals(head.queue)).toList();
 		boolean parked = running.stream().anyMatch(MeteredTask::isParked);
 		boolean fits = fitsCeiling(head, tasks);
-		boolean meet = running.stream().allMatch(MeteredTask::isBlockedByUnknownOwner);
-		long patience = (parked && fits) ? ((meet && wasNeededBy(head.queue, now)) ? 0 : PATIENCE) : END;
 		if (running.isEmpty() || !(parked || fits)) {
 			return false;
 		}
+		boolean atBarrier = running.stream().allMatch(MeteredTask::isBlockedByUnknownOwner);
+		long patience = (parked && fits) ? ((atBarrier && wasNeededBy(head.queue, now)) ? 0 : PATIENCE) : END;
 		boolean still = running.stream().allMatch((task) -> task.stillNanos(now) >= patience);
-		head.queue.deadlockedAt = (still && meet) ? Long.valueOf(now) : head.queue.deadlockedAt;
+		head.queue.deadlockedAt = (still && atBarrier) ? Long.valueOf(now) : head.queue.deadlockedAt;
 		return still || (fits && now - head.queue.startedAt >= END);
 	}
 
@@ -95,7 +95,7 @@ final class Backstop {
 			task.queue.deadlockedAt = now;
 			return true;
 		}
-		boolean passesLock = false;
+		boolean endsDeadlock = false;
 		for (MeteredTask other : tasks) {
 			if (other.isPausedBy(Rule.HEAP) || other.charged(Measure.BYTES) <= task.charged(Measure.BYTES)) {
 				continue;
@@ -108,15 +108,15 @@ final class Backstop {
 					&& holders(pool, tasks).stream()
 						.allMatch((holder) -> holder.isPaused() || holder.isBlockedByThread());
 			// Tasks that have once stood at a barrier or a latch need not prove it again.
-			boolean meets = other.isBlockedByUnknownOwner();
-			boolean awaits = other.mayAwait(task) || (meets && wasNeededBy(task.queue, now));
-			long patience = awaits ? (fits ? 0 : PATIENCE) : (fits ? PATIENCE : END);
+			boolean deadlocked = other.isBlockedByUnknownOwner()
+					&& (other.isBlockedByLock() || other.stillNanos(now) >= PATIENCE || wasNeededBy(task.queue, now));
+			long patience = (deadlocked || other.mayAwait(task)) ? (fits ? 0 : PATIENCE) : (fits ? PATIENCE : END);
 			if (!needsConnection && other.stillNanos(now) < patience) {
 				return false;
 			}
-			passesLock |= meets && (awaits || other.stillNanos(now) >= PATIENCE);
+			endsDeadlock |= deadlocked;
 		}
-		task.queue.deadlockedAt = passesLock ? Long.valueOf(now) : task.queue.deadlockedAt;
+		task.queue.deadlockedAt = endsDeadlock ? Long.valueOf(now) : task.queue.deadlockedAt;
 		return true;
 	}
 
@@ -185,8 +185,8 @@ final class Backstop {
 			return (otherMethod && (!last || odd.generation > 0)) ? odd : null;
 		}
 		// Holders that compute, sleep or query wait for no task, but may never end.
-		boolean few = holders.stream().filter((holder) -> holder.queue.equals(odd.queue)).count() < odd.queue
-			.baseline();
+		long inQueue = holders.stream().filter((holder) -> holder.queue.equals(odd.queue)).count();
+		boolean few = inQueue < odd.queue.baseline();
 		return (!last || (few && otherMethod) || (holders.stream().anyMatch(MeteredTask::isParked)
 				&& (few || holders.stream().noneMatch(odd::sharesCallSite)))) ? odd : null;
 	}

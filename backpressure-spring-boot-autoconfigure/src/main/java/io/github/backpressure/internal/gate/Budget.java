@@ -223,8 +223,7 @@ final class Budget {
 				? this.rules.judge(task, task.queue.thresholds, List.of(), now) : null;
 		if (objection != null) {
 			synchronized (task) {
-				// Its charges must not hold other tasks while it awaits the budget's
-				// lock.
+				// Its charges must hold no others while it awaits the budget's lock.
 				if (task.state == TaskState.RUNNING && task.wait != null) {
 					task.move(TaskState.GUARDED, now);
 				}

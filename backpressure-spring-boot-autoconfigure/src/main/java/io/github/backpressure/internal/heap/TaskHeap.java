@@ -19,6 +19,7 @@ public final class TaskHeap {
 	/** Fewer bytes than this are a call's own objects, and no data. */
 	private static final int NEGLIGIBLE = 4096;
 
+	/** Longer than a task takes to begin on its input. */
 	private static final long MAX_UNUSED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
 	final KindHeap kind;

@@ -33,7 +33,8 @@ final class Backoff {
 	private long sinceLoss = Integer.MAX_VALUE;
 
 	/**
-	 * How many must still succeed, after an outage, before it goes under the baseline.
+	 * After an outage, how many tasks must succeed before the cap may go under the
+	 * baseline again. Refusals that fewer calls did not end have some other cause.
 	 */
 	private int outageMemory;
 
