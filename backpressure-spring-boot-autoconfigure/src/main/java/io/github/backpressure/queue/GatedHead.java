@@ -33,6 +33,7 @@ final class GatedHead<T> {
 	 * that waits for the delegate.
 	 */
 
+	@SuppressWarnings("UnnecessaryLambda") // Made ahead, for use on a full heap.
 	private static final BiConsumer<Gate, Permit> START = (gate, permit) -> gate.start(permit, 0, 0);
 
 	final Permits permits;

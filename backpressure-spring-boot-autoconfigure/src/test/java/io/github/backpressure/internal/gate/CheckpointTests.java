@@ -4,10 +4,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.backpressure.QueueSettings;
 import io.github.backpressure.internal.checkpoint.ConnectionPool;
 import io.github.backpressure.internal.checkpoint.RemoteCall;
@@ -133,7 +134,7 @@ class CheckpointTests {
 	@Test
 	void withinTheBaselineARemoteCallThatIsAwaitedWithATimeoutIsNotPaused() {
 		CountDownLatch answer = new CountDownLatch(1);
-		Thread blocked = new Thread(() -> Uninterruptibles.awaitUninterruptibly(answer, Duration.ofMinutes(1)));
+		Thread blocked = new Thread(new FutureTask<>(() -> answer.await(1, TimeUnit.MINUTES)));
 		blocked.start();
 		await().until(() -> blocked.getState() == Thread.State.TIMED_WAITING);
 		Task task = this.jvm.startOn(blocked);

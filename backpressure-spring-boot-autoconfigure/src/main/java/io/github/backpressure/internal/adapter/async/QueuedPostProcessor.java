@@ -71,7 +71,8 @@ public final class QueuedPostProcessor extends AbstractBeanFactoryAwareAdvisingP
 	@Override
 	public Object postProcessAfterInitialization(Object bean, String beanName) {
 		Object result = super.postProcessAfterInitialization(bean, beanName);
-		if (result instanceof Advised proxy && proxy.indexOf(this.advisor) >= 0 && proxy.indexOf(INNERMOST) < 0) {
+		if (result instanceof Advised proxy && proxy.indexOf(Objects.requireNonNull(this.advisor)) >= 0
+				&& proxy.indexOf(INNERMOST) < 0) {
 			proxy.addAdvisor(INNERMOST);
 		}
 		return result;

@@ -73,7 +73,9 @@ class FullPoolTests {
 	void callWithoutABodyIsRepeatedOnlyIfItIsIdempotent(String method, int attempts) {
 		this.redirects = true;
 		RestClient client = client((uri, verb) -> new Request(verb, new ConnectionRequestTimeoutException()));
-		catchException(() -> client.method(HttpMethod.valueOf(method)).retrieve().toBodilessEntity());
+		Exception failure = catchException(
+				() -> client.method(HttpMethod.valueOf(method)).retrieve().toBodilessEntity());
+		assertThat(failure == null).isEqualTo(attempts == 3);
 		assertThat(this.attempts).hasValue(attempts);
 	}
 
