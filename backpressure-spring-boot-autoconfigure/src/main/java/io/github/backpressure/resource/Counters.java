@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 class Counters {
 
-	private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.management").isPresent();
+	static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.management").isPresent();
 
 	private static final @Nullable MethodHandle TOTAL_ALLOCATED = PRESENT ? findTotalAllocated() : null;
 

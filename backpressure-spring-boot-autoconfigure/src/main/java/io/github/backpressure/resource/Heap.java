@@ -107,6 +107,10 @@ final class Heap {
 		return (this.eden != null) ? this.eden.getUsage().getUsed() : 0;
 	}
 
+	long usedOutsideEden() {
+		return (this.eden != null) ? used() - usedEden() : 0;
+	}
+
 	long used() {
 		Runtime runtime = Runtime.getRuntime();
 		while (true) {

@@ -51,6 +51,21 @@ public interface Machine {
 		return 0;
 	}
 
+	/** Returns the rest of the used heap, or 0 where there is no eden. */
+	default long usedOutsideEden() {
+		return 0;
+	}
+
+	/** Returns the part of the JVM's limit on direct buffers that is in use. */
+	default double directMemoryLoad() {
+		return 0;
+	}
+
+	/** Returns how many files and sockets the process may have open. */
+	default long maxOpenFiles() {
+		return Long.MAX_VALUE;
+	}
+
 	/** Asks for a collection of the whole heap, and waits for it. */
 	void collectGarbage();
 

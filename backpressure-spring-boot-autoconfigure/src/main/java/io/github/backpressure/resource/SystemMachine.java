@@ -30,6 +30,8 @@ final class SystemMachine implements Machine {
 
 	private final CpuQuota quota;
 
+	private volatile @Nullable Limits limits;
+
 	private volatile double cores;
 
 	private volatile long coresReadAt;
@@ -95,6 +97,31 @@ final class SystemMachine implements Machine {
 	@Override
 	public long usedEden() {
 		return this.heap.usedEden();
+	}
+
+	@Override
+	public long usedOutsideEden() {
+		return this.heap.usedOutsideEden();
+	}
+
+	@Override
+	public double directMemoryLoad() {
+		return limits().directMemoryLoad();
+	}
+
+	@Override
+	public long maxOpenFiles() {
+		return limits().maxOpenFiles;
+	}
+
+	/** Read when first needed, which spares start-up. Two threads may both read them. */
+	private Limits limits() {
+		Limits limits = this.limits;
+		if (limits == null) {
+			limits = new Limits();
+			this.limits = limits;
+		}
+		return limits;
 	}
 
 	@Override

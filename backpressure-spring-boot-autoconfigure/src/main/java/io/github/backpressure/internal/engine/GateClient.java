@@ -26,6 +26,12 @@ final class GateClient {
 	/** When the thread entered the call to the gate that it is in. */
 	private volatile long enteredAt = OUTSIDE;
 
+	/** The bytes that the thread's last task may have left behind. */
+	private double lastBytes;
+
+	/** The most that any of its tasks may have. */
+	private double mostBytes;
+
 	GateClient(@Nullable Gate gate, Timings timings) {
 		this.gate = gate;
 		this.timings = timings;
@@ -118,6 +124,7 @@ final class GateClient {
 			}
 			if (outcome != null) {
 				this.gate.finish(permit, outcome != Outcome.FAILED && outcome != Outcome.TIMED_OUT);
+				this.lastBytes = permit.leftBytes();
 			}
 			else {
 				this.gate.abandon(permit);
@@ -127,6 +134,15 @@ final class GateClient {
 			// The application's tracker runs here, and must not cost a slot or a future.
 		}
 		this.enteredAt = OUTSIDE;
+	}
+
+	/**
+	 * Returns whether a worker that has just run a task may stay beside so many others.
+	 */
+	boolean keepsWorker(int others) {
+		double newBytes = Math.max(0, this.lastBytes - this.mostBytes);
+		this.mostBytes += newBytes;
+		return this.gate == null || this.gate.keepsWorker(others, newBytes);
 	}
 
 	/** Tells the gate that no work is waiting. */

@@ -39,6 +39,9 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 	/** Set before the thread starts. */
 	@Nullable Thread thread;
 
+	/** The thread is to end, which frees the buffers that it keeps. */
+	private boolean retires;
+
 	private volatile boolean woken;
 
 	private volatile long idleSince = System.nanoTime();
@@ -56,7 +59,7 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 
 	@Override
 	public void run() {
-		while (awaitWaking()) {
+		while (!this.retires && awaitWaking()) {
 			Compensation compensation = this.compensation;
 			try {
 				// This allocates, and a searcher that died of it would keep its role.
@@ -93,11 +96,13 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 
 	private void work() {
 		this.batchMode.reset();
-		while (!this.signal.isBatching()) {
+		while (!this.retires && !this.signal.isBatching()) {
 			Entry<?> entry = this.poller.poll();
 			if (entry != null) {
 				passOnSearch();
-				this.batchMode.afterRun(this.runner.run(entry, true));
+				long nanos = this.runner.run(entry, true);
+				this.retires = !this.gate.keepsWorker(this.pool.size() - 1);
+				this.batchMode.afterRun(nanos);
 			}
 			else if (this.poller.isHeld() && this.signal.volunteer(this)) {
 				// Only the searcher waits, as nothing signals that a hold has ended.
@@ -121,7 +126,12 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 	private void goIdle(boolean compensated) {
 		this.idleSince = System.nanoTime();
 		this.compensation = null;
-		this.pool.addIdle(this);
+		if (this.retires) {
+			this.pool.remove(this);
+		}
+		else {
+			this.pool.addIdle(this);
+		}
 		if (compensated) {
 			this.signal.releasePermit();
 		}
@@ -186,7 +196,13 @@ final class Worker implements Runnable, WorkerSignal.Searcher {
 
 		long KEEP_ALIVE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+		/** Returns how many workers there are, idle ones included. */
+		int size();
+
 		void addIdle(Worker worker);
+
+		/** Removes a worker that is not idle, and whose thread is about to end. */
+		void remove(Worker worker);
 
 		/** Removes an idle worker if it is no longer needed; true if it was removed. */
 		boolean retireIfSurplus(Worker worker);

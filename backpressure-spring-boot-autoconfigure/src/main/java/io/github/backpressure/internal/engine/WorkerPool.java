@@ -22,11 +22,12 @@ final class WorkerPool implements Worker.Pool, Consumers {
 	/*
 	 * The idle list is a stack, so that warm threads work and cold ones retire. It gets
 	 * room for a worker before the thread starts, so going idle needs no memory. A worker
-	 * retires only while it is on that list, so nobody wakes one that has gone.
+	 * retires while it is on that list or in place of joining it, so nobody wakes one
+	 * that has gone.
 	 */
 
-	/** While the heap holds work, collections are many, and each thread slows them. */
-	private static final long KEEP_ALIVE_ON_FULL_HEAP_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+	/** An idle thread keeps its buffers, and slows each collection. */
+	private static final long KEEP_ALIVE_WITHOUT_MEMORY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
 	/** How long the threads given back after a failed start are left to others. */
 	private static final long THREAD_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -196,6 +197,16 @@ final class WorkerPool implements Worker.Pool, Consumers {
 	}
 
 	@Override
+	public int size() {
+		return this.workers.size();
+	}
+
+	@Override
+	public void remove(Worker worker) {
+		this.workers.remove(worker);
+	}
+
+	@Override
 	public synchronized boolean retireIfSurplus(Worker worker) {
 		return isSurplus(worker) && this.idle.remove(worker) && this.workers.remove(worker);
 	}
@@ -209,9 +220,9 @@ final class WorkerPool implements Worker.Pool, Consumers {
 
 	@GuardedBy("this")
 	private boolean isSurplus(Worker worker) {
-		boolean heapIsFull = this.gate != null && this.gate.isHeldByHeap();
+		boolean lacksMemory = this.gate != null && this.gate.isHeldByMemory();
 		return this.lifecycle.shuttingDown || this.workers.size() > this.threadLimit
-				|| worker.idleNanos() >= (heapIsFull ? KEEP_ALIVE_ON_FULL_HEAP_NANOS : KEEP_ALIVE_NANOS);
+				|| worker.idleNanos() >= (lacksMemory ? KEEP_ALIVE_WITHOUT_MEMORY_NANOS : KEEP_ALIVE_NANOS);
 	}
 
 	@Override

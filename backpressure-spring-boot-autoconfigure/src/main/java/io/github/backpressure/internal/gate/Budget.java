@@ -292,6 +292,11 @@ final class Budget {
 		}
 	}
 
+	/** Counts bytes as live outside tasks, until a collection shows otherwise. */
+	synchronized void addToBase(double bytes) {
+		this.ledger.heap().add(bytes, (double) this.machine.usedHeap());
+	}
+
 	/** Returns the bytes that running tasks hold. */
 	long heldByTasks() {
 		look(this.machine.nanoTime());

@@ -56,6 +56,8 @@ public final class Gate {
 
 	private final PluginGuard predictorGuard;
 
+	private final ProcessLimits processLimits;
+
 	private final Object turn = new Object();
 
 	private final RateLimitedLogger trackerFailures = RateLimitedLogger.once(Gate.class);
@@ -87,6 +89,7 @@ public final class Gate {
 		this.strategyName = strategyName;
 		this.strategy = new GuardedStrategy(queueName, Collections.singletonList(strategy));
 		this.predictorGuard = new PluginGuard("The load predictor of queue '" + queueName + "'", false);
+		this.processLimits = new ProcessLimits(this.budget, queue);
 		this.recorder = new Recorder(queueName, shared.machine());
 		this.gc = ExplicitGc.of(shared.machine());
 		this.refreshAt = shared.nanoTime();
@@ -201,7 +204,8 @@ public final class Gate {
 		}
 		int baseline = this.queue.baseline();
 		return (Backstop.wasNeededBy(this.queue, conditions.nanoTime()) && conditions.running() >= baseline)
-				? new Objection(Objection.CONCURRENCY, Rule.WINDOW, conditions.running(), baseline) : null;
+				? new Objection(Objection.CONCURRENCY, Rule.WINDOW, conditions.running(), baseline)
+				: this.processLimits.judge(conditions.running());
 	}
 
 	/** What the application has declared or measures itself is a bound, and stays. */
@@ -328,6 +332,11 @@ public final class Gate {
 		}
 	}
 
+	/** See {@link ProcessLimits#keepsWorker}. */
+	public boolean keepsWorker(int others, double newBytes) {
+		return this.queue.settings.observeOnly() || this.processLimits.keepsWorker(others, newBytes);
+	}
+
 	/** Releases a permit without learning from it. */
 	public void abandon(Permit permit) {
 		try {
@@ -375,9 +384,10 @@ public final class Gate {
 		return this.holds.current(this.shared.nanoTime());
 	}
 
-	/** Returns whether it was for lack of heap that the head last had to wait. */
-	public boolean isHeldByHeap() {
-		return !this.queue.settings.observeOnly() && this.holds.isLastFor(Readings.HEAP);
+	/** Returns whether it was for lack of memory that the head last had to wait. */
+	public boolean isHeldByMemory() {
+		return !this.queue.settings.observeOnly()
+				&& (this.holds.isLastFor(Readings.HEAP) || this.holds.isLastFor(Rule.DIRECT_MEMORY));
 	}
 
 	/** Notes that nothing is waiting. */

@@ -81,6 +81,11 @@ public final class Permit extends GatedTask {
 		}
 	}
 
+	/** Returns an upper bound on the bytes that a finished task has left behind. */
+	public double leftBytes() {
+		return this.task.heap.mostHeld();
+	}
+
 	/** Returns whether the task will likely block at once, and so free a core. */
 	public boolean mayMakeRoomSoon() {
 		return this.mayMakeRoomSoon;

@@ -19,6 +19,11 @@ final class Rule {
 
 	static final String CONNECTIONS = "connections";
 
+	static final String PROCESS_LIMIT = "process-limit";
+
+	/** A resource of that rule. */
+	static final String DIRECT_MEMORY = "direct-memory";
+
 	/** The recheck for what changes only when a task ends, or with a new sample. */
 	static final Duration LATER = Duration.ofMillis(25);
 

@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
 import io.github.backpressure.constraint.Objection;
 import io.github.backpressure.internal.gate.Usage.Measure;
 import io.github.backpressure.internal.heap.HeapCharges;
+import io.github.backpressure.internal.heap.LiveHeap;
 import io.github.backpressure.resource.Machine;
 import io.github.backpressure.resource.Readings;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,9 @@ final class Rules {
 	 * wait, as for each reply in a protocol, would only switch.
 	 */
 	private static final long SHORT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+	/** Collectors clean the old generation before garbage fills this part of the heap. */
+	private static final double NEARLY_FULL = 0.8;
 
 	private final Machine machine;
 
@@ -71,7 +75,7 @@ final class Rules {
 		return (running >= size) ? new Objection(Objection.CONCURRENCY, Rule.WINDOW, running, size) : null;
 	}
 
-	private static @Nullable Objection heap(MeteredTask task, double threshold, boolean starts) {
+	private @Nullable Objection heap(MeteredTask task, double threshold, boolean starts) {
 		Ledger ledger = task.queue.ledger;
 		double bytes = task.bytesIn(TaskState.RUNNING);
 		if (!starts && (bytes < task.granted || task.needsNoRoom())) {
@@ -87,10 +91,28 @@ final class Rules {
 			reserve = room;
 		}
 		double wanted = others + bytes + Math.max(0, reserve);
+		if (task.queue.running.get() + (starts ? 1 : 0) > task.queue.baseline()
+				&& !ledger.heap().isNoise(others + bytes)) {
+			wanted = Math.max(wanted, measured(task, bytes, threshold));
+		}
 		// Under min-concurrency 0, a large head must not shut an empty gate.
 		boolean alone = starts && others == 0 && ledger.heap().base() <= threshold * ledger.heap().max();
 		return (wanted <= room || alone) ? null : new Objection(Readings.HEAP, Rule.HEAP,
 				(ledger.heap().base() + wanted) / ledger.heap().max(), threshold);
+	}
+
+	/**
+	 * Returns what tasks would take by the collector's own count, once that shows a
+	 * nearly full heap. They can take twice their charges, as G1 gives each large array
+	 * whole regions.
+	 */
+	private double measured(MeteredTask task, double bytes, double threshold) {
+		LiveHeap heap = task.queue.ledger.heap();
+		double full = Math.max(threshold, NEARLY_FULL) * heap.max();
+		double step = bytes - task.held();
+		// The first reading is the cheaper one.
+		double used = (this.machine.usedHeap() + step > full) ? this.machine.usedOutsideEden() + step : 0;
+		return (used > full) ? used - heap.base() : 0;
 	}
 
 	/**

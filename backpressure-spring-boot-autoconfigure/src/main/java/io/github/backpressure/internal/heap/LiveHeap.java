@@ -62,6 +62,18 @@ public final class LiveHeap {
 		this.base = Math.max(this.floor, Math.min(this.least, this.leastBefore));
 	}
 
+	/** Raises the base by bytes that may have outlived their task. */
+	public void add(double bytes, double usedBytes) {
+		this.least += bytes;
+		this.leastBefore += bytes;
+		limitTo(usedBytes);
+	}
+
+	/** Returns whether so many bytes are lost among a collection's other survivors. */
+	public boolean isNoise(double bytes) {
+		return bytes < TaskHeap.NOISE * this.maxHeap;
+	}
+
 	public void onEnd(TaskHeap task) {
 		this.garbage += task.mostHeld();
 	}

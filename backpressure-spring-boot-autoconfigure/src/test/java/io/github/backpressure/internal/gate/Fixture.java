@@ -51,6 +51,13 @@ final class Fixture implements Machine {
 	/** What other threads have allocated since the last collection. */
 	long uncollectedBytes;
 
+	/** The part of those bytes that is in large arrays, outside eden. */
+	long humongousBytes;
+
+	double directMemoryLoad;
+
+	long maxOpenFiles = Long.MAX_VALUE;
+
 	/** A task whose thread allocates 1 MB whenever the gate reads the clock. */
 	Task litters;
 
@@ -143,6 +150,21 @@ final class Fixture implements Machine {
 	@Override
 	public long usedHeap() {
 		return (this.collection != null) ? this.collection.usedAfter() + this.uncollectedBytes : 0;
+	}
+
+	@Override
+	public long usedOutsideEden() {
+		return usedHeap() - this.uncollectedBytes + this.humongousBytes;
+	}
+
+	@Override
+	public double directMemoryLoad() {
+		return this.directMemoryLoad;
+	}
+
+	@Override
+	public long maxOpenFiles() {
+		return this.maxOpenFiles;
 	}
 
 	@Override

@@ -89,6 +89,11 @@ const RULES = new Map(Object.entries({
 		why: (cause) => `Tasks hold their share of the database connections. ${loads(cause)}`,
 		remedy: (cause, queue) => ["To run more, try a connection pool of twice the size", ...orThreshold(cause, queue), "."],
 	},
+	"process-limit": {
+		label: ({ resource }) => `the limit on ${resource.replace("-", " ")}`,
+		why: ({ resource }) => `It keeps to its baseline, as half of the limit on ${resource.replace("-", " ")} is taken.`,
+		remedy: ({ resource }) => ["To run more, raise ", code(resource === "open-files" ? "ulimit -Hn" : "-XX:MaxDirectMemorySize"), "."],
+	},
 	"fair-share": {
 		label: ({ resource }) => `another queue's turn at the ${resourceName(resource)}`,
 		why: ({ resource }) => `Another queue has less of the ${resourceName(resource)}, and goes first.`,
