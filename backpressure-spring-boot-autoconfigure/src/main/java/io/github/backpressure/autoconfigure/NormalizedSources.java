@@ -78,7 +78,8 @@ final class NormalizedSources {
 			Spelling first = this.spellings.computeIfAbsent(section + PropertyKey.uniform(name), (id) -> own);
 			if (SECTIONS.contains(section)) {
 				first.requireSameAs(own);
-				if (extendsAnotherName(section, first.elements())) {
+				// A channel has no such group of settings.
+				if (name.endsWith(PropertyKey.SEPARATOR + "per-key") || extendsAnotherName(section, first.elements())) {
 					return Optional.empty();
 				}
 			}

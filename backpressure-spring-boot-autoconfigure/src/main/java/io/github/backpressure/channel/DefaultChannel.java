@@ -75,6 +75,11 @@ class DefaultChannel<T, R extends @Nullable Object> implements Channel<T, R> {
 		}
 		if (identity != null) {
 			Payload<T, R> original = this.context.identities().find(identity);
+			if (original != null && this.policy.rejects(original.item())) {
+				this.context.identities().release(identity, original);
+				this.engine.entries().withdraw(original, Outcome.STALE);
+				return null;
+			}
 			return (original != null) ? new Ending.Duplicate<>(original) : null;
 		}
 		KeyQueue<T, R> keyQueue = (key != null && this.policy.merge() != null) ? this.context.keyQueues().find(key)

@@ -73,6 +73,9 @@ final class DefaultDelivery<T, R extends @Nullable Object> implements Delivery<T
 			return !this.ruleFailed && !isStale();
 		}
 		catch (Throwable ex) {
+			if (this.error != null && !this.error.equals(ex)) {
+				ex.addSuppressed(this.error);
+			}
 			this.error = ex;
 			this.ruleFailed = true;
 			return false;

@@ -74,8 +74,7 @@ final class Message<T, R extends @Nullable Object> extends KeyQueue.Node<T, R> {
 	@Override
 	boolean isStale() {
 		Policy<T> policy = this.context.policy();
-		return policy.freshness() != Freshness.KEEP_ALL
-				&& (isOvertaken() || (policy.staleWhen() != null && policy.staleWhen().test(item())) || isSuperseded());
+		return policy.freshness() != Freshness.KEEP_ALL && (isOvertaken() || policy.rejects(item()) || isSuperseded());
 	}
 
 	private boolean isSuperseded() {

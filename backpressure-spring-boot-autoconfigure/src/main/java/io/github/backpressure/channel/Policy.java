@@ -30,6 +30,11 @@ record Policy<T>(@Nullable Function<? super T, ?> key, @Nullable BinaryOperator<
 		return (this.revision != null) ? this.revision.applyAsLong(item) : 0;
 	}
 
+	/** Asks the {@code staleWhen} rule, which may throw. */
+	boolean rejects(T item) {
+		return this.staleWhen != null && this.staleWhen.test(item);
+	}
+
 	/** Asks the retry policy what follows a failed attempt. Never throws. */
 	RunResult afterFailure(T item, Throwable error, int attempt) {
 		try {

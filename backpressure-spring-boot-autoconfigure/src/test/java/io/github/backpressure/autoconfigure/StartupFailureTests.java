@@ -40,6 +40,7 @@ class StartupFailureTests {
 					executors.mail=elastic | executors.mail | not a known setting
 							executors.mail=;executors.mail.pool.capacity=5 | executors.mail.pool.capacity | brackets
 							executors.mailSender.capacity=0 | executors.mailSender.capacity | must be 1 or more
+							channels.c.per-key.rate=1/s | channels.c.per-key.rate | not a known setting
 							executors.mail.capacity=lots | executors.mail.capacity | whole number
 							executors.mail.capacity=${missing} | executors.mail.capacity | missing
 							executors.mail.overflow=discard | executors.mail.overflow | reject, block, caller-runs, drop-newest, drop-oldest

@@ -150,4 +150,21 @@ class FreshnessTests {
 		assertThat(this.rig.started).isEmpty();
 	}
 
+	@Test
+	void aFreshItemIsNoCopyOfOneThatARuleFindsStale() {
+		AtomicLong newest = new AtomicLong(1);
+		Channel<Update, String> channel = this.rig.builder()
+			.deduplicateBy(Update::key)
+			.staleWhen((item) -> item.revision() < newest.get())
+			.build((item, attempt) -> item.text());
+		channel.queue().pause();
+		channel.send(Update.at("a", 1));
+		assertThat(channel.send(Update.at("a", 1)).status()).isEqualTo(SendStatus.DUPLICATE);
+		newest.set(2);
+		Receipt<Update, String> fresh = channel.send(Update.at("a", 2));
+		channel.queue().resume();
+		TestChannels.await(fresh);
+		assertThat(this.rig.endings()).containsExactly("a1 duplicate", "a1 stale", "a2 completed");
+	}
+
 }

@@ -48,9 +48,10 @@ final class Model {
 			this.newestOfKey.computeIfPresent(item.key(), (key, older) -> item.revision());
 			discardOvertaken();
 		}
+		first((other) -> isCopy(item, other) && !other.running && isRejected(other))
+			.ifPresent((stale) -> end(stale, Outcome.STALE));
 		for (Held other : this.held) {
-			if (this.mix.deduplicates() && Mix.identityOf(other.item) == Mix.identityOf(item)
-					&& !(isLatest() && isOvertaken(other.item))) {
+			if (isCopy(item, other) && !isRejected(other) && !(isLatest() && isOvertaken(other.item))) {
 				this.ends.put(index, new End(Outcome.DUPLICATE, item, 0, other.index));
 				return;
 			}
@@ -124,7 +125,15 @@ final class Model {
 			return isLatest() && isOvertaken(one.item);
 		}
 		List<Held> keyQueue = queueOf(one);
-		return one.item.revision() < this.published || Mix.supersedes(one.item, keyQueue.get(keyQueue.size() - 1).item);
+		return isRejected(one) || Mix.supersedes(one.item, keyQueue.get(keyQueue.size() - 1).item);
+	}
+
+	private boolean isCopy(Update item, Held original) {
+		return this.mix.deduplicates() && Mix.identityOf(original.item) == Mix.identityOf(item);
+	}
+
+	private boolean isRejected(Held one) {
+		return this.mix.freshness() == Freshness.CUSTOM && one.item.revision() < this.published;
 	}
 
 	private boolean isLatest() {

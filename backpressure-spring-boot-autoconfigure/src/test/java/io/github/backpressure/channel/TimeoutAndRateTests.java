@@ -67,6 +67,21 @@ class TimeoutAndRateTests {
 	}
 
 	@Test
+	void aTimeoutEndsEveryItemOfABatch() throws Exception {
+		Receiver<Update, String> receiver = builder((settings) -> settings.timeout(Duration.ofSeconds(1)))
+			.buildReceiver();
+		for (int i = 0; i < 2000; i++) {
+			receiver.send(Update.of("a"));
+		}
+		receiver.receiveBatch(2000, Duration.ZERO, (batch) -> {
+			this.machine.advance(Duration.ofSeconds(1));
+			this.channels.held(batch.get(0).item(), batch.get(0));
+		});
+		assertThat(Thread.interrupted()).isFalse();
+		assertThat(receiver.queue().snapshot().count(Outcome.TIMED_OUT)).isEqualTo(2000);
+	}
+
+	@Test
 	void eachItemOfABatchCountsTowardTheRate() throws Exception {
 		Receiver<Update, String> receiver = builder((settings) -> settings.rate(Rate.parse("1/m"))).buildReceiver();
 		receiver.send(Update.of("a"));

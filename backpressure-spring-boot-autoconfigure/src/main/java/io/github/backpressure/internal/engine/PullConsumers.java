@@ -115,7 +115,16 @@ final class PullConsumers implements Consumers {
 			work.accept(batch);
 		}
 		finally {
-			poller.gate.release(head.hasTimedOut() ? Outcome.TIMED_OUT : Outcome.COMPLETED);
+			// A timeout or an abort stops one entry at a time, and the first wakes the
+			// handler.
+			boolean timedOut = batch.stream().anyMatch(Entry::hasTimedOut);
+			for (ChannelEntry<?> entry : batch) {
+				if (timedOut) {
+					this.discards.stop(entry, Discard.TIMED_OUT);
+				}
+				this.discards.abortIfLate(entry);
+			}
+			poller.gate.release(timedOut ? Outcome.TIMED_OUT : Outcome.COMPLETED);
 			long runNanos = this.timings.nanoTime() - startedAt;
 			for (ChannelEntry<?> ended : batch) {
 				ended.conclude((entry, outcome) -> {

@@ -4,6 +4,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 
+import io.github.backpressure.Outcome;
 import io.github.backpressure.channel.Completion;
 import io.github.backpressure.channel.Ending;
 
@@ -28,7 +29,12 @@ final class ChannelResults {
 			return whenDone(merged.into().completion());
 		}
 		if (ending instanceof Ending.Duplicate<?, ?> duplicate) {
-			return whenDone(duplicate.original().completion());
+			// Nobody has cancelled this copy, as when a rebalance withdraws the original.
+			return duplicate.original()
+				.completion()
+				.thenCompose((original) -> (original.outcome().countedAs() == Outcome.CANCELLED)
+						? CompletableFuture.failedFuture(new ItemRefusedException())
+						: whenDone(original.outcome()).thenApply((done) -> ending));
 		}
 		if (ending instanceof Ending.Failed<?, ?> failed) {
 			return CompletableFuture.failedFuture(failed.error());

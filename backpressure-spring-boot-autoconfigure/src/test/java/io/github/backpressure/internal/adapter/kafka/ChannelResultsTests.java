@@ -8,6 +8,7 @@ import io.github.backpressure.Overflow;
 import io.github.backpressure.channel.Channel;
 import io.github.backpressure.channel.ChannelBuilder;
 import io.github.backpressure.channel.Channels;
+import io.github.backpressure.channel.Receipt;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +46,21 @@ class ChannelResultsTests {
 		assertThat(send("a")).failsWithin(Duration.ofSeconds(30))
 			.withThrowableThat()
 			.withCauseInstanceOf(IndexOutOfBoundsException.class);
+	}
+
+	@Test
+	void copyOfACancelledItemIsRefused() {
+		try (Channel<String, String> unique = new Channels().named("unique", String.class)
+			.deduplicateBy((word) -> word)
+			.build((word, call) -> word)) {
+			unique.queue().pause();
+			Receipt<String, String> original = unique.send("one");
+			CompletableFuture<?> copy = ChannelResults.whenDone(unique.send("one").completion());
+			original.cancel();
+			assertThat(copy).failsWithin(Duration.ofSeconds(30))
+				.withThrowableThat()
+				.withCauseInstanceOf(ChannelResults.ItemRefusedException.class);
+		}
 	}
 
 	@ParameterizedTest
