@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
+import org.jspecify.annotations.Nullable;
+
 /** An executor or a channel, as its operator sees it. */
 public interface ManagedQueue {
 
@@ -48,6 +50,11 @@ public interface ManagedQueue {
 	/** Returns how many running tasks wait for room or a turn in a queue, by its name. */
 	default Map<String, Integer> blockedOn() {
 		return Map.of();
+	}
+
+	/** Returns the kind of the last task that admission held, if it has held one. */
+	default @Nullable String heldKind() {
+		return null;
 	}
 
 	/** Returns how many of the queued tasks are callers that wait on their own thread. */

@@ -161,6 +161,26 @@ class DiagnosisTests {
 	}
 
 	@Test
+	void aMethodAtItsOwnLimitIsNamedBesideAnother() {
+		start(GATED, "work.baseline-concurrency=2", "work.min-concurrency=0", "work.thresholds.heap=none");
+		// Of two methods that run as many, the first by name would be taken.
+		repeat(2, () -> this.jobs.run(() -> await(this.release)));
+		repeat(5, () -> this.jobs.runFor("acme", () -> await(this.release)));
+		browser.awaitText(WORK + HOLDS, (text) -> text.contains("A method may run 2 at once", "Jobs#runFor, with")
+			.doesNotContain("baseline-concurrency"));
+	}
+
+	@Test
+	void hungWorkersAreNotToldToBecomeMore() throws Exception {
+		start("work.max-concurrency=2");
+		this.jobs.run(Thread::yield);
+		awaitIdle();
+		repeat(3, () -> this.jobs.run(() -> await(this.release)));
+		browser.awaitText(WORK + HOLDS,
+				(text) -> text.contains("Most running tasks are stuck").doesNotContain("max-concurrency=4"));
+	}
+
+	@Test
 	void tasksThatCallAQueuedMethodAreShownOnBothCards() {
 		start(GATED, "mail.max-concurrency=1");
 		Mailer mailer = this.context.getBeanFactory().createBean(Mailer.class);

@@ -384,6 +384,11 @@ public final class Dispatcher implements ManagedQueue {
 	}
 
 	@Override
+	public @Nullable String heldKind() {
+		return (this.gate != null) ? this.gate.heldKind() : null;
+	}
+
+	@Override
 	public Map<String, Integer> blockedOn() {
 		Map<String, Integer> counts = new TreeMap<>();
 		for (Run run : this.consumers.runs()) {

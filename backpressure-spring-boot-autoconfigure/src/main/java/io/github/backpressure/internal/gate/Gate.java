@@ -78,6 +78,8 @@ public final class Gate {
 
 	private boolean cpuLifted;
 
+	private volatile @Nullable String heldKind;
+
 	/** When a heap that holds work may next be collected. A lost update does no harm. */
 	private volatile long refreshAt;
 
@@ -172,6 +174,7 @@ public final class Gate {
 			permit.task.kind.atOwnLimit = objection != null && (queues || isAtOwnLimit(permit.task));
 			recordLoad(conditions.nanoTime());
 			if (objection != null) {
+				this.heldKind = permit.profile().kind();
 				this.holds.note(objection.resource(), objection.rule(), objection.load(), objection.threshold(),
 						TimeUnit.NANOSECONDS.convert(objection.recheck()), conditions.nanoTime());
 				if (!settings.observeOnly()) {
@@ -382,6 +385,11 @@ public final class Gate {
 	/** Returns what holds the head, if anything has lately. */
 	public @Nullable Hold hold() {
 		return this.holds.current(this.shared.nanoTime());
+	}
+
+	/** Returns the kind of the last task that had to wait, if one has. */
+	public @Nullable String heldKind() {
+		return this.heldKind;
 	}
 
 	/** Returns whether it was for lack of memory that the head last had to wait. */

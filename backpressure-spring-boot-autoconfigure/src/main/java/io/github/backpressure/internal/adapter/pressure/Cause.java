@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param load the load that the rule saw, or a number of tasks
  * @param threshold what the load was compared with
  * @param measured the resource's measured load, if it has one
+ * @param kind the kind of task that the gate last held, if any
  * @param share its part of the time in which work waited, from 0 to 1
  */
 public record Cause(String rule, String resource, double load, double threshold, @Nullable Double measured,
-		double share) {
+		@Nullable String kind, double share) {
 
 	/** Most running tasks wait for room in another queue. */
 	private static final String FULL_QUEUE = "full-queue";
@@ -37,12 +38,12 @@ public record Cause(String rule, String resource, double load, double threshold,
 	 * Returns why work waits at this moment, if it does. Blocked tasks come first: the
 	 * heap or the threads that they keep are only a symptom.
 	 */
-	static @Nullable Cause of(QueueSnapshot queue, Map<String, Integer> blockedOn) {
+	static @Nullable Cause of(QueueSnapshot queue, Map<String, Integer> blockedOn, @Nullable String heldKind) {
 		AdmissionSnapshot admission = queue.admission();
 		int paused = (admission != null) ? admission.paused() : 0;
 		Map.Entry<String, Integer> full = blockedOn.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(null);
 		if (full != null && 2 * full.getValue() >= queue.running() - paused) {
-			return new Cause(FULL_QUEUE, full.getKey(), full.getValue(), queue.running() - paused, null, 1);
+			return new Cause(FULL_QUEUE, full.getKey(), full.getValue(), queue.running() - paused, null, null, 1);
 		}
 		if (queue.state() == QueueState.PAUSED) {
 			return null;
@@ -52,18 +53,18 @@ public record Cause(String rule, String resource, double load, double threshold,
 		boolean outside = hold != null && (hold.rule().equals("retry-after") || hold.rule().equals(STORE_UNAVAILABLE));
 		int limit = queue.settings().maxConcurrency();
 		if (!outside && queue.queued() > 0 && queue.running() - paused >= limit) {
-			return new Cause(MAX_CONCURRENCY, CONCURRENCY, queue.running(), limit, null, 1);
+			return new Cause(MAX_CONCURRENCY, CONCURRENCY, queue.running(), limit, null, null, 1);
 		}
 		if (hold != null) {
-			return of(hold, (admission != null) ? admission.measured().get(hold.resource()) : null);
+			return of(hold, (admission != null) ? admission.measured().get(hold.resource()) : null, heldKind);
 		}
-		return (paused > 0) ? new Cause(PAUSED, CONCURRENCY, paused, queue.running(), null, 1) : null;
+		return (paused > 0) ? new Cause(PAUSED, CONCURRENCY, paused, queue.running(), null, null, 1) : null;
 	}
 
-	static Cause of(Hold hold, @Nullable Double measured) {
+	static Cause of(Hold hold, @Nullable Double measured, @Nullable String kind) {
 		// Both rules mean that the cores are taken, and they hold work by turns.
 		String rule = (hold.rule().equals("woken-first") && hold.resource().equals("cpu")) ? "cpu" : hold.rule();
-		return new Cause(rule, hold.resource(), hold.load(), hold.threshold(), measured, 1);
+		return new Cause(rule, hold.resource(), hold.load(), hold.threshold(), measured, kind, 1);
 	}
 
 	/** Returns the cause in the health component's words. */

@@ -88,7 +88,7 @@ public final class Pressure {
 			return null;
 		}
 		// A hold counts at once, before it has been sampled.
-		return this.causes.summary(now).stream().findFirst().orElse(Cause.of(this.lastHold, null));
+		return this.causes.summary(now).stream().findFirst().orElse(Cause.of(this.lastHold, null, null));
 	}
 
 	synchronized void sample(Cause cause) {

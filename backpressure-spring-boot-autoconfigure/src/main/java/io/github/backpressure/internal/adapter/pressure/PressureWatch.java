@@ -45,7 +45,8 @@ public final class PressureWatch implements AutoCloseable {
 	}
 
 	private void poll(ManagedQueue queue) {
-		Cause cause = (queue.usage().used() > 0) ? Cause.of(queue.snapshot(), queue.blockedOn()) : null;
+		Cause cause = (queue.usage().used() > 0) ? Cause.of(queue.snapshot(), queue.blockedOn(), queue.heldKind())
+				: null;
 		if (cause != null) {
 			pressure(queue).sample(cause);
 		}

@@ -28,7 +28,7 @@ final class RecentCauses {
 		this.samples.addLast(new Sample(cause, now));
 	}
 
-	/** Returns each cause with its share and its mean figures, the main one first. */
+	/** Returns each cause with its share, the main one first. */
 	List<Cause> summary(Instant now) {
 		expire(now);
 		return this.samples.stream()
@@ -42,11 +42,18 @@ final class RecentCauses {
 			.toList();
 	}
 
+	/** Takes the mean loads, and the latest threshold of the kind that was held most. */
 	private Cause merge(List<Cause> alike) {
-		Cause last = alike.get(alike.size() - 1);
 		List<Double> measured = alike.stream().map(Cause::measured).filter(Objects::nonNull).toList();
-		return new Cause(last.rule(), last.resource(), mean(alike, Cause::load), mean(alike, Cause::threshold),
-				measured.isEmpty() ? null : mean(measured, Double::doubleValue),
+		Cause usual = alike.stream()
+			.collect(Collectors.groupingBy((cause) -> Objects.toString(cause.kind())))
+			.values()
+			.stream()
+			.max(Comparator.comparingInt(List::size))
+			.map((ofAKind) -> ofAKind.get(ofAKind.size() - 1))
+			.orElseThrow();
+		return new Cause(usual.rule(), usual.resource(), mean(alike, Cause::load), usual.threshold(),
+				measured.isEmpty() ? null : mean(measured, Double::doubleValue), usual.kind(),
 				(double) alike.size() / this.samples.size());
 	}
 

@@ -65,6 +65,17 @@ class PressureTests {
 	}
 
 	@Test
+	void aCauseHasTheKindThatWasHeldMostAndItsLatestLimit() {
+		for (int window : List.of(8, 16, 32)) {
+			String kind = (window < 32) ? "slow" : "light";
+			this.pressure.sample(Cause.of(new Hold("concurrency", "window", window, window, this.now), null, kind));
+		}
+		assertThat(this.pressure.causes()).singleElement()
+			.extracting(Cause::kind, Cause::threshold)
+			.containsExactly("slow", 16.0);
+	}
+
+	@Test
 	void theMainCauseStaysWhileAnotherHoldsByTurns() {
 		Hold heap = new Hold("heap", "heap", 0.9, 0.8, this.now);
 		for (int round = 0; round < 20; round++) {
@@ -74,8 +85,8 @@ class PressureTests {
 			sample(heap);
 			assertThat(reasons(1, 0, heap)).containsExactly("held by cpu");
 		}
-		assertThat(this.pressure.causes()).containsExactly(new Cause("cpu", "cpu", 1.25, 0.9, null, 0.75),
-				new Cause("heap", "heap", 0.9, 0.8, null, 0.25));
+		assertThat(this.pressure.causes()).containsExactly(new Cause("cpu", "cpu", 1.25, 0.9, null, null, 0.75),
+				new Cause("heap", "heap", 0.9, 0.8, null, null, 0.25));
 		this.now = this.now.plusSeconds(10);
 		assertThat(reasons(1, 0, heap)).containsExactly("held by heap");
 	}
@@ -88,7 +99,7 @@ class PressureTests {
 
 	private void sample(Hold hold) {
 		this.now = this.now.plus(PressureWatch.PERIOD);
-		this.pressure.sample(Cause.of(hold, null));
+		this.pressure.sample(Cause.of(hold, null, null));
 	}
 
 	@Test

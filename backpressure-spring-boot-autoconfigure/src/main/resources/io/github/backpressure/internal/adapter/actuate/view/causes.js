@@ -4,11 +4,17 @@ import { code, propertyElement, setting } from "./settings.js";
 /** Advice takes no threshold further than this, which leaves something for the rest of the application. */
 const HIGHEST_THRESHOLD = 0.9;
 
+const byCost = (weigh) => (_, queue) => heaviest(queue.admission?.kinds, weigh)?.[0];
+
+const mostRunning = (_, queue) => heaviest(queue.runningByKind, (running) => running)?.[0];
+
+const mostHeld = ({ kind }) => kind;
+
 const megabytes = (value) => Math.ceil(value / 2 ** 20);
 
 /**
- * For each rule: a `label` for lists, `why` work waits, and the `remedy`, as strings and nodes. `weigh` tells from
- * a method's costs how much of the cause is its doing. The functions take the cause and the queue.
+ * For each rule: a `label` for lists, `why` work waits, and the `remedy`, as strings and nodes. `method` names
+ * the method behind the cause, where that can be told. The functions take the cause and the queue.
  */
 const RULES = new Map(Object.entries({
 	"full-queue": {
@@ -20,12 +26,14 @@ const RULES = new Map(Object.entries({
 			const followed = cause && cause.rule !== "full-queue";
 			return [`Running more here gains nothing: speed up ${resource}. `, ...(followed ? ruleOf(cause).remedy(cause, full) : [])];
 		},
+		method: mostRunning,
 	},
 	"max-concurrency": {
 		label: () => "the limit on tasks at once",
 		why: ({ threshold }) => `The limit of ${plural(threshold, "task")} at once is reached.`,
 		remedy: (_, queue) => ["If what the tasks call can take more, try ",
 			setting(queue, "max-concurrency", Math.min(2 * queue.settings.maxConcurrency, queue.capacity)), "."],
+		method: mostRunning,
 	},
 	"paused": {
 		label: () => "pauses at checkpoints",
@@ -37,6 +45,7 @@ const RULES = new Map(Object.entries({
 			return resource ? [`The load nearest to its threshold is that of ${resourceName(resource)}. `,
 				...ruleOf({ rule: resource }).remedy({ resource, measured: queue.admission.measured[resource] }, queue)] : [];
 		},
+		method: mostRunning,
 	},
 	"rate": {
 		label: () => "the rate",
@@ -71,27 +80,28 @@ const RULES = new Map(Object.entries({
 		why: (cause) => `The cores are taken: a task that computes counts as a whole one. ${loads(cause)}`,
 		remedy: (cause, queue) => [`To run more, try ${2 * queue.jvm.cores} cores in place of ${queue.jvm.cores}, or another instance`,
 			...(cause.measured < queue.settings.thresholds.cpu ? orThreshold(cause, queue) : []), "."],
-		weigh: (cost) => cost.running * cost.cpuShare,
+		method: byCost((cost) => cost.running * cost.cpuShare),
 	},
 	"heap": {
 		why: (cause) => `The heap has no room for the next task. ${loads(cause)}`,
 		remedy: (cause, queue) => ["To run more, try ", code(`-Xmx${megabytes(2 * queue.jvm.maxHeapBytes)}m`), ...orThreshold(cause, queue), "."],
-		weigh: (cost) => cost.running * cost.heapBytes,
+		method: byCost((cost) => cost.running * cost.heapBytes),
 	},
 	"growth": {
 		label: () => "a lack of checkpoints",
 		why: ({ threshold }) => `It runs ${count(threshold)} at once, for lack of checkpoints: `
 			+ "these tasks wait where the queue cannot pause them, so it keeps to its baseline.",
 		remedy: checkpointRemedy,
-		weigh: unguarded,
+		method: byCost(unguarded),
 	},
 	"connections": {
 		why: (cause) => `Tasks hold their share of the database connections. ${loads(cause)}`,
 		remedy: (cause, queue) => ["To run more, try a connection pool of twice the size", ...orThreshold(cause, queue), "."],
+		method: mostHeld,
 	},
 	"process-limit": {
 		label: ({ resource }) => `the limit on ${resource.replace("-", " ")}`,
-		why: ({ resource }) => `It keeps to its baseline, as half of the limit on ${resource.replace("-", " ")} is taken.`,
+		why: ({ resource }) => `Tasks beyond the baseline wait while half of the limit on ${resource.replace("-", " ")} is taken. All queues share that limit.`,
 		remedy: ({ resource }) => ["To run more, raise ", code(resource === "open-files" ? "ulimit -Hn" : "-XX:MaxDirectMemorySize"), "."],
 	},
 	"fair-share": {
@@ -102,7 +112,9 @@ const RULES = new Map(Object.entries({
 	"window": {
 		label: () => "a method's own limit",
 		why: ({ threshold }) => `A method may run ${count(threshold)} at once for now. That grows while its answers stay fast, and shrinks on overload.`,
-		remedy: (_, queue) => ["If it stays there, what the method calls is the limit. To start higher, try ", doubleBaseline(queue), "."],
+		remedy: ({ threshold }, queue) => ["If it stays there, what the method calls is the limit, so speed that up.",
+			...(threshold > queue.settings.baselineConcurrency ? [" To start higher, try ", doubleBaseline(queue), "."] : [])],
+		method: mostHeld,
 	},
 	"chance": {
 		why: (cause) => `The nearer a resource is to its threshold, the fewer tasks start, chosen at random. ${loads(cause)}`,
@@ -120,7 +132,7 @@ const ANY_RULE = {
 	label: ({ resource }) => resourceName(resource),
 	why: (cause) => `A resource is past its threshold, or would be with the next task. ${loads(cause)}`,
 	remedy: (cause, queue) => [`To run more, relieve ${resourceName(cause.resource)}`, ...orThreshold(cause, queue), "."],
-	weigh: (cost) => cost.running,
+	method: () => undefined,
 };
 
 export const ruleOf = ({ rule }) => ({ ...ANY_RULE, ...RULES.get(rule) });
@@ -147,7 +159,7 @@ function unguarded(cost) {
 function checkpointRemedy(_, queue) {
 	const [method, cost] = heaviest(queue.admission.kinds, unguarded) ?? [];
 	return [
-		...(queue.jvm.agent ? ["The agent sees no checkpoint in this client. "] : ["To run more, set ", code("backpressure.checkpoints.agent=true"), ". "]),
+		...(queue.jvm.agent ? ["The agent sees no checkpoint in this client. "] : ["To run more, set ", code("backpressure.checkpoints.agent=true"), ", which needs Byte Buddy. "]),
 		"A client made from Spring Boot's ", code("RestClient.Builder"), " or ", code("WebClient.Builder"), " has checkpoints of its own. ",
 		"Or declare the most heap that a task needs",
 		...(cost?.peakBytes ? [`: so far, for ${shortName(method)}, `, code(`@TaskLoad(heap = "${megabytes(cost.peakBytes)}MB")`)] : [" with ", code("@TaskLoad")]),

@@ -1,6 +1,6 @@
 import { ruleOf } from "./causes.js";
 import { say } from "./dom.js";
-import { heaviest, percent, plural, shortName } from "./format.js";
+import { percent, plural, shortName } from "./format.js";
 import { advice, code, setting } from "./settings.js";
 
 export const pausedTasks = (queue) => queue.admission?.paused ?? 0;
@@ -25,7 +25,9 @@ export function whatHolds(queue) {
 		return [say(`Nothing, as the queue only observes. It would hold work: ${rule.why(cause, queue)}`), ...shares(queue),
 			advice("To let it, set ", setting(queue, "observe-only", false), ".")];
 	}
-	return [say(rule.why(cause, queue)), ...shares(queue), ...mainMethod(queue, rule), advice(...rule.remedy(cause, queue))];
+	const hung = cause.resource === "concurrency" && 2 * queue.stuck > queue.running;
+	const remedy = hung ? ["Most running tasks are stuck, and more would only join them. Free those first."] : rule.remedy(cause, queue);
+	return [say(rule.why(cause, queue)), ...shares(queue), ...mainMethod(cause, queue), advice(...remedy)];
 }
 
 /** A queue that only observes still keeps to its rates and to its limits on tasks at once. */
@@ -45,8 +47,10 @@ function shares({ causes }) {
 	return parts.length ? [say(`Causes of waiting in the last 10\u00a0s: ${parts.join(", ")}.`)] : [];
 }
 
-function mainMethod({ admission, runningByKind }, rule) {
-	const [method] = heaviest(admission?.kinds, rule.weigh) ?? heaviest(runningByKind, (running) => running) ?? [];
-	const started = runningByKind[method];
+/** A queue's only method is behind any cause. */
+function mainMethod(cause, queue) {
+	const methods = Object.keys({ ...queue.outcomesByKind, ...queue.runningByKind });
+	const method = (methods.length === 1) ? methods[0] : ruleOf(cause).method(cause, queue);
+	const started = queue.runningByKind[method];
 	return started ? [say(`The main method is ${shortName(method)}, with ${plural(started, "task")} started.`)] : [];
 }
