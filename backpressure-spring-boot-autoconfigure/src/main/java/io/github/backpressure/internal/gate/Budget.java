@@ -293,8 +293,8 @@ final class Budget {
 	}
 
 	/** Counts bytes as live outside tasks, until a collection shows otherwise. */
-	synchronized void addToBase(double bytes) {
-		this.ledger.heap().add(bytes, (double) this.machine.usedHeap());
+	synchronized void keep(double bytes) {
+		this.ledger.heap().keep(bytes, (double) this.machine.usedHeap());
 	}
 
 	/** Returns the bytes that running tasks hold. */

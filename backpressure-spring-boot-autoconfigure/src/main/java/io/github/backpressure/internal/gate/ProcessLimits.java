@@ -51,11 +51,12 @@ final class ProcessLimits {
 	 */
 	boolean keepsWorker(int others, double newBytes) {
 		LiveHeap heap = this.queue.ledger.heap();
-		boolean fits = heap.base() + newBytes <= SHARE * heap.max() || heap.isNoise(others * newBytes);
+		// What workers keep is taken from the room, so they stop at half of it.
+		boolean fits = heap.kept() + newBytes <= this.queue.room() || heap.isNoise(others * newBytes);
 		boolean stays = others <= this.queue.baseline() || (fits && this.machine.directMemoryLoad() < SHARE);
 		// A larger buffer on each thread would exhaust the heap on a plain pool too.
 		if (stays && newBytes > 0 && newBytes * this.queue.baseline() < heap.max()) {
-			this.budget.addToBase(newBytes);
+			this.budget.keep(newBytes);
 		}
 		return stays;
 	}

@@ -31,6 +31,9 @@ public final class LiveHeap {
 
 	private volatile double base;
 
+	/** The part of the base that workers may keep between their tasks. */
+	private volatile double kept;
+
 	public LiveHeap(double maxHeap, double usedBytes, long now) {
 		this.maxHeap = maxHeap;
 		this.least = usedBytes;
@@ -59,14 +62,22 @@ public final class LiveHeap {
 		this.floor = Math.min(this.floor, usedBytes);
 		this.garbage = Math.min(this.garbage, usedBytes - this.floor);
 		this.least = Math.min(this.least, usedBytes);
-		this.base = Math.max(this.floor, Math.min(this.least, this.leastBefore));
+		double base = Math.max(this.floor, Math.min(this.least, this.leastBefore));
+		this.kept = Math.max(0, this.kept - Math.max(0, this.base - base));
+		this.base = base;
 	}
 
-	/** Raises the base by bytes that may have outlived their task. */
-	public void add(double bytes, double usedBytes) {
+	/** Raises the base by bytes that a worker may have kept. */
+	public void keep(double bytes, double usedBytes) {
+		double before = this.base;
 		this.least += bytes;
 		this.leastBefore += bytes;
 		limitTo(usedBytes);
+		this.kept = kept() + Math.max(0, this.base - before);
+	}
+
+	public double kept() {
+		return this.kept;
 	}
 
 	/** Returns whether so many bytes are lost among a collection's other survivors. */

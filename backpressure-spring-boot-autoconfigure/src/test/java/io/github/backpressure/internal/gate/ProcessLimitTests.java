@@ -63,11 +63,11 @@ class ProcessLimitTests {
 	void whatWorkersMayKeepIsLiveUntilACollectionShowsOtherwise() {
 		this.fixture.collect(100, true);
 		this.fixture.uncollectedBytes = 600 * MB;
-		for (int i = 0; i < 10; i++) {
+		for (int i = 0; i < 9; i++) {
 			assertThat(this.gate.keepsWorker(20, 40 * MB)).isTrue();
 		}
-		assertThat(baseMegabytes()).isEqualTo(500);
-		assertThat(this.gate.keepsWorker(20, 40 * MB)).as("past half the heap").isFalse();
+		assertThat(baseMegabytes()).isEqualTo(460);
+		assertThat(this.gate.keepsWorker(20, 40 * MB)).as("past half the room").isFalse();
 		assertThat(this.gate.keepsWorker(20, 0)).as("one that has its buffer").isTrue();
 		this.fixture.collect(100, false);
 		assertThat(baseMegabytes()).isEqualTo(100);
@@ -78,6 +78,17 @@ class ProcessLimitTests {
 	void workersOfLightTasksStayBesideALargeCache() {
 		this.fixture.collect(700, true);
 		assertThat(this.gate.keepsWorker(400, 0.1 * MB)).isTrue();
+	}
+
+	@Test
+	void workersKeepBuffersInHalfOfTheRoomThatALargeCacheLeaves() {
+		this.fixture.collect(600, true);
+		this.fixture.uncollectedBytes = 200 * MB;
+		int kept = 0;
+		while (kept < 100 && this.gate.keepsWorker(20, 10 * MB)) {
+			kept++;
+		}
+		assertThat(kept).isEqualTo(10);
 	}
 
 	@Test
