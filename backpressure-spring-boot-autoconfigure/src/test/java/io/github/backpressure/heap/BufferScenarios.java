@@ -45,10 +45,14 @@ final class BufferScenarios {
 	}
 
 	private static int upload(byte[] body) throws InterruptedException {
-		// A service's latency, which makes it worth running many jobs at once.
-		Checkpoints.await(() -> Thread.sleep(100));
-		Reference.reachabilityFence(body);
-		return body.length;
+		try {
+			// A service's latency, which makes it worth running many jobs at once.
+			Checkpoints.await(() -> Thread.sleep(100));
+			return body.length;
+		}
+		finally {
+			Reference.reachabilityFence(body);
+		}
 	}
 
 }
