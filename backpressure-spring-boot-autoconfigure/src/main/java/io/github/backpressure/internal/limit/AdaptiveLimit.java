@@ -118,7 +118,7 @@ public final class AdaptiveLimit {
 		boolean refused = call.refused;
 		leave(call);
 		if (!refused && succeeded) {
-			this.backoff.onSuccess(call, isFixed(max) ? max : this.climb.size());
+			this.backoff.onSuccess(call, isFixed(max) ? max : this.climb.size(), this.baseline);
 		}
 		else if (!refused) {
 			this.backoff.onFailure(call, this.running - this.refused, false, this.baseline);

@@ -1,5 +1,6 @@
 package io.github.backpressure.internal.limit;
 
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -79,26 +80,53 @@ class BackoffTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "0.1, 0.02", "0.1, 1", "0.02, 0.02", "0.3, 0.02" })
-	void aBackgroundOfFailuresDoesNotKeepItSmall(double rate, double failureTime) {
-		assertThat(IntStream.range(0, 40).filter((seed) -> {
+	@CsvSource({ "0.1, 0.02, 0", "0.1, 1, 0", "0.02, 0.02, 0", "0.3, 0.02, 0", "0.1, 1, 2000" })
+	void aBackgroundOfFailuresDoesNotKeepItSmall(double rate, double failureTime, int goodCallsBefore) {
+		IntSummaryStatistics ended = IntStream.range(0, 40).map((seed) -> {
 			Calls calls = new Calls(100, seed);
+			calls.runCalls(goodCallsBefore, 100);
 			calls.failureTime = failureTime;
 			calls.successRate = (callers) -> 1 - rate;
 			calls.runCalls(1000, 100);
-			return calls.run(3000, (callers) -> 100) < 0.8 * 3000;
-		})).isEmpty();
+			return calls.run(10_000, (callers) -> 100);
+		}).summaryStatistics();
+		assertThat(ended.getAverage()).isGreaterThan(0.8 * 10_000);
+		// A run may pay for a trial at the baseline, at which 800 calls would end.
+		assertThat(ended.getMin()).isGreaterThan(3 * 800);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "8, 0.25", "8, 1", "12, 0.25", "12, 1", "32, 0.25", "32, 1" })
+	void exceptionsFromABulkheadDoNotBecomeUsual(int capacity, double failureTime) {
+		assertThat(IntStream.range(0, 10)).allSatisfy((seed) -> {
+			Calls calls = serviceFor(capacity, seed);
+			calls.refuses = false;
+			calls.failureTime = failureTime;
+			calls.runCalls(10_000, 100);
+			assertThat(calls.failures).isLessThan(500);
+		});
+	}
+
+	@ParameterizedTest
+	@ValueSource(ints = { 60, 300 })
+	void conflictsThatGrowWithConcurrencyKeepItNearTheBaseline(int rows) {
+		assertThat(IntStream.range(0, 10)).allSatisfy((seed) -> {
+			Calls calls = new Calls(MAX, seed);
+			calls.successRate = (callers) -> 1 - Math.max(0, callers - 8.0) / rows;
+			calls.runCalls(10_000, 100);
+			assertThat(calls.failures).isLessThan(500);
+		});
 	}
 
 	@Test
-	void aBackgroundThatSetsInLaterIsAcceptedAfterOneTrial() {
-		assertThat(IntStream.range(0, 20)).allSatisfy((seed) -> {
-			Calls calls = new Calls(100, seed);
-			calls.runCalls(2000, 100);
-			calls.successRate = (callers) -> 0.9;
-			calls.runCalls(1000, 100);
-			assertThat(calls.run(3000, (callers) -> 100)).isGreaterThan((int) (0.8 * 3000));
-		});
+	void anOutageDoesNotHideTheBulkheadThatFollowsIt() {
+		Calls calls = serviceFor(0, 1);
+		calls.refuses = false;
+		calls.runCalls(500, 100);
+		calls.successRate = (callers) -> (callers <= 12) ? 1 : 0;
+		calls.failures = 0;
+		calls.runCalls(10_000, 100);
+		assertThat(calls.failures).isLessThan(500);
 	}
 
 	@Test
