@@ -24,6 +24,9 @@ final class FailureRate {
 	/** How many calls the usual rate rests on. */
 	private int calls = PRIOR;
 
+	/** The moving average of failures among all calls. */
+	private double recent;
+
 	private boolean lastFailed;
 
 	/** The cumulative sum of the calls' log-likelihood ratios. */
@@ -36,6 +39,9 @@ final class FailureRate {
 			this.usual += ((failed ? 1 : 0) - this.usual) / this.calls;
 		}
 		this.lastFailed = failed;
+		// Failures that have become rare at any concurrency are no longer usual.
+		this.recent += ((failed ? 1 : 0) - this.recent) / SPAN;
+		this.usual = Math.min(this.usual, ODDS * this.recent);
 	}
 
 	/** Lets the next calls at the baseline outweigh the earlier ones. */

@@ -119,6 +119,19 @@ class BackoffTests {
 	}
 
 	@Test
+	void aBackgroundThatHasEndedIsNoLongerUsual() {
+		Calls calls = new Calls(100);
+		calls.successRate = (callers) -> 0.5;
+		calls.runCalls(2000, 100);
+		calls.successRate = (callers) -> 1;
+		calls.runCalls(2000, 100);
+		calls.successRate = (callers) -> 1 - Math.max(0, callers - 8.0) / 300;
+		calls.failures = 0;
+		calls.runCalls(10_000, 100);
+		assertThat(calls.failures).isLessThan(500);
+	}
+
+	@Test
 	void anOutageDoesNotHideTheBulkheadThatFollowsIt() {
 		Calls calls = serviceFor(0, 1);
 		calls.refuses = false;
