@@ -9,8 +9,10 @@ import java.lang.management.MemoryUsage;
 import java.util.Map;
 
 import com.sun.management.GcInfo;
+import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
+import com.sun.management.UnixOperatingSystemMXBean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 class Counters {
 
-	static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.management").isPresent();
+	private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.management").isPresent();
 
 	private static final @Nullable MethodHandle TOTAL_ALLOCATED = PRESENT ? findTotalAllocated() : null;
 
@@ -44,6 +46,24 @@ class Counters {
 			return (long) TOTAL_ALLOCATED.invokeExact(extended);
 		}
 		catch (Throwable ex) {
+			return -1;
+		}
+	}
+
+	long maxOpenFiles() {
+		return (PRESENT && this.system instanceof UnixOperatingSystemMXBean unix) ? unix.getMaxFileDescriptorCount()
+				: -1;
+	}
+
+	/** Returns {@code -XX:MaxDirectMemorySize}, which is 0 if it is not set. */
+	long maxDirectBytes() {
+		try {
+			HotSpotDiagnosticMXBean options = PRESENT
+					? ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class) : null;
+			return (options != null) ? Long.parseLong(options.getVMOption("MaxDirectMemorySize").getValue()) : -1;
+		}
+		catch (IllegalArgumentException ex) {
+			// Only HotSpot tells its options.
 			return -1;
 		}
 	}

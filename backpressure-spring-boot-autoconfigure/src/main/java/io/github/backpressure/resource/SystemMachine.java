@@ -118,7 +118,7 @@ final class SystemMachine implements Machine {
 	private Limits limits() {
 		Limits limits = this.limits;
 		if (limits == null) {
-			limits = new Limits();
+			limits = new Limits(this.counters);
 			this.limits = limits;
 		}
 		return limits;

@@ -68,12 +68,13 @@ public final class LiveHeap {
 	}
 
 	/** Raises the base by bytes that a worker may have kept. */
+	@SuppressWarnings("NonAtomicVolatileUpdate")
 	public void keep(double bytes, double usedBytes) {
 		double before = this.base;
 		this.least += bytes;
 		this.leastBefore += bytes;
 		limitTo(usedBytes);
-		this.kept = kept() + Math.max(0, this.base - before);
+		this.kept += Math.max(0, this.base - before);
 	}
 
 	public double kept() {

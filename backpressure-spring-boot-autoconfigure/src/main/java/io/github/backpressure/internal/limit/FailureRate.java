@@ -51,17 +51,22 @@ final class FailureRate {
 
 	/** Returns how many successes a failure cancels. The rarer it is, the more. */
 	double successesPerFailure() {
-		return Math.log(ODDS) / successWeight() - 1;
+		return failureWeight() / successWeight();
 	}
 
 	/** Adds failures to the test, and returns whether there are more than usual. */
 	boolean onFailures(int count) {
-		this.evidence = Math.min(ALARM, this.evidence + count * (Math.log(ODDS) - successWeight()));
+		this.evidence = Math.min(ALARM, this.evidence + count * failureWeight());
 		return this.evidence >= ALARM;
 	}
 
 	void onSuccess() {
 		this.evidence = Math.max(0, this.evidence - successWeight());
+	}
+
+	/** Returns the logarithm of how much likelier the worse odds would make a failure. */
+	private double failureWeight() {
+		return Math.log(ODDS) - successWeight();
 	}
 
 	/** Returns the logarithm of how much rarer the worse odds would make a success. */

@@ -3,6 +3,7 @@ package io.github.backpressure.internal.limit;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -26,6 +27,16 @@ class BackoffTests {
 		calls.failureTime = AT_ONCE;
 		calls.successRate = (callers) -> (callers <= capacity) ? 1 : 0;
 		return calls;
+	}
+
+	private static IntToDoubleFunction conflictsOn(int rows) {
+		return (callers) -> 1 - Math.max(0, callers - 8.0) / rows;
+	}
+
+	private static void assertFewOfTheNextCallsFail(Calls calls) {
+		calls.failures = 0;
+		calls.runCalls(10_000, 100);
+		assertThat(calls.failures).isLessThan(500);
 	}
 
 	@ParameterizedTest
@@ -102,8 +113,7 @@ class BackoffTests {
 			Calls calls = serviceFor(capacity, seed);
 			calls.refuses = false;
 			calls.failureTime = failureTime;
-			calls.runCalls(10_000, 100);
-			assertThat(calls.failures).isLessThan(500);
+			assertFewOfTheNextCallsFail(calls);
 		});
 	}
 
@@ -112,9 +122,8 @@ class BackoffTests {
 	void conflictsThatGrowWithConcurrencyKeepItNearTheBaseline(int rows) {
 		assertThat(IntStream.range(0, 10)).allSatisfy((seed) -> {
 			Calls calls = new Calls(MAX, seed);
-			calls.successRate = (callers) -> 1 - Math.max(0, callers - 8.0) / rows;
-			calls.runCalls(10_000, 100);
-			assertThat(calls.failures).isLessThan(500);
+			calls.successRate = conflictsOn(rows);
+			assertFewOfTheNextCallsFail(calls);
 		});
 	}
 
@@ -125,10 +134,8 @@ class BackoffTests {
 		calls.runCalls(2000, 100);
 		calls.successRate = (callers) -> 1;
 		calls.runCalls(2000, 100);
-		calls.successRate = (callers) -> 1 - Math.max(0, callers - 8.0) / 300;
-		calls.failures = 0;
-		calls.runCalls(10_000, 100);
-		assertThat(calls.failures).isLessThan(500);
+		calls.successRate = conflictsOn(300);
+		assertFewOfTheNextCallsFail(calls);
 	}
 
 	@Test
@@ -137,9 +144,7 @@ class BackoffTests {
 		calls.refuses = false;
 		calls.runCalls(500, 100);
 		calls.successRate = (callers) -> (callers <= 12) ? 1 : 0;
-		calls.failures = 0;
-		calls.runCalls(10_000, 100);
-		assertThat(calls.failures).isLessThan(500);
+		assertFewOfTheNextCallsFail(calls);
 	}
 
 	@Test
